@@ -1,0 +1,80 @@
+/* What a backend is: a short table of functions that compile a program and sum ranges of paths.
+ * Chunking, threads, merging, progress and cancellation belong to the driver. */
+#ifndef AJ_BACKENDS_BACKEND_H
+#define AJ_BACKENDS_BACKEND_H
+
+#include "engine/stream.h"
+
+/* What to compile. It lasts as long as the code does. */
+typedef struct aj_build {
+    const aj_tape *tape;
+    /* Hoisted and differentiated, with no dead node: only leaves, arithmetic, derived instructions,
+     * `call`, and `stop` as a copy. Its inputs are the table. Its results are the columns, none of
+     * which is a leaf, though two may be the same node. The oracle gets NULL. */
+    const aj_program *program;
+    size_t table_size;
+    size_t columns;
+    size_t values;        /* how many columns, from the first, are outputs and not derivatives */
+    const size_t *greeks; /* for the oracle: the inputs to differentiate by */
+    size_t greek_count;
+    aj_precision precision;
+    int device;
+} aj_build;
+
+/* A backend's compiled code starts with this. Several runs may read it at once. */
+typedef struct aj_code {
+    char device[256];
+    char compiler[256];
+} aj_code;
+
+/* One run. Every scenario sees the same draws. */
+typedef struct aj_task {
+    const aj_stream *stream;
+    const double *tables; /* [scenario][table_size] */
+    size_t scenarios;
+    double nudge; /* for the oracle: see aj_job */
+} aj_task;
+
+typedef struct aj_chunk {
+    uint64_t first; /* sample */
+    uint32_t count; /* 65,536 at most, and never 0 */
+    uint32_t scramble;
+} aj_chunk;
+
+/* A chunk's sums for one scenario: the mean of each column, and then, for each value, its sum of
+ * squared deviations from that mean. An antithetic sample is the average of a path and its twin. */
+static inline size_t aj_sums_size(const aj_build *build) { return build->columns + build->values; }
+
+typedef struct aj_probe {
+    bool available;
+    bool discrete; /* a GPU of its own, neither software nor integrated */
+    char detail[500];
+} aj_probe;
+
+typedef struct aj_backend {
+    const char *name;
+    bool is_oracle; /* runs the tape as recorded: no pass comes first */
+    bool is_gpu;    /* has one worker, which takes many chunks at a time */
+    bool has_fp32;
+    /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
+    double storage_penalty;
+
+    aj_probe (*probe)(int device);
+    /* The code as text, with no need of a device. */
+    bool (*emit)(const aj_build *build, aj_text *text, aj_error *error);
+    aj_code *(*compile)(const aj_build *build, aj_error *error);
+    void (*release)(aj_code *code);
+
+    /* A worker is one thread's state for one task. */
+    void *(*open)(const aj_code *code, const aj_task *task, aj_error *error);
+    /* Fills sums[chunk][scenario][aj_sums_size]. A chunk's bits depend on that chunk alone, and a
+     * column that is constant has exactly that mean. */
+    bool (*sum)(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
+    void (*close)(void *worker);
+} aj_backend;
+
+/* The oracle first; NULL past the last. */
+const aj_backend *aj_backend_at(size_t index);
+const aj_backend *aj_backend_named(const char *name, aj_error *error);
+
+#endif

@@ -1,0 +1,22 @@
+# The library. `adjoin_objects` compiles it once, for the static and the shared form.
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
+     backends/*.c risk/*.c frontends/script/*.c frontends/market/*.c)
+add_library(adjoin_objects OBJECT ${library_sources})
+target_include_directories(adjoin_objects PUBLIC include ${PROJECT_SOURCE_DIR}
+                           PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+target_link_libraries(adjoin_objects PUBLIC PkgConfig::SLEEF PkgConfig::XXHASH PkgConfig::JANSSON
+                      ${CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+file(GLOB_RECURSE preludes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} codegen/*.prelude)
+foreach(prelude IN LISTS preludes)
+    adjoin_embed(${prelude})
+endforeach()
+
+add_library(adjoin_static STATIC)
+target_link_libraries(adjoin_static PUBLIC adjoin_objects)
+set_target_properties(adjoin_static PROPERTIES OUTPUT_NAME adjoin)

@@ -1,0 +1,64 @@
+#include "engine/stream.h"
+
+/* Philox4x32-10: Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3". */
+void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]) {
+    uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
+    memcpy(words, counter, 4 * sizeof *words);
+    for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
+        uint64_t p0 = (uint64_t)words[0] * 0xD2511F53, p1 = (uint64_t)words[2] * 0xCD9E8D57;
+        words[0] = (uint32_t)(p1 >> 32) ^ words[1] ^ key0;
+        words[2] = (uint32_t)(p0 >> 32) ^ words[3] ^ key1;
+        words[1] = (uint32_t)p1;
+        words[3] = (uint32_t)p0;
+    }
+}
+
+double aj_word_uniform(uint32_t word) { return (word + 0.5) * 0x1p-32; }
+
+/* Solves erfc for the quantile, so that it shares no fitted coefficient with the fast routines.
+ * The first guess is Abramowitz and Stegun's 26.2.23, good to 4.5e-4; Halley's method cubes that.
+ */
+double aj_word_normal(uint32_t word) {
+    bool upper = word >> 31;
+    double p = aj_word_uniform(upper ? ~word : word), t = sqrt(-2 * log(p));
+    double z = (2.515517 + t * (0.802853 + t * 0.010328)) /
+                   (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) -
+               t;
+    for (int i = 0; i < 2; i++) {
+        double newton = (erfc(-z * M_SQRT1_2) / 2 - p) * sqrt(2 * M_PI) * exp(z * z / 2);
+        z -= newton / (1 + z * newton / 2);
+    }
+    return upper ? -z : z;
+}
+
+bool aj_stream_open(aj_stream *stream, const aj_tape *tape, const aj_run_options *options,
+                    aj_error *error) {
+    *stream = (aj_stream){.sampler = options->sampler,
+                          .seed = options->seed,
+                          .count = tape->draws.count,
+                          .kinds = tape->draws.items};
+    if (options->sampler != AJ_PHILOX && options->sampler != AJ_ANTITHETIC)
+        return aj_fail(error, AJ_INVALID, "there is no sampler %d", (int)options->sampler);
+    return true;
+}
+
+void aj_stream_close(aj_stream *stream) { *stream = (aj_stream){0}; }
+
+void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sample, double *draws) {
+    uint32_t counter[4] = {0, scramble, (uint32_t)sample, (uint32_t)(sample >> 32)}, words[4];
+    for (size_t d = 0; d < stream->count; d++) {
+        counter[0] = (uint32_t)(d / 4);
+        if (d % 4 == 0)
+            aj_philox(counter, stream->seed, words);
+        bool normal = stream->kinds[d] == AJ_OP_NORMAL;
+        draws[d] = normal ? aj_word_normal(words[d % 4]) : aj_word_uniform(words[d % 4]);
+    }
+}
+
+void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws) {
+    for (size_t d = 0; d < stream->count; d++) {
+        double twice_centre = stream->kinds[d] == AJ_OP_UNIFORM;
+        for (size_t i = d * width; i < (d + 1) * width; i++)
+            draws[i] = twice_centre - draws[i];
+    }
+}

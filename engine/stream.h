@@ -1,0 +1,37 @@
+/* Which numbers a run draws. docs/draws.md defines each sampler's stream, for good.
+ *
+ * A sample is what errors are taken over: one path, or an antithetic pair. Philox samples count
+ * from 0 in scramble 0; Sobol points count from 0 within each scramble. */
+#ifndef AJ_ENGINE_STREAM_H
+#define AJ_ENGINE_STREAM_H
+
+#include "engine/tape.h"
+
+#include <adjoin/run.h>
+
+/* Sobol's paths are dealt evenly among this many independent scrambles. */
+enum { AJ_SCRAMBLES = 32 };
+
+typedef struct aj_stream {
+    aj_sampler sampler;
+    uint64_t seed;
+    size_t count;         /* of draws per path, dead ones included */
+    const uint8_t *kinds; /* AJ_OP_NORMAL or AJ_OP_UNIFORM for each */
+    struct aj_sobol *sobol;
+} aj_stream;
+
+/* The stream borrows from the tape. Once open it is only read, so threads share it. */
+bool aj_stream_open(aj_stream *stream, const aj_tape *tape, const aj_run_options *options,
+                    aj_error *error);
+void aj_stream_close(aj_stream *stream);
+
+/* The reference: every draw of one sample, in plain scalar code. */
+void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sample, double *draws);
+/* Turns `width` paths' draws, laid out as draws[draw][path], into their antithetic twins'. */
+void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws);
+
+void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]);
+double aj_word_uniform(uint32_t word);
+double aj_word_normal(uint32_t word);
+
+#endif

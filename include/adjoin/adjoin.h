@@ -1,0 +1,16 @@
+/* Adjoin: record a valuation once, then replay it for the price and every Greek.
+ *
+ * These headers are the API reference. Throughout:
+ *  - A call that can fail takes an `aj_error *` last (NULL is allowed) and returns NULL or false.
+ *  - Each `_new` or other call that returns a handle has a `_free`, which accepts NULL.
+ *  - A `const` pointer that a handle returns lives as long as the handle.
+ *  - Option structs start from their `_defaults()`, so that later versions can add fields.
+ *  - The library never prints, exits or aborts, and ignores the locale. */
+#ifndef ADJOIN_ADJOIN_H
+#define ADJOIN_ADJOIN_H
+
+#include <adjoin/base.h>
+#include <adjoin/record.h>
+#include <adjoin/run.h>
+
+#endif

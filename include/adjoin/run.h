@@ -1,0 +1,156 @@
+/* Compiling a tape for a backend, running it, and reading the result. */
+#ifndef ADJOIN_RUN_H
+#define ADJOIN_RUN_H
+
+#include <adjoin/record.h>
+#include <string.h>
+
+typedef struct aj_kernel aj_kernel;
+typedef struct aj_result aj_result;
+
+/* ---- Backends ---- */
+
+typedef struct aj_backend_info {
+    bool available;
+    char detail[511]; /* what it would run on, or why it cannot run */
+} aj_backend_info;
+
+/* The names in turn, from 0, and then NULL. */
+AJ_API const char *aj_backend_name(size_t index);
+AJ_API aj_backend_info aj_backend_probe(const char *name, int device);
+
+/* ---- Compiling ---- */
+
+typedef enum aj_precision { AJ_FP64, AJ_FP32 } aj_precision;
+typedef enum aj_mode { AJ_CHEAPER_MODE, AJ_REVERSE, AJ_TANGENT } aj_mode;
+
+typedef struct aj_compile_options {
+    size_t size;
+    const char *backend; /* NULL or "auto" chooses one; a named backend never falls back */
+    uint64_t paths;      /* how many the kernel will run in all, which guides "auto" */
+    /* The inputs that get Greeks, where an array's name stands for its elements. NULL is all of
+     * them; any other pointer with a count of 0 is none. */
+    const char *const *greeks;
+    size_t greek_count;
+    aj_precision precision;
+    aj_mode mode;
+    int device;    /* which GPU, from 0 */
+    bool no_hoist; /* run path-independent work in the kernel too */
+} aj_compile_options;
+
+static inline aj_compile_options aj_compile_defaults(void) {
+    aj_compile_options options;
+    memset(&options, 0, sizeof options);
+    options.size = sizeof options;
+    options.paths = 100000;
+    return options;
+}
+
+/* The kernel keeps its own copy of the tape. NULL options are the defaults. */
+AJ_API aj_kernel *aj_compile(const aj_tape *tape, const aj_compile_options *options,
+                             aj_error *error);
+AJ_API void aj_kernel_free(aj_kernel *kernel);
+
+/* The listing of a compiler stage ("tape", "simplify", "hoist", "differentiate" or "roll") or,
+ * where `stage` is NULL, the code for the options' backend. No device is needed. */
+AJ_API char *aj_emit(const aj_tape *tape, const aj_compile_options *options, const char *stage,
+                     aj_error *error);
+
+/* Only the library makes these, so the struct may grow. */
+typedef struct aj_warning {
+    const char *kind; /* "jump", or what the recorder gave, such as "unused" */
+    const char *message;
+    const char *file; /* NULL, and line 0, if the tape was never located */
+    int line;
+    const size_t *inputs; /* whose Greeks it concerns, by number */
+    size_t input_count;
+    const size_t *outputs;
+    size_t output_count;
+} aj_warning;
+
+/* Only the library makes these, so the struct may grow. */
+typedef struct aj_kernel_info {
+    const aj_tape *tape; /* for its names, consts and hash */
+    const char *backend;
+    const char *device;
+    const char *compiler; /* "" where the backend needs none */
+    aj_precision precision;
+    const size_t *greeks; /* the inputs that get Greeks, in order */
+    size_t greek_count;
+    size_t warning_count;
+    double compile_seconds;
+} aj_kernel_info;
+
+AJ_API const aj_kernel_info *aj_kernel_about(const aj_kernel *kernel);
+/* NULL past the last one. */
+AJ_API const aj_warning *aj_kernel_warning(const aj_kernel *kernel, size_t index);
+
+/* ---- Running ---- */
+
+typedef enum aj_sampler { AJ_PHILOX, AJ_ANTITHETIC, AJ_SOBOL } aj_sampler;
+
+typedef struct aj_binding {
+    const char *name;
+    double value;
+} aj_binding;
+
+/* Called on the thread that started the run, every so often. Returning false cancels the run. */
+typedef bool (*aj_progress)(double fraction_done, void *data);
+
+typedef struct aj_run_options {
+    size_t size;
+    uint64_t paths; /* the antithetic sampler rounds an odd count up */
+    uint64_t seed;
+    const aj_binding *inputs; /* those not named keep their recorded values */
+    size_t input_count;
+    aj_progress progress;
+    void *progress_data;
+    int threads; /* 0 is every core that the process may use; the result does not depend on it */
+    aj_sampler sampler;
+    int factors; /* how many normals make one step of Sobol's Brownian bridge */
+} aj_run_options;
+
+static inline aj_run_options aj_run_defaults(void) {
+    aj_run_options options;
+    memset(&options, 0, sizeof options);
+    options.size = sizeof options;
+    options.paths = 100000;
+    options.seed = 42;
+    options.factors = 1;
+    return options;
+}
+
+/* Several threads may run one kernel at once. An output that is not finite fails the run; a Greek
+ * that is not finite is NaN in the result while the others stand. NULL options are the defaults. */
+AJ_API aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error);
+AJ_API void aj_result_free(aj_result *result);
+
+/* ---- Results ---- */
+
+/* A mean and its standard error. The error is 0 without draws, and NaN for a single sample. */
+typedef struct aj_estimate {
+    double value;
+    double error;
+} aj_estimate;
+
+/* Both fields are NaN for an unknown name or number, and for a Greek that was not asked for. */
+AJ_API aj_estimate aj_result_value(const aj_result *result, const char *output);
+AJ_API aj_estimate aj_result_greek(const aj_result *result, const char *output, const char *input);
+AJ_API aj_estimate aj_result_value_at(const aj_result *result, size_t output);
+AJ_API aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t input);
+
+/* Only the library makes these, so the struct may grow. */
+typedef struct aj_run_info {
+    const aj_kernel *kernel; /* lasts as long as the result, even after aj_kernel_free */
+    const double *inputs;    /* the value of each input in this run */
+    uint64_t paths;
+    uint64_t seed;
+    aj_sampler sampler;
+    int factors;
+    int threads;
+    double run_seconds;
+} aj_run_info;
+
+AJ_API const aj_run_info *aj_result_about(const aj_result *result);
+
+#endif

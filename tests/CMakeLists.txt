@@ -1,0 +1,29 @@
+# Each tests/AREA/test_NAME.c is one cmocka program and one ctest test, named AREA.NAME.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC adjoin_static PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+# Registers a command as a test, with a kernel cache of the build's own. Status 77 is a skip.
+function(adjoin_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+                         ENVIRONMENT ADJOIN_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${source})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    adjoin_test(${name} ${name})
+endforeach()
+
+# What an area needs beyond that: scripts to run, link options.
+file(GLOB extras CONFIGURE_DEPENDS */tests.cmake)
+foreach(extra IN LISTS extras)
+    include(${extra})
+endforeach()
