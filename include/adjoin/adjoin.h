@@ -10,7 +10,9 @@
 #define ADJOIN_ADJOIN_H
 
 #include <adjoin/base.h>
+#include <adjoin/market.h>
 #include <adjoin/record.h>
 #include <adjoin/run.h>
+#include <adjoin/script.h>
 
 #endif

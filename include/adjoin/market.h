@@ -1,0 +1,63 @@
+/* Values for inputs and consts, by name: set one at a time, or read from market and scenario files.
+ *
+ * A name is that of a number ("spot"), an array ("vol") or an element ("vol[1]"). It matches an
+ * input or const in any letter case, unless that is ambiguous. Every value is finite. */
+#ifndef ADJOIN_MARKET_H
+#define ADJOIN_MARKET_H
+
+#include <adjoin/run.h>
+
+/* Named numbers and arrays, each with where it came from. Several threads may use a const one. */
+typedef struct aj_market aj_market;
+
+/* NULL only without memory. */
+AJ_API aj_market *aj_market_new(void);
+AJ_API void aj_market_free(aj_market *market);
+
+/* What is set wins over every file, whichever came first, and over what was set before it. The text
+ * is "spot=101", "vol[1]=0.3" or "vol=[0.1, 0.2]". */
+AJ_API bool aj_market_set(aj_market *market, const char *assignment, aj_error *error);
+AJ_API bool aj_market_set_number(aj_market *market, const char *name, double value,
+                                 aj_error *error);
+AJ_API bool aj_market_set_array(aj_market *market, const char *name, const double *values,
+                                size_t count, aj_error *error);
+
+/* Adds a CSV file of names and values, or a JSON object; the contents say which. A name that this
+ * or an earlier file holds already is refused. A failure leaves the market as it was. */
+AJ_API bool aj_market_read(aj_market *market, const char *path, aj_error *error);
+/* The same from memory. `name` stands for the file in messages. */
+AJ_API bool aj_market_read_text(aj_market *market, const char *name, const char *text,
+                                size_t length, aj_error *error);
+
+/* Once a file is read, an input that the market does not supply is refused, unless allowed. */
+AJ_API void aj_market_allow_defaults(aj_market *market, bool allow);
+/* A name in a file that the payoff lacks is refused, unless ignored. One that was set always is. */
+AJ_API void aj_market_ignore_unknown(aj_market *market, bool ignore);
+
+/* Rows of input values, each ready for aj_run_options. Every row binds the same inputs, in the same
+ * order, under the tape's spelling. It does not refer to the tape or the market. */
+typedef struct aj_bindings aj_bindings;
+
+/* One row, of the tape's inputs that the market supplies. The tape's consts are fixed, so the
+ * market may repeat their values but not change them. */
+AJ_API aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape,
+                                      aj_error *error);
+
+/* A row per scenario, from a CSV file with a column per input and, if it likes, one of labels. A
+ * column that the tape lacks is refused, unless `ignore_unknown`. */
+AJ_API aj_bindings *aj_bindings_read(const char *path, const aj_tape *tape, bool ignore_unknown,
+                                     aj_error *error);
+AJ_API aj_bindings *aj_bindings_read_text(const char *name, const char *text, size_t length,
+                                          const aj_tape *tape, bool ignore_unknown,
+                                          aj_error *error);
+AJ_API void aj_bindings_free(aj_bindings *bindings);
+
+AJ_API size_t aj_bindings_rows(const aj_bindings *bindings);
+AJ_API size_t aj_bindings_columns(const aj_bindings *bindings);
+/* Both are NULL past the last row, and the label also where the file has none. */
+AJ_API const aj_binding *aj_bindings_row(const aj_bindings *bindings, size_t row);
+AJ_API const char *aj_bindings_label(const aj_bindings *bindings, size_t row);
+
+#define AJ_MAX_MARKET_BYTES 64000000 /* in a market or scenario file */
+
+#endif
