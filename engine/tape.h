@@ -26,6 +26,7 @@ typedef struct aj_scope {
     uint8_t flags;
     unsigned depth;      /* ops being expanded */
     unsigned rule_depth; /* rules among them */
+    bool stopped;        /* inside an expansion whose derivative a rule replaces */
 } aj_scope;
 
 struct aj_tape {

@@ -11,8 +11,10 @@
 
 #include <adjoin/base.h>
 #include <adjoin/market.h>
+#include <adjoin/ops.h>
 #include <adjoin/record.h>
 #include <adjoin/run.h>
 #include <adjoin/script.h>
+#include <adjoin/standard.h>
 
 #endif
