@@ -12,6 +12,13 @@ target_include_directories(adjoin_objects PUBLIC include ${PROJECT_SOURCE_DIR}
 target_link_libraries(adjoin_objects PUBLIC PkgConfig::SLEEF PkgConfig::XXHASH PkgConfig::JANSSON
                       ${CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
+# The vector routines are compiled once per instruction set; backends/cpu/isa.c chooses among them.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(backends/cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    set_source_files_properties(backends/cpu/avx512.c PROPERTIES COMPILE_OPTIONS
+                                "-mavx512f;-mavx512dq;-mfma")
+endif()
+
 file(GLOB_RECURSE preludes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} codegen/*.prelude)
 foreach(prelude IN LISTS preludes)
     adjoin_embed(${prelude})

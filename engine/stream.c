@@ -4,8 +4,8 @@
 void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]) {
     uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
     memcpy(words, counter, 4 * sizeof *words);
-    for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) {
-        uint64_t p0 = (uint64_t)words[0] * 0xD2511F53, p1 = (uint64_t)words[2] * 0xCD9E8D57;
+    for (int round = 0; round < 10; round++, key0 += AJ_PHILOX_W0, key1 += AJ_PHILOX_W1) {
+        uint64_t p0 = (uint64_t)words[0] * AJ_PHILOX_M0, p1 = (uint64_t)words[2] * AJ_PHILOX_M1;
         words[0] = (uint32_t)(p1 >> 32) ^ words[1] ^ key0;
         words[2] = (uint32_t)(p0 >> 32) ^ words[3] ^ key1;
         words[1] = (uint32_t)p1;
@@ -15,12 +15,10 @@ void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]) {
 
 double aj_word_uniform(uint32_t word) { return (word + 0.5) * 0x1p-32; }
 
-/* Solves erfc for the quantile, so that it shares no fitted coefficient with the fast routines.
- * The first guess is Abramowitz and Stegun's 26.2.23, good to 4.5e-4; Halley's method cubes that.
- */
-double aj_word_normal(uint32_t word) {
-    bool upper = word >> 31;
-    double p = aj_word_uniform(upper ? ~word : word), t = sqrt(-2 * log(p));
+/* Solves erfc for the quantile, so that its accuracy rests on no fitted coefficient. The first
+ * guess is Abramowitz and Stegun's 26.2.23, good to 4.5e-4; Halley's method cubes that. */
+double aj_lower_quantile(double p) {
+    double t = sqrt(-2 * log(p));
     double z = (2.515517 + t * (0.802853 + t * 0.010328)) /
                    (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) -
                t;
@@ -28,6 +26,12 @@ double aj_word_normal(uint32_t word) {
         double newton = (erfc(-z * M_SQRT1_2) / 2 - p) * sqrt(2 * M_PI) * exp(z * z / 2);
         z -= newton / (1 + z * newton / 2);
     }
+    return z;
+}
+
+double aj_word_normal(uint32_t word) {
+    bool upper = word >> 31;
+    double z = aj_lower_quantile(aj_word_uniform(upper ? ~word : word));
     return upper ? -z : z;
 }
 

@@ -30,8 +30,16 @@ void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sampl
 /* Turns `width` paths' draws, laid out as draws[draw][path], into their antithetic twins'. */
 void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws);
 
+/* Philox's multipliers, and the steps of its key from round to round. */
+#define AJ_PHILOX_M0 0xD2511F53U
+#define AJ_PHILOX_M1 0xCD9E8D57U
+#define AJ_PHILOX_W0 0x9E3779B9U
+#define AJ_PHILOX_W1 0xBB67AE85U
+
 void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]);
 double aj_word_uniform(uint32_t word);
 double aj_word_normal(uint32_t word);
+/* The normal quantile of p, which is at most 1/2. */
+double aj_lower_quantile(double p);
 
 #endif

@@ -1,0 +1,149 @@
+#include "backends/block.h"
+
+#include "backends/cpu/isa.h"
+
+/* One scenario's sums over a chunk. Each column is taken less its first value, so that a constant
+ * sums to exactly 0 and a variance does not cancel. */
+typedef struct running_sums {
+    double *shifts;  /* [column] */
+    double *sums;    /* [column][lane] */
+    double *squares; /* [value][lane] */
+} running_sums;
+
+typedef struct block_worker {
+    aj_arena arena;
+    const aj_block_code *code;
+    aj_task task;
+    double *draws, *columns;
+    double *twin_draws, *twin_columns; /* NULL unless antithetic */
+    void *work;
+    double *shifts, *partials; /* of every scenario's tally */
+} block_worker;
+
+bool aj_block_code_init(aj_block_code *code, const aj_build *build, aj_error *error) {
+    *code = (aj_block_code){.build = build, .isa = aj_isa_choose(error)};
+    if (code->isa)
+        aj_isa_describe(code->isa, code->code.device, sizeof code->code.device);
+    return code->isa;
+}
+
+static size_t partials_size(const aj_block_code *code) {
+    return aj_sums_size(code->build) * code->isa->lanes;
+}
+
+static running_sums tally_of(const block_worker *worker, size_t scenario) {
+    size_t columns = worker->code->build->columns;
+    double *sums = worker->partials + scenario * partials_size(worker->code);
+    return (running_sums){worker->shifts + scenario * columns, sums,
+                          sums + columns * worker->code->isa->lanes};
+}
+
+/* The arena aligns for vectors only from 64 bytes up. */
+static double *new_rows(aj_arena *arena, size_t rows, size_t width) {
+    return aj_arena_alloc(arena, aj_larger(rows, 1), aj_larger(width, 8) * sizeof(double));
+}
+
+void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *error) {
+    const aj_block_code *code = (const aj_block_code *)code_head;
+    size_t columns = code->build->columns;
+    block_worker made = {.code = code, .task = *task};
+    made.draws = new_rows(&made.arena, task->stream->count, code->width);
+    made.columns = new_rows(&made.arena, columns, code->width);
+    if (task->stream->sampler == AJ_ANTITHETIC) {
+        made.twin_draws = new_rows(&made.arena, task->stream->count, code->width);
+        made.twin_columns = new_rows(&made.arena, columns, code->width);
+    }
+    made.work = aj_arena_alloc(&made.arena, aj_larger(code->work_bytes, 64), 1);
+    made.shifts = new_rows(&made.arena, task->scenarios, columns);
+    made.partials = new_rows(&made.arena, task->scenarios, partials_size(code));
+    block_worker *worker = aj_arena_alloc(&made.arena, 1, sizeof made);
+    if (!worker || made.arena.failed) {
+        aj_arena_free(&made.arena);
+        (void)aj_fail_memory(error);
+        return NULL;
+    }
+    *worker = made;
+    return worker;
+}
+
+void aj_block_close(void *worker) {
+    if (worker) {
+        aj_arena arena = ((block_worker *)worker)->arena; /* which holds the worker too */
+        aj_arena_free(&arena);
+    }
+}
+
+/* Leaves a sample in each lane of the worker's columns. */
+static void run_scenario(const block_worker *worker, size_t scenario) {
+    const aj_block_code *code = worker->code;
+    size_t table_size = code->build->table_size;
+    const double *table = table_size ? worker->task.tables + scenario * table_size : NULL;
+    code->run(code, &(aj_block){table, worker->draws, worker->columns, worker->work});
+    if (worker->twin_draws) {
+        code->run(code, &(aj_block){table, worker->twin_draws, worker->twin_columns, worker->work});
+        code->isa->average(worker->columns, worker->twin_columns,
+                           code->build->columns * code->width);
+    }
+}
+
+/* Adds the first `live` lanes. The rest may hold anything, so they are made to add nothing. */
+static void add_block(const block_worker *worker, running_sums tally, bool is_first, size_t live) {
+    const aj_isa *isa = worker->code->isa;
+    size_t width = worker->code->width;
+    size_t columns = worker->code->build->columns, values = worker->code->build->values;
+    for (size_t c = 0; is_first && c < columns; c++)
+        tally.shifts[c] = worker->columns[c * width];
+    for (size_t c = 0; live < width && c < columns; c++)
+        for (size_t lane = live; lane < width; lane++)
+            worker->columns[c * width + lane] = tally.shifts[c];
+    isa->accumulate(worker->columns, values, width, tally.shifts, tally.sums, tally.squares);
+    isa->accumulate(worker->columns + values * width, columns - values, width,
+                    tally.shifts + values, tally.sums + values * isa->lanes, NULL);
+}
+
+static double across_lanes(const double *partials, size_t row, size_t lanes) {
+    double sum = 0;
+    for (size_t lane = 0; lane < lanes; lane++)
+        sum += partials[row * lanes + lane];
+    return sum;
+}
+
+static void report(const aj_block_code *code, running_sums tally, size_t samples, double *sums) {
+    size_t columns = code->build->columns, lanes = code->isa->lanes;
+    for (size_t c = 0; c < columns; c++) {
+        double sum = across_lanes(tally.sums, c, lanes), offset = sum / samples;
+        sums[c] = tally.shifts[c] + offset;
+        if (c < code->build->values) {
+            double deviations = across_lanes(tally.squares, c, lanes) - sum * offset;
+            sums[columns + c] = deviations < 0 ? 0 : deviations;
+        }
+    }
+}
+
+static void sum_chunk(const block_worker *worker, const aj_chunk *chunk, double *sums) {
+    const aj_block_code *code = worker->code;
+    const aj_stream *stream = worker->task.stream;
+    size_t scenarios = worker->task.scenarios;
+    memset(worker->partials, 0, scenarios * partials_size(code) * sizeof(double));
+    for (size_t done = 0; done < chunk->count; done += code->width) {
+        code->isa->draw(stream, chunk->scramble, chunk->first + done, code->width, worker->draws);
+        if (worker->twin_draws)
+            code->isa->mirror(stream, code->width, worker->draws, worker->twin_draws);
+        for (size_t s = 0; s < scenarios; s++) {
+            run_scenario(worker, s);
+            add_block(worker, tally_of(worker, s), done == 0, chunk->count - done);
+        }
+    }
+    for (size_t s = 0; s < scenarios; s++)
+        report(code, tally_of(worker, s), chunk->count, sums + s * aj_sums_size(code->build));
+}
+
+bool aj_block_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums,
+                  aj_error *error) {
+    (void)error;
+    const block_worker *self = worker;
+    size_t stride = self->task.scenarios * aj_sums_size(self->code->build);
+    for (size_t i = 0; i < count; i++)
+        sum_chunk(self, &chunks[i], sums + i * stride);
+    return true;
+}

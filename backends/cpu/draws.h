@@ -1,0 +1,71 @@
+/* The block routine for draws: uniforms first, and then quantiles while those are still in cache.
+ */
+#ifndef AJ_BACKENDS_CPU_DRAWS_H
+#define AJ_BACKENDS_CPU_DRAWS_H
+
+#include "backends/cpu/philox.h"
+#include "backends/cpu/quantile.h"
+
+enum { PATCH_VALUES = 1024, LOOKUPS = 128 };
+
+INLINE vec nearer_tail(vec u) { return 0.5 - magnitude(u - 0.5); }
+
+INLINE vec quantile(vec u, const double *const *segments) {
+    vec p = nearer_tail(u), terms[AJ_QUANTILE_TERMS];
+    UNROLLED for (size_t n = 0; n < AJ_QUANTILE_TERMS; n += 2) {
+        gather_pairs(segments, n, &terms[n], &terms[n + 1]);
+    }
+    vec z = terms[AJ_QUANTILE_TERMS - 1];
+    UNROLLED for (int n = AJ_QUANTILE_TERMS - 2; n >= 0; n--) { z = fused(z, p, terms[n]); }
+    return (vec)((bits)z ^ ((bits)(u - 0.5) & SIGN_BIT));
+}
+
+/* Addresses go through memory, a batch at a time: that is cheaper than taking vectors apart. */
+static void normals(double *values, size_t count) {
+    const uint64_t stride = AJ_QUANTILE_TERMS * sizeof(double);
+    const uint64_t origin = (uintptr_t)aj_quantile_table() - AJ_QUANTILE_FIRST * stride;
+    _Static_assert(sizeof(double *) == 8, "a lane holds an address");
+    _Alignas(64) const double *segments[LOOKUPS];
+    for (size_t done = 0; done < count; done += LOOKUPS) {
+        vec *u = (vec *)(values + done);
+        size_t vectors = aj_smaller(count - done, LOOKUPS) / LANES;
+        for (size_t i = 0; i < vectors; i++) {
+            bits segment = (bits)nearer_tail(u[i]) >> AJ_QUANTILE_SHIFT;
+            ((bits *)segments)[i] = origin + wide_product(segment, (bits){0} + stride);
+        }
+        for (size_t i = 0; i < vectors; i++)
+            u[i] = quantile(u[i], segments + i * LANES);
+    }
+}
+
+/* Applies the quantile to each run of rows that should be normal. */
+static void finish_patch(const draw_patch *patch) {
+    const uint8_t *kinds = patch->stream->kinds;
+    for (size_t d = patch->from, end; d < patch->to; d = end + 1) {
+        const uint8_t *uniform = memchr(kinds + d, AJ_OP_UNIFORM, patch->to - d);
+        end = uniform ? (size_t)(uniform - kinds) : patch->to;
+        if (end > d)
+            normals(patch->draws + d * patch->width, (end - d) * patch->width);
+    }
+}
+
+static void draw(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
+                 double *draws) {
+    draw_patch patch = {stream, scramble, first, .width = width, .draws = draws};
+    size_t rows = aj_larger(PATCH_VALUES / width / 4, 4) * 4;
+    for (; patch.from < stream->count; patch.from = patch.to) {
+        patch.to = aj_smaller(patch.from + rows, stream->count);
+        philox_uniforms(&patch);
+        finish_patch(&patch);
+    }
+}
+
+static void mirror(const aj_stream *stream, size_t width, const double *draws, double *twins) {
+    for (size_t d = 0; d < stream->count; d++) {
+        double twice_centre = stream->kinds[d] == AJ_OP_UNIFORM;
+        for (size_t i = d * width; i < (d + 1) * width; i += LANES)
+            *(vec *)(twins + i) = twice_centre - *(const vec *)(draws + i);
+    }
+}
+
+#endif

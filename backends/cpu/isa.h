@@ -1,0 +1,41 @@
+/* The library's precompiled vector code. It is written once, in the headers that routines.h
+ * gathers, and compiled for each instruction set; a run picks the best that the CPU has. */
+#ifndef AJ_BACKENDS_CPU_ISA_H
+#define AJ_BACKENDS_CPU_ISA_H
+
+#include "engine/stream.h"
+
+/* Rows of doubles are aligned to 64 bytes, and their width is a multiple of 8. */
+typedef struct aj_isa {
+    const char *name;
+    size_t lanes;             /* doubles per vector */
+    const char *const *flags; /* what selects the set in a C compiler; NULL ends them */
+    /* SLEEF's log, to 1 ulp, of one full vector of doubles and of floats. */
+    void (*log64)(void), (*log32)(void);
+
+    /* Fills draws[draw][width] for the samples from `first` on. A draw's bits depend on neither its
+     * lane nor the width. */
+    void (*draw)(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
+                 double *draws);
+    /* Turns `count` of a stream's uniforms into their normal quantiles. */
+    void (*normals)(double *values, size_t count);
+    /* Fills the draws of the antithetic twins. */
+    void (*mirror)(const aj_stream *stream, size_t width, const double *draws, double *twins);
+
+    /* Moves each of `count` values halfway to its twin. */
+    void (*average)(double *values, const double *twins, size_t count);
+    /* Adds each row, less its shift, into its `lanes` partial sums, and likewise the squares unless
+     * `squares` is NULL. */
+    void (*accumulate)(const double *rows, size_t count, size_t width, const double *shifts,
+                       double *sums, double *squares);
+} aj_isa;
+
+/* The sets that this CPU has, best first; NULL past the last. */
+const aj_isa *aj_isa_at(size_t index);
+/* The best of those, or the one that ADJOIN_ISA names; NULL if the CPU has none of that name. */
+const aj_isa *aj_isa_choose(aj_error *error);
+
+/* Such as "AMD EPYC 7B12 (avx2)". */
+void aj_isa_describe(const aj_isa *isa, char *text, size_t size);
+
+#endif

@@ -1,0 +1,100 @@
+/* A vector of LANES doubles, and the few operations that GNU C's operators do not reach. All that
+ * differs between instruction sets is here. */
+#ifndef AJ_BACKENDS_CPU_VECTOR_H
+#define AJ_BACKENDS_CPU_VECTOR_H
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef double vec __attribute__((vector_size(8 * LANES), may_alias));
+typedef uint64_t bits __attribute__((vector_size(8 * LANES), may_alias));
+typedef float floats __attribute__((vector_size(8 * LANES)));
+
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __SANITIZE_ADDRESS__ /* instrumented copies would take minutes to compile */
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+#define SIGN_BIT 0x8000000000000000U
+
+/* sleef.h alone takes 0.4 s to compile. */
+vec SLEEF64(exp)(vec x);
+vec SLEEF64(log)(vec x);
+floats SLEEF32(log)(floats x);
+
+INLINE vec splat(double x) { return x - (vec){0}; }
+INLINE vec magnitude(vec x) { return (vec)((bits)x & ~SIGN_BIT); }
+
+INLINE bits lane_numbers(void) {
+    bits numbers = {0};
+    for (int i = 0; i < LANES; i++)
+        numbers[i] = i;
+    return numbers;
+}
+
+/* fused:         a * b + c, rounded once where that is as fast
+ * wide_product:  the 64-bit products of the low 32 bits of each lane
+ * join_words:    the high 32 bits of one vector's lanes, and the low 32 of another's
+ * gather_pairs:  two adjacent doubles from each lane's address, as two vectors. Plain loads and
+ *                shuffles beat the gather instructions. */
+#if LANES == 8
+#include <immintrin.h>
+
+INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
+INLINE bits wide_product(bits a, bits b) { return (bits)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
+INLINE bits join_words(bits high, bits low) {
+    return (bits)_mm512_mask_blend_epi32(0x5555, (__m512i)high, (__m512i)low);
+}
+
+INLINE vec every_other_pair(const double *const *from, size_t at) {
+    __m512d pairs = _mm512_castpd128_pd512(_mm_load_pd(from[0] + at));
+    pairs = _mm512_insertf64x2(pairs, _mm_load_pd(from[2] + at), 1);
+    pairs = _mm512_insertf64x2(pairs, _mm_load_pd(from[4] + at), 2);
+    return _mm512_insertf64x2(pairs, _mm_load_pd(from[6] + at), 3);
+}
+
+INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *second) {
+    vec even = every_other_pair(from, at), odd = every_other_pair(from + 1, at);
+    *first = _mm512_unpacklo_pd(even, odd), *second = _mm512_unpackhi_pd(even, odd);
+}
+
+#elif LANES == 4
+#include <immintrin.h>
+
+INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
+INLINE bits wide_product(bits a, bits b) { return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b); }
+INLINE bits join_words(bits high, bits low) {
+    return (bits)_mm256_blend_epi32((__m256i)high, (__m256i)low, 0x55);
+}
+
+INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *second) {
+    vec even = _mm256_loadu2_m128d(from[2] + at, from[0] + at);
+    vec odd = _mm256_loadu2_m128d(from[3] + at, from[1] + at);
+    *first = _mm256_unpacklo_pd(even, odd), *second = _mm256_unpackhi_pd(even, odd);
+}
+
+#else
+
+INLINE vec fused(vec a, vec b, vec c) {
+#ifdef FP_FAST_FMA
+    return (vec){fma(a[0], b[0], c[0]), fma(a[1], b[1], c[1])};
+#else
+    return a * b + c;
+#endif
+}
+
+INLINE bits wide_product(bits a, bits b) {
+    return (bits){(a[0] & UINT32_MAX) * (uint32_t)b[0], (a[1] & UINT32_MAX) * (uint32_t)b[1]};
+}
+
+INLINE bits join_words(bits high, bits low) { return (high >> 32 << 32) | (low & UINT32_MAX); }
+
+INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *second) {
+    *first = (vec){from[0][at], from[1][at]}, *second = (vec){from[0][at + 1], from[1][at + 1]};
+}
+
+#endif
+#endif
