@@ -3,7 +3,7 @@
 #ifndef AJ_BACKENDS_BACKEND_H
 #define AJ_BACKENDS_BACKEND_H
 
-#include "engine/stream.h"
+#include "engine/schedule.h"
 
 /* What to compile. It lasts as long as the code does. */
 typedef struct aj_build {
@@ -34,12 +34,6 @@ typedef struct aj_task {
     size_t scenarios;
     double nudge; /* for the oracle: see aj_job */
 } aj_task;
-
-typedef struct aj_chunk {
-    uint64_t first; /* sample */
-    uint32_t count; /* 65,536 at most, and never 0 */
-    uint32_t scramble;
-} aj_chunk;
 
 /* A chunk's sums for one scenario: the mean of each column, and then, for each value, its sum of
  * squared deviations from that mean. An antithetic sample is the average of a path and its twin. */

@@ -1,0 +1,29 @@
+/* The one constructor of instructions. It folds constants, applies exact identities and shares
+ * equal nodes, so every pass that builds through it simplifies as it goes. */
+#ifndef AJ_CODEGEN_BUILDER_H
+#define AJ_CODEGEN_BUILDER_H
+
+#include "engine/program.h"
+
+/* Set `program` and zero the rest. Without memory `failed` sticks and every call returns node 0. */
+typedef struct aj_builder {
+    aj_program *program;
+    bool failed;
+    struct aj_builder_slot *slots;
+    size_t slot_count, used;
+} aj_builder;
+
+aj_id aj_build_constant(aj_builder *builder, double number);
+aj_id aj_build_input(aj_builder *builder, size_t input);
+aj_id aj_build1(aj_builder *builder, aj_opcode op, aj_id a);
+aj_id aj_build2(aj_builder *builder, aj_opcode op, aj_id a, aj_id b);
+aj_id aj_build3(aj_builder *builder, aj_opcode op, aj_id a, aj_id b, aj_id c);
+/* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
+aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names);
+void aj_build_result(aj_builder *builder, aj_id id);
+
+/* Both release the builder, and return false if it failed. The second then drops dead nodes. */
+bool aj_builder_close(aj_builder *builder);
+bool aj_builder_finish(aj_builder *builder);
+
+#endif

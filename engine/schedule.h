@@ -1,0 +1,24 @@
+/* Cutting a run into chunks. The cut depends on the job alone, never on threads or machines. */
+#ifndef AJ_ENGINE_SCHEDULE_H
+#define AJ_ENGINE_SCHEDULE_H
+
+#include "engine/stream.h"
+
+typedef struct aj_chunk {
+    uint64_t first; /* sample */
+    uint32_t count; /* 65,536 at most, and never 0 */
+    uint32_t scramble;
+} aj_chunk;
+
+typedef struct aj_schedule {
+    uint64_t samples, chunks;
+    uint32_t size;      /* of every chunk but the last; under Sobol, roughly so */
+    uint32_t scrambles; /* 0 but under Sobol, where each is 2^batch_level chunks */
+    unsigned batch_level;
+} aj_schedule;
+
+/* A tape without draws gets one sample. */
+aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths);
+aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number);
+
+#endif
