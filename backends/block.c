@@ -15,8 +15,7 @@ typedef struct block_worker {
     const aj_block_code *code;
     aj_task task;
     double *draws, *columns;
-    double *twin_draws, *twin_columns; /* NULL unless antithetic */
-    void *work;
+    double *first_halves; /* of antithetic pairs, as columns; NULL for other samplers */
     double *shifts, *partials; /* of every scenario's tally */
 } block_worker;
 
@@ -47,13 +46,10 @@ void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *err
     const aj_block_code *code = (const aj_block_code *)code_head;
     size_t columns = code->build->columns;
     block_worker made = {.code = code, .task = *task};
-    made.draws = new_rows(&made.arena, task->stream->count, code->width);
-    made.columns = new_rows(&made.arena, columns, code->width);
-    if (task->stream->sampler == AJ_ANTITHETIC) {
-        made.twin_draws = new_rows(&made.arena, task->stream->count, code->width);
-        made.twin_columns = new_rows(&made.arena, columns, code->width);
-    }
-    made.work = aj_arena_alloc(&made.arena, aj_larger(code->work_bytes, 64), 1);
+    size_t draws = task->stream->count, work_rows = code->work_bytes / sizeof(double) / code->width;
+    made.draws = new_rows(&made.arena, draws + columns + work_rows + 1, code->width);
+    if (task->stream->sampler == AJ_ANTITHETIC)
+        made.first_halves = new_rows(&made.arena, columns, code->width);
     made.shifts = new_rows(&made.arena, task->scenarios, columns);
     made.partials = new_rows(&made.arena, task->scenarios, partials_size(code));
     block_worker *worker = aj_arena_alloc(&made.arena, 1, sizeof made);
@@ -62,6 +58,7 @@ void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *err
         (void)aj_fail_memory(error);
         return NULL;
     }
+    made.columns = made.draws + draws * code->width;
     *worker = made;
     return worker;
 }
@@ -76,14 +73,18 @@ void aj_block_close(void *worker) {
 /* Leaves a sample in each lane of the worker's columns. */
 static void run_scenario(const block_worker *worker, size_t scenario) {
     const aj_block_code *code = worker->code;
-    size_t table_size = code->build->table_size;
-    const double *table = table_size ? worker->task.tables + scenario * table_size : NULL;
-    code->run(code, &(aj_block){table, worker->draws, worker->columns, worker->work});
-    if (worker->twin_draws) {
-        code->run(code, &(aj_block){table, worker->twin_draws, worker->twin_columns, worker->work});
-        code->isa->average(worker->columns, worker->twin_columns,
-                           code->build->columns * code->width);
-    }
+    size_t table_size = code->build->table_size, size = code->build->columns * code->width;
+    aj_block block = {table_size ? worker->task.tables + scenario * table_size : NULL,
+                      worker->draws, worker->columns, worker->columns + size};
+    code->run(code, &block);
+    if (!worker->first_halves)
+        return;
+    memcpy(worker->first_halves, worker->columns, size * sizeof(double));
+    code->isa->mirror(worker->task.stream, code->width, worker->draws);
+    code->run(code, &block);
+    code->isa->average(worker->columns, worker->first_halves, size);
+    if (scenario + 1 < worker->task.scenarios) /* mirroring is exact, so this restores them */
+        code->isa->mirror(worker->task.stream, code->width, worker->draws);
 }
 
 /* Adds the first `live` lanes. The rest may hold anything, so they are made to add nothing. */
@@ -127,8 +128,6 @@ static void sum_chunk(const block_worker *worker, const aj_chunk *chunk, double 
     memset(worker->partials, 0, scenarios * partials_size(code) * sizeof(double));
     for (size_t done = 0; done < chunk->count; done += code->width) {
         code->isa->draw(stream, chunk->scramble, chunk->first + done, code->width, worker->draws);
-        if (worker->twin_draws)
-            code->isa->mirror(stream, code->width, worker->draws, worker->twin_draws);
         for (size_t s = 0; s < scenarios; s++) {
             run_scenario(worker, s);
             add_block(worker, tally_of(worker, s), done == 0, chunk->count - done);

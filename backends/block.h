@@ -7,7 +7,7 @@
 
 typedef struct aj_block_code aj_block_code;
 
-/* Rows are `width` doubles, aligned to 64 bytes. */
+/* Rows are `width` doubles, aligned to 64 bytes. Draws, columns and work lie end to end. */
 typedef struct aj_block {
     const double *table;
     const double *draws; /* a row per draw number */

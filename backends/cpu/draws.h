@@ -60,11 +60,11 @@ static void draw(const aj_stream *stream, uint32_t scramble, uint64_t first, siz
     }
 }
 
-static void mirror(const aj_stream *stream, size_t width, const double *draws, double *twins) {
+static void mirror(const aj_stream *stream, size_t width, double *draws) {
     for (size_t d = 0; d < stream->count; d++) {
         double twice_centre = stream->kinds[d] == AJ_OP_UNIFORM;
         for (size_t i = d * width; i < (d + 1) * width; i += LANES)
-            *(vec *)(twins + i) = twice_centre - *(const vec *)(draws + i);
+            *(vec *)(draws + i) = twice_centre - *(vec *)(draws + i);
     }
 }
 

@@ -5,6 +5,8 @@
 
 #include "engine/stream.h"
 
+struct aj_frame;
+
 /* Rows of doubles are aligned to 64 bytes, and their width is a multiple of 8. */
 typedef struct aj_isa {
     const char *name;
@@ -19,8 +21,8 @@ typedef struct aj_isa {
                  double *draws);
     /* Turns `count` of a stream's uniforms into their normal quantiles. */
     void (*normals)(double *values, size_t count);
-    /* Fills the draws of the antithetic twins. */
-    void (*mirror)(const aj_stream *stream, size_t width, const double *draws, double *twins);
+    /* As aj_stream_mirror. */
+    void (*mirror)(const aj_stream *stream, size_t width, double *draws);
 
     /* Moves each of `count` values halfway to its twin. */
     void (*average)(double *values, const double *twins, size_t count);
@@ -28,6 +30,11 @@ typedef struct aj_isa {
      * `squares` is NULL. */
     void (*accumulate)(const double *rows, size_t count, size_t width, const double *shifts,
                        double *sums, double *squares);
+
+    /* One primitive, as an aj_instruction that fuses nothing and the words that would follow it. */
+    void (*operate)(const struct aj_frame *frame, unsigned instruction, const uint32_t *words);
+    /* The VM: runs bytecode up to its return. */
+    void (*execute)(const struct aj_frame *frame, const uint32_t *words, const aj_native *natives);
 } aj_isa;
 
 /* The sets that this CPU has, best first; NULL past the last. */

@@ -2,6 +2,7 @@
  * names of SLEEF's functions. */
 #include "backends/cpu/draws.h"
 #include "backends/cpu/isa.h"
+#include "backends/cpu/rows.h"
 #include "backends/cpu/sums.h"
 
 #define QUOTE_EXPANDED(name) #name
@@ -20,4 +21,6 @@ const aj_isa SYMBOL(ISA) = {.name = QUOTE(ISA),
                             .normals = normals,
                             .mirror = mirror,
                             .average = average,
-                            .accumulate = accumulate};
+                            .accumulate = accumulate,
+.operate = operate,
+.execute = execute};

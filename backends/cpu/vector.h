@@ -4,6 +4,7 @@
 #define AJ_BACKENDS_CPU_VECTOR_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,6 +29,9 @@ floats SLEEF32(log)(floats x);
 INLINE vec splat(double x) { return x - (vec){0}; }
 INLINE vec magnitude(vec x) { return (vec)((bits)x & ~SIGN_BIT); }
 
+/* A mask has all of a lane's bits set, or none. */
+INLINE vec only(bits mask, vec x) { return (vec)(mask & (bits)x); }
+
 INLINE bits lane_numbers(void) {
     bits numbers = {0};
     for (int i = 0; i < LANES; i++)
@@ -36,6 +40,9 @@ INLINE bits lane_numbers(void) {
 }
 
 /* fused:         a * b + c, rounded once where that is as fast
+ * root:          the square roots
+ * choose:        a where the mask is set, else b
+ * any:           whether the mask is set in some lane
  * wide_product:  the 64-bit products of the low 32 bits of each lane
  * join_words:    the high 32 bits of one vector's lanes, and the low 32 of another's
  * gather_pairs:  two adjacent doubles from each lane's address, as two vectors. Plain loads and
@@ -44,6 +51,9 @@ INLINE bits lane_numbers(void) {
 #include <immintrin.h>
 
 INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
+INLINE vec root(vec x) { return _mm512_sqrt_pd(x); }
+INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
+INLINE bool any(bits mask) { return _mm512_movepi64_mask((__m512i)mask); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm512_mask_blend_epi32(0x5555, (__m512i)high, (__m512i)low);
@@ -65,6 +75,9 @@ INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *
 #include <immintrin.h>
 
 INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
+INLINE vec root(vec x) { return _mm256_sqrt_pd(x); }
+INLINE vec choose(bits mask, vec a, vec b) { return _mm256_blendv_pd(b, a, (vec)mask); }
+INLINE bool any(bits mask) { return _mm256_movemask_pd((vec)mask); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm256_blend_epi32((__m256i)high, (__m256i)low, 0x55);
@@ -85,6 +98,10 @@ INLINE vec fused(vec a, vec b, vec c) {
     return a * b + c;
 #endif
 }
+
+INLINE vec root(vec x) { return (vec){sqrt(x[0]), sqrt(x[1])}; }
+INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
+INLINE bool any(bits mask) { return mask[0] | mask[1]; }
 
 INLINE bits wide_product(bits a, bits b) {
     return (bits){(a[0] & UINT32_MAX) * (uint32_t)b[0], (a[1] & UINT32_MAX) * (uint32_t)b[1]};

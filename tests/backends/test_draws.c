@@ -112,7 +112,8 @@ TEST(twins_match_the_reference) {
     const aj_isa *isa;
     EACH_ISA(isa) {
         isa->draw(&stream, 0, 0, 24, block);
-        isa->mirror(&stream, 24, block, other);
+        memcpy(other, block, sizeof other);
+        isa->mirror(&stream, 24, other);
         aj_stream_mirror(&stream, 24, block);
         assert_memory_equal(other, block, sizeof(double[50][24]));
     }

@@ -1,0 +1,55 @@
+#include "backends/cpu/frame.h"
+
+#include "backends/cpu/isa.h"
+
+/* Below this many vectors to a row, dispatch costs more than the misses that narrowing saves. So a
+ * frame that outgrows the cache stops there, and narrows further only to bound its memory. */
+enum { EFFICIENT_VECTORS = 8, CACHE_BYTES = 384 << 10, MEMORY_BYTES = 64 << 20 };
+
+enum { WIDEST_BLOCK = 128 }; /* chunks come in multiples of this */
+
+void aj_frame_plan(aj_block_code *code, const aj_layout *layout, size_t widest) {
+    size_t bytes_per_path = aj_layout_rows(layout) * sizeof(double), lanes = code->isa->lanes;
+    size_t width = aj_smaller(widest * lanes, WIDEST_BLOCK);
+    while (width > EFFICIENT_VECTORS * lanes && width * bytes_per_path > CACHE_BYTES)
+        width /= 2;
+    while (width > 8 && width * bytes_per_path > MEMORY_BYTES)
+        width /= 2;
+    code->width = width;
+    code->work_bytes =
+        (layout->registers * width + layout->table_size + layout->constants) * sizeof(double);
+}
+
+/* The table and the constants are copied side by side, so that one number names any scalar. */
+aj_frame aj_frame_enter(const aj_block_code *code, const aj_layout *layout, const aj_block *block) {
+    double *scalars = (double *)block->work + layout->registers * code->width;
+    if (layout->table_size)
+        memcpy(scalars, block->table, layout->table_size * sizeof *scalars);
+    if (layout->constants)
+        memcpy(scalars + layout->table_size, code->build->program->constants.items,
+               layout->constants * sizeof *scalars);
+    return (aj_frame){block->columns - layout->draws * code->width, scalars, code->width};
+}
+
+void aj_frame_call(const aj_frame *frame, const aj_native *native, const aj_place *arguments,
+                   aj_place result) {
+    double values[AJ_MAX_NATIVE_VALUES];
+    for (size_t lane = 0; lane < frame->width; lane++) {
+        for (size_t k = 0; k < native->arguments; k++)
+            values[k] = aj_is_scalar(arguments[k]) ? frame->scalars[arguments[k] - AJ_SCALAR]
+                                                   : aj_frame_row(frame, arguments[k])[lane];
+        aj_frame_row(frame, result)[lane] = aj_native_value(native, values);
+    }
+}
+
+aj_probe aj_frame_probe(int device) {
+    (void)device;
+    aj_error error;
+    const aj_isa *isa = aj_isa_choose(&error);
+    aj_probe probe = {.available = isa};
+    if (isa)
+        aj_isa_describe(isa, probe.detail, sizeof probe.detail);
+    else
+        aj_format(probe.detail, sizeof probe.detail, "%s", error.message);
+    return probe;
+}

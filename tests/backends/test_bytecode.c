@@ -1,0 +1,108 @@
+/* The bytecode generator, the disassembler, and what the two interpreters share. */
+#include "backends/cpu/frame.h"
+#include "backends/cpu/isa.h"
+#include "codegen/bytecode/bytecode.h"
+#include "tests/support/patterns.h"
+#include "tests/support/testing.h"
+
+static aj_id leaf(aj_program *program, aj_opcode op, uint32_t number) {
+    return aj_program_append(program, (aj_node){.op = op, .immediate = number}, NULL);
+}
+
+static aj_id node(aj_program *program, aj_opcode op, aj_id a, aj_id b) {
+    return aj_program_append(program, (aj_node){.op = op, .count = aj_primitives[op].operands},
+                             (aj_id[]){a, b});
+}
+
+static void check_listing(aj_program *program, const char *wanted) {
+    aj_bytecode bytecode;
+    aj_text text = {0};
+    assert_that(aj_bytecode_generate(program, 2, 1, &bytecode));
+    aj_bytecode_print(&bytecode, &text);
+    assert_string_equal(text.data, wanted);
+    aj_text_free(&text);
+    free(bytecode.words.items);
+    aj_program_free(program);
+}
+
+TEST(fuses_reuses_registers_and_fills_columns_in_place) {
+    aj_program p = {0};
+    aj_id vol = leaf(&p, AJ_OP_INPUT, 0), drift = aj_program_append_constant(&p, 0.25);
+    aj_id z = leaf(&p, AJ_OP_NORMAL, 0), u = leaf(&p, AJ_OP_UNIFORM, 1);
+    aj_id growth = node(&p, AJ_OP_EXP, node(&p, AJ_OP_ADD, drift, node(&p, AJ_OP_MUL, vol, z)), 0);
+    aj_id twice_read = node(&p, AJ_OP_MUL, growth, u);
+    aj_id first = node(&p, AJ_OP_ADD, twice_read, twice_read);
+    aj_id second = node(&p, AJ_OP_SUB, vol, node(&p, AJ_OP_MUL, first, u));
+    assert_that(aj_push(&p.results, first) && aj_push(&p.results, second) &&
+                aj_push(&p.results, first));
+    check_listing(&p, "# draws 2, table 1, columns 3, registers 1, bytes 112\n"
+                      "r0 = add(mul(draw0, table0), 0.25)\n"
+                      "r0 = exp(r0)\n"
+                      "r0 = mul(r0, draw1)\n"
+                      "column0 = add(r0, r0)\n"
+                      "r0 = mul(column0, draw1)\n"
+                      "column1 = sub(table0, r0)\n"
+                      "column2 = copy(column0)\n"
+                      "return\n");
+}
+
+/* So the suite over all backends, which runs this program, runs each handler of the VM. */
+TEST(every_instruction_can_be_generated) {
+#define OPERANDS(OUTER, LEFT, RIGHT, FORM) aj_form_operands(AJ_FORM_##FORM),
+    const unsigned operands[] = {AJ_INSTRUCTIONS(OPERANDS)};
+    bool seen[AJ_COUNT(operands)] = {0};
+    aj_program program = program_of_patterns();
+    aj_bytecode bytecode;
+    assert_that(aj_bytecode_generate(&program, 1, AJ_MOST_OPERANDS, &bytecode));
+    for (const uint32_t *at = bytecode.words.items; *at < AJ_DO_CALL; at += 2 + operands[*at])
+        seen[*at] = true;
+    for (size_t i = 0; i < AJ_COUNT(seen); i++)
+        if (!seen[i])
+            fail_here("%s was never chosen", pattern_of_column(2 * i));
+    assert_in_range(bytecode.layout.registers, 1, AJ_MOST_OPERANDS + 2);
+    free(bytecode.words.items);
+    aj_program_free(&program);
+}
+
+TEST(width_follows_the_working_set) {
+    for (size_t at = 0; aj_isa_at(at); at++) {
+        aj_block_code small = {.isa = aj_isa_at(at)}, large = small, huge = small;
+        aj_frame_plan(&small, &(aj_layout){.draws = 10, .registers = 10}, 32);
+        aj_frame_plan(&large, &(aj_layout){.draws = 10, .registers = 20000}, 32);
+        aj_frame_plan(&huge, &(aj_layout){.draws = 10, .registers = 20000000}, 32);
+        assert_that(small.width > large.width && large.width > huge.width);
+        assert_int_equal(huge.width, 8);
+    }
+}
+
+/* Runs exp over a row, on the given set. */
+static void exponentials(const aj_isa *isa, double *row, size_t width) {
+    isa->operate(&(aj_frame){row, NULL, width}, AJ_INSTRUCTION(EXP, _, _, R), (uint32_t[]){0, 0});
+}
+
+TEST(exp_is_within_two_ulps_from_underflow_to_overflow) {
+    enum { WIDTH = 64, ROWS = 1000 };
+    _Alignas(64) double x[WIDTH], row[WIDTH], narrow[8];
+    for (size_t at = 0; aj_isa_at(at); at++)
+        for (size_t r = 0; r < ROWS; r++) {
+            for (size_t i = 0; i < WIDTH; i++)
+                row[i] = x[i] = -750 + 1465.0 * (r * WIDTH + i) / (ROWS * WIDTH);
+            memcpy(narrow, x, sizeof narrow);
+            narrow[7] = NAN; /* which must not change its neighbours' bits */
+            exponentials(aj_isa_at(at), row, WIDTH);
+            exponentials(aj_isa_at(at), narrow, 8);
+            for (size_t i = 0; i < WIDTH; i++)
+                assert_close(row[i], exp(x[i]), 0x1p-51, 0x1p-1074);
+            assert_memory_equal(narrow, row, 7 * sizeof *row);
+        }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fuses_reuses_registers_and_fills_columns_in_place),
+        cmocka_unit_test(every_instruction_can_be_generated),
+        cmocka_unit_test(width_follows_the_working_set),
+        cmocka_unit_test(exp_is_within_two_ulps_from_underflow_to_overflow),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
