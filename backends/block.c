@@ -15,7 +15,7 @@ typedef struct block_worker {
     const aj_block_code *code;
     aj_task task;
     double *draws, *columns;
-    double *first_halves; /* of antithetic pairs, as columns; NULL for other samplers */
+    double *first_halves;      /* of antithetic pairs, as columns; NULL for other samplers */
     double *shifts, *partials; /* of every scenario's tally */
 } block_worker;
 

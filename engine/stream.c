@@ -1,5 +1,7 @@
 #include "engine/stream.h"
 
+#include "engine/sobol.h"
+
 /* Philox4x32-10: Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3". */
 void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]) {
     uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
@@ -35,28 +37,43 @@ double aj_word_normal(uint32_t word) {
     return upper ? -z : z;
 }
 
+static bool open_sobol(aj_stream *stream, const aj_run_options *options, aj_error *error) {
+    if (options->factors < 1)
+        return aj_fail(error, AJ_INVALID, "factors must be at least 1, not %d", options->factors);
+    if (options->paths > (uint64_t)AJ_SCRAMBLES << AJ_SOBOL_BITS)
+        return aj_fail(error, AJ_INVALID, "the Sobol sampler's limit is 2^37 paths");
+    stream->sobol = aj_sobol_new(stream, (size_t)options->factors);
+    return stream->sobol || aj_fail_memory(error);
+}
+
 bool aj_stream_open(aj_stream *stream, const aj_tape *tape, const aj_run_options *options,
                     aj_error *error) {
     *stream = (aj_stream){.sampler = options->sampler,
                           .seed = options->seed,
                           .count = tape->draws.count,
                           .kinds = tape->draws.items};
+    if (options->sampler == AJ_SOBOL)
+        return open_sobol(stream, options, error);
     if (options->sampler != AJ_PHILOX && options->sampler != AJ_ANTITHETIC)
         return aj_fail(error, AJ_INVALID, "there is no sampler %d", (int)options->sampler);
     return true;
 }
 
-void aj_stream_close(aj_stream *stream) { *stream = (aj_stream){0}; }
+void aj_stream_close(aj_stream *stream) {
+    aj_sobol_free(stream->sobol);
+    *stream = (aj_stream){0};
+}
 
 void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sample, double *draws) {
     uint32_t counter[4] = {0, scramble, (uint32_t)sample, (uint32_t)(sample >> 32)}, words[4];
-    for (size_t d = 0; d < stream->count; d++) {
+    for (size_t d = 0; aj_stream_needs_philox(stream) && d < stream->count; d++) {
         counter[0] = (uint32_t)(d / 4);
         if (d % 4 == 0)
             aj_philox(counter, stream->seed, words);
-        bool normal = stream->kinds[d] == AJ_OP_NORMAL;
-        draws[d] = normal ? aj_word_normal(words[d % 4]) : aj_word_uniform(words[d % 4]);
+        draws[d] = aj_word_draw(stream->kinds[d], words[d % 4]);
     }
+    if (stream->sobol)
+        aj_sobol_sample(stream, scramble, (uint32_t)sample, draws);
 }
 
 void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws) {

@@ -15,9 +15,9 @@ enum { AJ_SCRAMBLES = 32 };
 typedef struct aj_stream {
     aj_sampler sampler;
     uint64_t seed;
-    size_t count;         /* of draws per path, dead ones included */
-    const uint8_t *kinds; /* AJ_OP_NORMAL or AJ_OP_UNIFORM for each */
-    struct aj_sobol *sobol;
+    size_t count;           /* of draws per path, dead ones included */
+    const uint8_t *kinds;   /* AJ_OP_NORMAL or AJ_OP_UNIFORM for each */
+    struct aj_sobol *sobol; /* NULL for the other samplers */
 } aj_stream;
 
 /* The stream borrows from the tape. Once open it is only read, so threads share it. */
@@ -39,6 +39,9 @@ void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws);
 void aj_philox(const uint32_t counter[4], uint64_t seed, uint32_t words[4]);
 double aj_word_uniform(uint32_t word);
 double aj_word_normal(uint32_t word);
+static inline double aj_word_draw(aj_opcode kind, uint32_t word) {
+    return kind == AJ_OP_NORMAL ? aj_word_normal(word) : aj_word_uniform(word);
+}
 /* The normal quantile of p, which is at most 1/2. */
 double aj_lower_quantile(double p);
 

@@ -5,6 +5,7 @@
 
 #include "backends/cpu/philox.h"
 #include "backends/cpu/quantile.h"
+#include "backends/cpu/sobol.h"
 
 enum { PATCH_VALUES = 1024, LOOKUPS = 128 };
 
@@ -49,15 +50,32 @@ static void finish_patch(const draw_patch *patch) {
     }
 }
 
-static void draw(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
-                 double *draws) {
-    draw_patch patch = {stream, scramble, first, .width = width, .draws = draws};
-    size_t rows = aj_larger(PATCH_VALUES / width / 4, 4) * 4;
-    for (; patch.from < stream->count; patch.from = patch.to) {
-        patch.to = aj_smaller(patch.from + rows, stream->count);
+static void draw_sobol(draw_patch patch) {
+    const aj_sobol *sobol = patch.stream->sobol;
+    patch.to = patch.stream->count;
+    if (aj_stream_needs_philox(patch.stream))
+        philox_uniforms(&patch);
+    sobol_uniforms(sobol, patch.scramble, (uint32_t)patch.first, patch.width, patch.draws);
+    finish_patch(&patch);
+    bridge(sobol, patch.width, patch.draws);
+}
+
+static void draw_philox(draw_patch patch) {
+    size_t rows = aj_larger(PATCH_VALUES / patch.width / 4, 4) * 4, count = patch.stream->count;
+    for (; patch.from < count; patch.from = patch.to) {
+        patch.to = aj_smaller(patch.from + rows, count);
         philox_uniforms(&patch);
         finish_patch(&patch);
     }
+}
+
+static void draw(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
+                 double *draws) {
+    draw_patch patch = {stream, scramble, first, .width = width, .draws = draws};
+    if (stream->sobol)
+        draw_sobol(patch);
+    else
+        draw_philox(patch);
 }
 
 static void mirror(const aj_stream *stream, size_t width, double *draws) {

@@ -33,7 +33,11 @@ const aj_isa *aj_isa_choose(aj_error *error) {
     return NULL;
 }
 
-/* Asking takes microseconds under a hypervisor, so it stays off the path of a run. */
+void aj_draw_block(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
+                   double *draws) {
+    aj_isa_at(0)->draw(stream, scramble, first, width, draws);
+}
+
 static const char *cpu_name(char brand[49]) {
 #ifdef __x86_64__
     unsigned words[12] = {0};

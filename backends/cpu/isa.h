@@ -42,6 +42,12 @@ const aj_isa *aj_isa_at(size_t index);
 /* The best of those, or the one that ADJOIN_ISA names; NULL if the CPU has none of that name. */
 const aj_isa *aj_isa_choose(aj_error *error);
 
+/* The best set's `draw`, for a backend that makes draws on the host and runs them elsewhere. It
+ * serves any sampler; an antithetic sample gets its first path. `draws` is aligned to 64 bytes and
+ * `width` is a multiple of 8. */
+void aj_draw_block(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
+                   double *draws);
+
 /* Such as "AMD EPYC 7B12 (avx2)". */
 void aj_isa_describe(const aj_isa *isa, char *text, size_t size);
 

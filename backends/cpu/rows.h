@@ -54,7 +54,7 @@ INLINE bool reads_row(aj_pattern pattern, unsigned k) {
 
 INLINE vec evaluate_at(aj_pattern pattern, sources *from, size_t i) {
 #define LOAD(k)                                                                                    \
-    if (reads_row(pattern, k))                                                                       \
+    if (reads_row(pattern, k))                                                                     \
         from->values[k] = from->rows[k][i];
     EACH_OPERAND(LOAD)
 #undef LOAD
@@ -63,17 +63,19 @@ INLINE vec evaluate_at(aj_pattern pattern, sources *from, size_t i) {
 
 /* Arithmetic on scalars alone is rare, as hoisting removes it; a logarithm is a call. */
 INLINE bool is_worth_unrolling(aj_pattern pattern) {
-    bool reads_rows = reads_row(pattern, 0) || (aj_form_operands(pattern.form) == 2 && reads_row(pattern, 1));
-    return pattern.outer != AJ_OP_LOG && (reads_rows || pattern.left != AJ_OP__ || pattern.right != AJ_OP__);
+    bool reads_rows =
+        reads_row(pattern, 0) || (aj_form_operands(pattern.form) == 2 && reads_row(pattern, 1));
+    return pattern.outer != AJ_OP_LOG &&
+           (reads_rows || pattern.left != AJ_OP__ || pattern.right != AJ_OP__);
 }
 
 /* `words` are the row to write and then the operands. */
 INLINE void operate_as(aj_pattern pattern, aj_frame frame, const uint32_t *words) {
     sources from = {0};
 #define FIND(k)                                                                                    \
-    if (reads_row(pattern, k))                                                                       \
+    if (reads_row(pattern, k))                                                                     \
         from.rows[k] = (const vec *)aj_frame_row(&frame, words[1 + (k)]);                          \
-    else if ((k) < aj_form_operands(pattern.form))                                                   \
+    else if ((k) < aj_form_operands(pattern.form))                                                 \
         from.values[k] = splat(frame.scalars[words[1 + (k)]]);
     EACH_OPERAND(FIND)
 #undef FIND
@@ -97,7 +99,7 @@ INLINE void operate_as(aj_pattern pattern, aj_frame frame, const uint32_t *words
 static void operate(const aj_frame *frame, unsigned instruction, const uint32_t *words) {
 #define CASE(...)                                                                                  \
     case AJ_INSTRUCTION(__VA_ARGS__):                                                              \
-        operate_as((aj_pattern)AJ_PATTERN(__VA_ARGS__), *frame, words);                                \
+        operate_as((aj_pattern)AJ_PATTERN(__VA_ARGS__), *frame, words);                            \
         break;
     switch (instruction) { AJ_PLAIN_INSTRUCTIONS(CASE) }
 #undef CASE
@@ -109,12 +111,12 @@ static void execute(const aj_frame *given, const uint32_t *words, const aj_nativ
 #define ADDRESS(...) &&LABEL(__VA_ARGS__),
 #define HANDLER(OUTER, LEFT, RIGHT, FORM)                                                          \
     LABEL(OUTER, LEFT, RIGHT, FORM)                                                                \
-        : operate_as((aj_pattern)AJ_PATTERN(OUTER, LEFT, RIGHT, FORM), frame, words + 1);              \
+        : operate_as((aj_pattern)AJ_PATTERN(OUTER, LEFT, RIGHT, FORM), frame, words + 1);          \
     words += 2 + aj_form_operands(AJ_FORM_##FORM);                                                 \
     goto *handlers[*words];
 
-    static const void *const handlers[] = {AJ_INSTRUCTIONS(ADDRESS)[AJ_DO_CALL] = &&call,
-                                           [AJ_DO_RETURN] = &&end};
+    static const void *const handlers[] = {
+        AJ_INSTRUCTIONS(ADDRESS)[AJ_DO_CALL] = &&call, [AJ_DO_RETURN] = &&end};
     const aj_frame frame = *given;
     goto *handlers[*words];
     AJ_INSTRUCTIONS(HANDLER)

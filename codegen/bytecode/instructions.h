@@ -70,7 +70,7 @@ typedef struct aj_pattern {
     unsigned form;
 } aj_pattern;
 
-#define AJ_PATTERN(OUTER, LEFT, RIGHT, FORM)                                                         \
+#define AJ_PATTERN(OUTER, LEFT, RIGHT, FORM)                                                       \
     { AJ_OP_##OUTER, AJ_OP_##LEFT, AJ_OP_##RIGHT, AJ_FORM_##FORM }
 #define AJ_INSTRUCTION(OUTER, LEFT, RIGHT, FORM) AJ_DO_##OUTER##_##LEFT##_##RIGHT##_##FORM
 

@@ -1,6 +1,6 @@
 /* The block routine for draws, on each instruction set, against the scalar reference. */
 #include "backends/cpu/isa.h"
-#include "tests/support/testing.h"
+#include "tests/support/streams.h"
 
 #define EACH_ISA(isa) for (size_t at = 0; ((isa) = aj_isa_at(at)); at++)
 
@@ -55,6 +55,35 @@ TEST(blocks_match_the_reference) {
             check_block(isa, &stream, firsts[i / 9], 8 * (1 + i % 9));
         }
     }
+}
+
+static void check_sobol(const char *pattern, size_t count, int factors, uint64_t first,
+                        size_t width) {
+    static double wanted[4000];
+    test_stream s = open_stream(AJ_SOBOL, pattern, count, first, factors);
+    aj_arena arena = {0};
+    double *made = aj_arena_array(&arena, count * width, double);
+    const aj_isa *isa;
+    EACH_ISA(isa) {
+        isa->draw(&s.stream, 9, first, width, made);
+        for (size_t lane = 0; lane < width; lane++) {
+            aj_stream_sample(&s.stream, 9, first + lane, wanted);
+            for (size_t d = 0; d < count; d++)
+                assert_close(made[d * width + lane], wanted[d], 0,
+                             s.stream.kinds[d] == AJ_OP_NORMAL ? 2 * QUANTILE_ERROR : 0);
+        }
+    }
+    aj_arena_free(&arena);
+    close_stream(&s);
+}
+
+TEST(sobol_blocks_match_the_reference) {
+    check_sobol("n", 0, 1, 0, 8);
+    check_sobol("n", 1, 1, 0, 8);
+    check_sobol("n", 252, 1, 1021, 32);
+    check_sobol("nun", 50, 3, 123456789, 136);
+    check_sobol("un", 9, 20, 0xffffffff - 71, 72);
+    check_sobol("nnnu", 4000, 2, 77, 16); /* past the last dimension */
 }
 
 TEST(a_draw_depends_on_neither_lane_nor_width) {
@@ -138,6 +167,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(philox_gives_random123s_known_answer),
         cmocka_unit_test(blocks_match_the_reference),
+        cmocka_unit_test(sobol_blocks_match_the_reference),
         cmocka_unit_test(a_draw_depends_on_neither_lane_nor_width),
         cmocka_unit_test(extreme_words_give_the_exact_quantile),
         cmocka_unit_test(the_quantile_is_accurate_and_odd_on_every_segment),

@@ -79,7 +79,8 @@ static void check_columns(const aj_program *program, const double *table, const 
         double wanted = values[program->results.items[c]];
         if (!is_close(means[c], wanted, 1e-15, 0))
             fail_here("%s%s of %g, %g, %g, %g is %.17g, not %.17g", c % 2 ? "1 / " : "",
-                      pattern_of_column(c), table[0], table[1], table[2], table[3], means[c], wanted);
+                      pattern_of_column(c), table[0], table[1], table[2], table[3], means[c],
+                      wanted);
     }
 }
 
