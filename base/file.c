@@ -13,7 +13,7 @@ static bool refuse(const char *verb, const char *path, aj_error *error) {
     return aj_fail(error, AJ_INVALID, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-static bool read_all(int file, const char *path, size_t limit, aj_text *contents, aj_error *error) {
+bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *contents, aj_error *error) {
     struct stat status;
     size_t total = 0, stated = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     while (total <= limit && stated <= limit) {
@@ -37,7 +37,7 @@ bool aj_file_read(const char *path, size_t limit, aj_text *contents, aj_error *e
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return refuse("read", path, error);
-    bool ok = read_all(file, path, limit, contents, error);
+    bool ok = aj_file_read_open(file, path, limit, contents, error);
     close(file);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* aj_emit: a compiler stage, or a backend's code, as text. */
 #include "backends/driver/kernel.h"
+#include "codegen/roll/roll.h"
 #include "codegen/simplify.h"
 
 static bool list_tape(const aj_kernel *kernel, aj_text *text) {
@@ -39,13 +40,23 @@ static bool list_differentiated(const aj_kernel *kernel, aj_text *text) {
     return true;
 }
 
+static bool list_rolled(const aj_kernel *kernel, aj_text *text) {
+    aj_rolled rolled;
+    bool ok = aj_roll(&kernel->plan.kernel.program, &rolled);
+    if (ok)
+        aj_rolled_print(&rolled, text);
+    aj_rolled_free(&rolled);
+    return ok;
+}
+
 static const struct {
     const char *name;
     bool (*list)(const aj_kernel *kernel, aj_text *text); /* false without memory */
 } stages[] = {{"tape", list_tape},
               {"simplify", list_simplified},
               {"hoist", list_hoisted},
-              {"differentiate", list_differentiated}};
+              {"differentiate", list_differentiated},
+{"roll", list_rolled}};
 
 static bool list(const aj_kernel *kernel, const char *stage, aj_text *text, aj_error *error) {
     if (!stage && kernel->build.columns == 0) {

@@ -1,0 +1,26 @@
+/* Running the system's C compiler. Source and result stay in memory files, so nothing is left
+ * behind and no folder need be writable or executable. */
+#ifndef AJ_BACKENDS_SIMD_COMPILER_H
+#define AJ_BACKENDS_SIMD_COMPILER_H
+
+#include "base/text.h"
+
+#include <limits.h>
+
+typedef struct aj_compiler {
+    char path[PATH_MAX];
+    char stamp[64]; /* changes when the program is replaced */
+} aj_compiler;
+
+/* The program that ADJOIN_CC names, or else cc, gcc or clang. */
+bool aj_compiler_find(aj_compiler *compiler, aj_error *error);
+
+/* Builds a shared object. `flags` ends with NULL. */
+bool aj_compiler_run(const aj_compiler *compiler, const char *const *flags, const aj_text *source,
+                     aj_text *object, aj_error *error);
+
+/* Loads a shared object for dlsym and dlclose. `owner` is any address that no other loaded object
+ * was given. */
+void *aj_object_load(const aj_text *object, const void *owner, aj_error *error);
+
+#endif

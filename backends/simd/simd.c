@@ -1,0 +1,158 @@
+/* The rolled program as vector C, built by the system's compiler and loaded. */
+#include "backends/block.h"
+#include "backends/cache.h"
+#include "backends/cpu/isa.h"
+#include "backends/simd/compiler.h"
+#include "codegen/emit/vector.h"
+
+#include <dlfcn.h>
+
+enum { NARROWEST_BLOCK = 8, ROOMY_WORKSPACE = 384 * 1024, MOST_FLAGS = 32 };
+
+typedef struct simd_code {
+    aj_block_code block;
+    aj_rolled rolled;
+    aj_vector_shape shape;
+    void *library;
+    void (*kernel)(const aj_vector_machine *machine);
+} simd_code;
+
+static aj_probe probe(int device) {
+    (void)device;
+    aj_probe result = {0};
+    aj_compiler compiler;
+    aj_block_code code;
+    aj_error why;
+    result.available = aj_block_code_init(&code, &(aj_build){0}, &why) && aj_compiler_find(&compiler, &why);
+    if (result.available)
+        aj_format(result.detail, sizeof result.detail, "%s, with %s", code.code.device, compiler.path);
+    else
+        aj_format(result.detail, sizeof result.detail, "%s", why.message);
+    return result;
+}
+
+/* Four vectors hide the most latency, but two keep a large workspace in the cache. */
+static aj_vector_shape shape_for(const simd_code *code) {
+    aj_vector_shape shape = {code->block.isa->lanes * sizeof(double), 4,
+                             code->block.build->precision == AJ_FP32};
+    if (code->rolled.slots * shape.vectors * shape.bytes > ROOMY_WORKSPACE &&
+        aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK && !getenv("AJ4"))
+        shape.vectors = 2;
+    return shape;
+}
+
+static bool generate(simd_code *code, const aj_build *build, aj_text *source, aj_error *error) {
+    if (!aj_block_code_init(&code->block, build, error))
+        return false;
+    if (!aj_roll(build->program, &code->rolled))
+        return aj_fail_memory(error);
+    code->shape = shape_for(code);
+    aj_emit_vector(&code->rolled, build->tape->natives.count, code->shape, source);
+    return !source->failed || aj_fail_memory(error);
+}
+
+static bool emit(const aj_build *build, aj_text *text, aj_error *error) {
+    simd_code code = {0};
+    bool ok = generate(&code, build, text, error);
+    aj_rolled_free(&code.rolled);
+    return ok;
+}
+
+static double call_native(const aj_native *natives, uint32_t native, const double *arguments) {
+    return aj_native_value(&natives[native], arguments);
+}
+
+static void run(const aj_block_code *block_code, const aj_block *block) {
+    const simd_code *code = (const simd_code *)block_code;
+    const aj_program *program = code->rolled.program;
+    code->kernel(&(aj_vector_machine){
+        .schedule = code->rolled.schedule.items,
+        .table = block->table,
+        .constants = program->constants.items,
+        .draws = block->draws,
+        .work = block->work,
+        .columns = block->columns,
+        .column_count = program->results.count,
+        .log = code->shape.fp32 ? block_code->isa->log32 : block_code->isa->log64,
+        .call = call_native,
+        .natives = program->natives});
+}
+
+static void gather_flags(const struct aj_isa *isa, const char *flags[MOST_FLAGS]) {
+    static const char *const common[] = {
+        "-O2", "-ffp-contract=fast", "-fno-math-errno", "-fno-stack-protector",
+        "-fno-asynchronous-unwind-tables", "-w", "-pipe", "-fPIC", "-shared", "-nostdlib"};
+    size_t count = AJ_COUNT(common);
+    memcpy(flags, common, sizeof common);
+    for (const char *const *flag = isa->flags; *flag && count + 1 < MOST_FLAGS; flag++)
+        flags[count++] = *flag;
+    flags[count] = NULL;
+}
+
+static bool load(simd_code *code, const aj_text *object, aj_error *error) {
+    code->library = aj_object_load(object, code, error);
+    if (!code->library)
+        return false;
+    *(void **)&code->kernel = dlsym(code->library, "adjoin_kernel");
+    const char *version = dlsym(code->library, "adjoin_compiler");
+    if (!code->kernel || !version)
+        return aj_fail(error, AJ_UNAVAILABLE, "what the C compiler made has no kernel in it");
+    aj_format(code->block.code.compiler, sizeof code->block.code.compiler, "%s", version);
+    return true;
+}
+
+static bool build_and_load(simd_code *code, const aj_compiler *compiler, const aj_text *source,
+                           aj_error *error) {
+    const char *flags[MOST_FLAGS];
+    gather_flags(code->block.isa, flags);
+    aj_text key = {0}, object = {0};
+    aj_text_printf(&key, "simd\n%s\n%s\n%s\n", code->block.code.device, compiler->path, compiler->stamp);
+    for (const char **flag = flags; *flag; flag++)
+        aj_text_printf(&key, "%s\n", *flag);
+    aj_text_bytes(&key, source->data, source->length);
+    bool cached = aj_cache_load(&key, &object);
+    bool ok = (cached || aj_compiler_run(compiler, flags, source, &object, error)) &&
+              load(code, &object, error);
+    if (ok && !cached)
+        aj_cache_store(&key, &object);
+    aj_text_free(&key);
+    aj_text_free(&object);
+    return ok;
+}
+
+static void release(aj_code *base) {
+    simd_code *code = (simd_code *)base;
+    if (code && code->library)
+        dlclose(code->library);
+    if (code)
+        aj_rolled_free(&code->rolled);
+    free(code);
+}
+
+static aj_code *compile(const aj_build *build, aj_error *error) {
+    simd_code *code = calloc(1, sizeof *code);
+    aj_compiler compiler;
+    aj_text source = {0};
+    bool ok = (code || aj_fail_memory(error)) && aj_compiler_find(&compiler, error) &&
+              generate(code, build, &source, error) && build_and_load(code, &compiler, &source, error);
+    aj_text_free(&source);
+    if (!ok) {
+        release((aj_code *)code);
+        return NULL;
+    }
+    code->block.width = aj_vector_paths(code->shape);
+    code->block.work_bytes = code->rolled.slots * code->shape.vectors * code->shape.bytes;
+    code->block.run = run;
+    return &code->block.code;
+}
+
+const aj_backend aj_backend_simd = {.name = "simd",
+                                    .has_fp32 = true,
+                                    .storage_penalty = 1.25,
+                                    .probe = probe,
+                                    .emit = emit,
+                                    .compile = compile,
+                                    .release = release,
+                                    .open = aj_block_open,
+                                    .sum = aj_block_sum,
+                                    .close = aj_block_close};

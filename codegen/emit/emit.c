@@ -1,0 +1,214 @@
+#include "codegen/emit/emit.h"
+
+typedef struct walker {
+    const aj_rolled *rolled;
+    const aj_dialect *dialect;
+    const aj_body *body;
+    unsigned ways;
+    const char *indent;
+    aj_text *text;
+} walker;
+
+/* Prints one way's expression for item `index` of some kind. */
+typedef void (*printer)(const walker *w, size_t index, unsigned way);
+
+static void print_literal(const walker *w, double number) {
+    number = w->dialect->fp32 ? (float)number : number;
+    aj_digits digits = aj_shortest(number);
+    if (isfinite(number))
+        aj_text_printf(w->text, "NUMBER(%s%s%s)", digits.text, strpbrk(digits.text, ".e") ? "" : ".0",
+                       w->dialect->literal_suffix);
+    else
+        aj_text_add(w->text, isnan(number) ? "NOT_A_NUMBER" : number > 0 ? "INFINITE" : "-INFINITE");
+}
+
+static bool is_shared(const aj_fetch *fetch) {
+    return fetch->space == AJ_TABLE || fetch->space == AJ_CONSTANTS;
+}
+
+static void print_name(const walker *w, char letter, size_t index, unsigned way) {
+    aj_text_printf(w->text, "%c%zu", letter, index);
+    if (w->ways > 1 && (letter != 'x' || !is_shared(&w->body->fetches.items[index])))
+        aj_text_printf(w->text, "[%u]", way);
+}
+
+static void print_value(const walker *w, size_t index, unsigned way) { print_name(w, 'v', index, way); }
+
+static void print_initial(const walker *w, size_t carry, unsigned way) {
+    print_name(w, 'x', w->body->carries.items[carry].initial, way);
+}
+
+static void print_zero(const walker *w, size_t index, unsigned way) {
+    (void)index, (void)way;
+    print_literal(w, 0);
+}
+
+/* Where a fetch's address lies among the words of its kind. */
+static size_t fetch_offset(const aj_body *body, size_t fetch) {
+    uint32_t each_trip = body->fetches.items[fetch].each_trip;
+    size_t offset = each_trip ? 0 : 2;
+    for (size_t f = 0; f < fetch; f++)
+        offset += body->fetches.items[f].each_trip == each_trip;
+    return offset;
+}
+
+static void print_fetch(const walker *w, size_t index, unsigned way) {
+    static const char *const readers[] = {"WORK", "TABLE", "CONSTANT", "NORMAL", "UNIFORM"};
+    const aj_fetch *fetch = &w->body->fetches.items[index];
+    uint32_t literal = w->body->literals.items[index];
+    if (literal != AJ_NONE) {
+        print_literal(w, w->rolled->program->constants.items[literal]);
+        return;
+    }
+    aj_text_printf(w->text, "%s(SCHEDULE(at + %zuu)", readers[fetch->space], fetch_offset(w->body, index));
+    if (!is_shared(fetch))
+        aj_text_printf(w->text, ", %u", way);
+    aj_text_add(w->text, ")");
+}
+
+static void print_operands(const walker *w, const aj_instruction *instruction, unsigned way,
+                           const char *separator) {
+    for (size_t k = 0; k < instruction->count; k++) {
+        aj_operand operand = w->body->operands.items[instruction->first + k];
+        aj_text_add(w->text, k ? separator : "");
+        print_name(w, AJ_SOURCE_LETTERS[operand.source], operand.index, way);
+    }
+}
+
+static bool is_done_together(const walker *w, aj_opcode op) { return op == AJ_OP_EXP && w->ways > 1; }
+
+static void print_instruction(const walker *w, size_t index, unsigned way) {
+    static const char *const operators[AJ_OPCODE_COUNT] = {
+        [AJ_OP_ADD] = " + ", [AJ_OP_SUB] = " - ", [AJ_OP_MUL] = " * ",
+        [AJ_OP_DIV] = " / ", [AJ_OP_NEG] = "-",   [AJ_OP_STOP] = ""};
+    const aj_instruction *instruction = &w->body->instructions.items[index];
+    const char *symbol = is_done_together(w, instruction->op) ? "" : operators[instruction->op];
+    if (symbol)
+        aj_text_add(w->text, instruction->count == 1 ? symbol : "");
+    else if (instruction->op == AJ_OP_CALL)
+        aj_text_printf(w->text, "native_%u(", instruction->native);
+    else
+        aj_text_printf(w->text, "aj_%s(", aj_primitives[instruction->op].name);
+    print_operands(w, instruction, way, symbol ? symbol : ", ");
+    aj_text_add(w->text, symbol ? "" : ")");
+}
+
+static void define(const walker *w, char letter, size_t index, unsigned ways, printer print) {
+    aj_text_printf(w->text, "%s%s %c%zu", w->indent, w->dialect->declare, letter, index);
+    aj_text_add(w->text, ways > 1 ? "[] = {" : " = ");
+    for (unsigned way = 0; way < ways; way++) {
+        aj_text_add(w->text, way ? ", " : "");
+        print(w, index, way);
+    }
+    aj_text_add(w->text, ways > 1 ? "};\n" : ";\n");
+}
+
+static void define_fetch(const walker *w, size_t index) {
+    define(w, 'x', index, is_shared(&w->body->fetches.items[index]) ? 1 : w->ways, print_fetch);
+}
+
+/* Keeps instruction `source` beyond its trip. */
+static void assign(const walker *w, char letter, size_t index, size_t source) {
+    aj_text_add(w->text, w->indent);
+    for (unsigned way = 0; way < w->ways; way++) {
+        print_name(w, letter, index, way);
+        aj_text_add(w->text, " = ");
+        print_value(w, source, way);
+        aj_text_add(w->text, way + 1 < w->ways ? ", " : ";\n");
+    }
+}
+
+static void store(const walker *w, size_t offset, char letter, size_t index) {
+    aj_text_add(w->text, w->indent);
+    for (unsigned way = 0; way < w->ways; way++) {
+        aj_text_printf(w->text, "STORE(SCHEDULE(at + %zuu), %u, ", offset, way);
+        print_name(w, letter, index, way);
+        aj_text_add(w->text, way + 1 < w->ways ? "); " : ");\n");
+    }
+}
+
+static void emit_trip(const walker *w) {
+    const aj_body *body = w->body;
+    size_t next_fetch = 0, next_store = 0; /* fetches are in the order of their first readers */
+    for (size_t f = 0; f < body->fetches.count; f++)
+        next_store += body->fetches.items[f].each_trip;
+    for (size_t i = 0; i < body->instructions.count; i++) {
+        const aj_instruction *instruction = &body->instructions.items[i];
+        for (; next_fetch < body->fetches.count && body->fetches.items[next_fetch].reader == i; next_fetch++)
+            if (body->fetches.items[next_fetch].each_trip)
+                define_fetch(w, next_fetch);
+        define(w, 'v', i, w->ways, print_instruction);
+        if (is_done_together(w, instruction->op))
+            aj_text_printf(w->text, "%saj_exp_each(v%zu, %u);\n", w->indent, i, w->ways);
+        if (instruction->store == AJ_STORE_EACH_TRIP)
+            store(w, next_store++, 'v', i);
+        if (instruction->store == AJ_STORE_LAST_TRIP)
+            assign(w, 'k', i, i);
+    }
+    for (size_t c = 0; c < body->carries.count; c++)
+        assign(w, 'c', c, body->carries.items[c].instruction);
+}
+
+static void emit_head(const walker *w) {
+    const aj_body *body = w->body;
+    for (size_t f = 0; f < body->fetches.count; f++)
+        if (!body->fetches.items[f].each_trip)
+            define_fetch(w, f);
+    for (size_t c = 0; c < body->carries.count; c++)
+        define(w, 'c', c, w->ways, print_initial);
+    for (size_t i = 0; i < body->instructions.count; i++)
+        if (body->instructions.items[i].store == AJ_STORE_LAST_TRIP)
+            define(w, 'k', i, w->ways, print_zero);
+}
+
+static void emit_body(walker *w, size_t number) {
+    const aj_body *body = w->body;
+    aj_run_layout layout = aj_body_layout(body);
+    bool loops = body->trips > body->runs;
+    aj_text_printf(w->text, "\nFUNCTION(body_%zu) {\n", number);
+    w->indent = "    ";
+    emit_head(w);
+    aj_text_add(w->text, loops ? "    word trips = SCHEDULE(at + 1u);\n" : "");
+    aj_text_printf(w->text, "    at += %zuu;\n", layout.head);
+    aj_text_add(w->text, loops ? "    do {\n" : "");
+    w->indent = loops ? "        " : "    ";
+    emit_trip(w);
+    aj_text_printf(w->text, "%sat += %zuu;\n", w->indent, layout.trip);
+    aj_text_add(w->text, loops ? "    } while (--trips != 0u);\n" : "");
+    w->indent = "    ";
+    for (size_t i = 0, offset = 0; i < body->instructions.count; i++)
+        if (body->instructions.items[i].store == AJ_STORE_LAST_TRIP)
+            store(w, offset++, 'k', i);
+    aj_text_printf(w->text, "    return at + %zuu;\n}\n", layout.tail);
+}
+
+static unsigned ways_of(const aj_rolled *rolled, const aj_dialect *dialect, size_t body) {
+    return dialect->ways ? dialect->ways(dialect, rolled, &rolled->bodies.items[body]) : 1;
+}
+
+void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
+    aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
+                      "kept from the last.\n");
+    for (size_t b = rolled->bodies.count; b--;) { /* they were made last to first */
+        walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b), "", text};
+        emit_body(&w, b);
+    }
+    aj_text_add(text, "\nFUNCTION(run_schedule) {\n"
+                      "    word end = SCHEDULE(0u);\n"
+                      "    while (at < end) {\n"
+                      "        switch (SCHEDULE(at)) {\n");
+    for (size_t b = rolled->bodies.count; b--;)
+        aj_text_printf(text, "        case %zuu: at = CALL(body_%zu, %u); break;\n", b, b,
+                       ways_of(rolled, dialect, b));
+    aj_text_add(text, "        }\n    }\n    return end;\n}\n");
+}
+
+bool aj_rolled_calls(const aj_rolled *rolled, size_t native) {
+    for (size_t b = 0; b < rolled->bodies.count; b++) {
+        const aj_body *body = &rolled->bodies.items[b];
+        for (size_t i = 0; i < body->instructions.count; i++)
+            if (body->instructions.items[i].op == AJ_OP_CALL && body->instructions.items[i].native == native)
+                return true;
+    }
+    return false;
+}

@@ -1,0 +1,35 @@
+#include "codegen/emit/vector.h"
+
+static const char prelude[] = {
+#include "codegen/emit/vector.prelude.inc"
+};
+
+typedef struct vector_dialect {
+    aj_dialect dialect;
+    aj_vector_shape shape;
+    size_t work; /* instructions per path */
+} vector_dialect;
+
+/* More ways hide latency, and cost registers and compile time, so only busy bodies get them. */
+static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const aj_body *body) {
+    (void)rolled;
+    const vector_dialect *d = (const vector_dialect *)dialect;
+    size_t size = body->instructions.count;
+    if (getenv("AJW") && body->trips * size * 20 > d->work) return aj_smaller(atoi(getenv("AJW")), d->shape.vectors);
+    if (size > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
+        return 1;
+    return (unsigned)aj_smaller(d->shape.vectors, size <= 32 ? 4 : size <= 200 ? 2 : 1);
+}
+
+void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
+    vector_dialect d = {{"real", shape.fp32 ? "f" : "", shape.fp32, ways}, shape, 0};
+    for (size_t b = 0; b < rolled->bodies.count; b++)
+        d.work += rolled->bodies.items[b].trips * rolled->bodies.items[b].instructions.count;
+    aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n\n%s",
+                   shape.fp32, shape.bytes, shape.vectors, prelude);
+    for (size_t n = 0; n < natives; n++)
+        if (aj_rolled_calls(rolled, n))
+            aj_text_printf(text, "#define native_%zu(...) call(m, %zu, %u, (real[]){__VA_ARGS__})\n",
+                           n, n, rolled->program->natives[n].arguments);
+    aj_emit_rolled(rolled, &d.dialect, text);
+}
