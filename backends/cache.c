@@ -103,7 +103,8 @@ static void evict(DIR *folder) {
         struct stat status;
         if (!is_ours(found->d_name) || fstatat(dirfd(folder), found->d_name, &status, 0) != 0)
             continue;
-        listed entry = {.used = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec,
+        listed entry = {.used =
+                            (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec,
                         .bytes = (double)status.st_size};
         aj_format(entry.name, sizeof entry.name, "%s", found->d_name);
         if (!aj_push(&entries, entry))

@@ -1,5 +1,5 @@
-/* The cache of compiled kernels on disk. It is only ever an optimisation: whatever is wrong with it,
- * a load misses and a store does nothing.
+/* The cache of compiled kernels on disk. It is only ever an optimisation: whatever is wrong with
+ * it, a load misses and a store does nothing.
  *
  * Loading a kernel runs it, so the folder and its entries must be the user's own and writable by
  * nobody else. Entries are published atomically and carry a checksum. */

@@ -13,7 +13,8 @@ static bool refuse(const char *verb, const char *path, aj_error *error) {
     return aj_fail(error, AJ_INVALID, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *contents, aj_error *error) {
+bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *contents,
+                       aj_error *error) {
     struct stat status;
     size_t total = 0, stated = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     while (total <= limit && stated <= limit) {

@@ -7,7 +7,8 @@
 /* Appends the file to `contents`, refusing one of more than `limit` bytes. */
 bool aj_file_read(const char *path, size_t limit, aj_text *contents, aj_error *error);
 /* The same for the rest of an open file, which `path` names in errors. */
-bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *contents, aj_error *error);
+bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *contents,
+                       aj_error *error);
 
 /* Replaces the file in one step, so that a failure leaves the old one whole. A new file gets
  * `mode` less the umask. A device or pipe is written in place. */

@@ -56,7 +56,7 @@ static const struct {
               {"simplify", list_simplified},
               {"hoist", list_hoisted},
               {"differentiate", list_differentiated},
-{"roll", list_rolled}};
+              {"roll", list_rolled}};
 
 static bool list(const aj_kernel *kernel, const char *stage, aj_text *text, aj_error *error) {
     if (!stage && kernel->build.columns == 0) {

@@ -45,9 +45,10 @@ bool aj_compiler_find(aj_compiler *compiler, aj_error *error) {
     const char *chosen = secure_getenv("ADJOIN_CC");
     if (chosen && *chosen)
         return try_name(compiler, chosen) ||
-               aj_fail(error, AJ_UNAVAILABLE,
-                       "simd needs a C compiler, and ADJOIN_CC names '%s', which is not a program here",
-                       chosen);
+               aj_fail(
+                   error, AJ_UNAVAILABLE,
+                   "simd needs a C compiler, and ADJOIN_CC names '%s', which is not a program here",
+                   chosen);
     return try_name(compiler, "cc") || try_name(compiler, "gcc") || try_name(compiler, "clang") ||
            aj_fail(error, AJ_UNAVAILABLE,
                    "simd needs a C compiler, and PATH has no cc, gcc or clang; install one, or set "
@@ -66,7 +67,8 @@ static int lifted(int descriptor) {
 /* Holds `contents`, and reads from its start. */
 static int memory_file(const aj_text *contents) {
     int file = lifted(memfd_create("adjoin", MFD_CLOEXEC));
-    if (file < 0 || (aj_write_all(file, contents->data, contents->length) && lseek(file, 0, SEEK_SET) == 0))
+    if (file < 0 ||
+        (aj_write_all(file, contents->data, contents->length) && lseek(file, 0, SEEK_SET) == 0))
         return file;
     close(file);
     return -1;
@@ -124,7 +126,8 @@ static bool await(const child *c, const char *program, aj_error *error) {
     while (waitpid(c->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     if (!finished)
-        return aj_fail(error, AJ_UNAVAILABLE, "the C compiler %s did not finish in %g s", program, seconds);
+        return aj_fail(error, AJ_UNAVAILABLE, "the C compiler %s did not finish in %g s", program,
+                       seconds);
     if (WIFSIGNALED(status))
         return aj_fail(error, AJ_UNAVAILABLE, "the C compiler %s was killed by signal %d", program,
                        WTERMSIG(status));
@@ -142,8 +145,9 @@ bool aj_compiler_run(const aj_compiler *compiler, const char *const *flags, cons
     c.message_sink = lifted(ends[1]);
     int failure = ready ? spawn(&c, compiler->path, flags) : errno;
     close(c.message_sink);
-    bool ok = (ready && !failure) || aj_fail(error, AJ_UNAVAILABLE, "cannot run the C compiler %s: %s",
-                                             compiler->path, strerror(failure));
+    bool ok =
+        (ready && !failure) || aj_fail(error, AJ_UNAVAILABLE, "cannot run the C compiler %s: %s",
+                                       compiler->path, strerror(failure));
     ok = ok && await(&c, compiler->path, error) &&
          aj_file_read_open(c.object, "the compiled kernel", (size_t)1 << 30, object, error);
     close(c.messages);

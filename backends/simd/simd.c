@@ -23,9 +23,11 @@ static aj_probe probe(int device) {
     aj_compiler compiler;
     aj_block_code code;
     aj_error why;
-    result.available = aj_block_code_init(&code, &(aj_build){0}, &why) && aj_compiler_find(&compiler, &why);
+    result.available =
+        aj_block_code_init(&code, &(aj_build){0}, &why) && aj_compiler_find(&compiler, &why);
     if (result.available)
-        aj_format(result.detail, sizeof result.detail, "%s, with %s", code.code.device, compiler.path);
+        aj_format(result.detail, sizeof result.detail, "%s, with %s", code.code.device,
+                  compiler.path);
     else
         aj_format(result.detail, sizeof result.detail, "%s", why.message);
     return result;
@@ -36,7 +38,7 @@ static aj_vector_shape shape_for(const simd_code *code) {
     aj_vector_shape shape = {code->block.isa->lanes * sizeof(double), 4,
                              code->block.build->precision == AJ_FP32};
     if (code->rolled.slots * shape.vectors * shape.bytes > ROOMY_WORKSPACE &&
-        aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK && !getenv("AJ4"))
+        aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
         shape.vectors = 2;
     return shape;
 }
@@ -65,23 +67,30 @@ static double call_native(const aj_native *natives, uint32_t native, const doubl
 static void run(const aj_block_code *block_code, const aj_block *block) {
     const simd_code *code = (const simd_code *)block_code;
     const aj_program *program = code->rolled.program;
-    code->kernel(&(aj_vector_machine){
-        .schedule = code->rolled.schedule.items,
-        .table = block->table,
-        .constants = program->constants.items,
-        .draws = block->draws,
-        .work = block->work,
-        .columns = block->columns,
-        .column_count = program->results.count,
-        .log = code->shape.fp32 ? block_code->isa->log32 : block_code->isa->log64,
-        .call = call_native,
-        .natives = program->natives});
+    code->kernel(&(aj_vector_machine){.schedule = code->rolled.schedule.items,
+                                      .table = block->table,
+                                      .constants = program->constants.items,
+                                      .draws = block->draws,
+                                      .work = block->work,
+                                      .columns = block->columns,
+                                      .column_count = program->results.count,
+                                      .log = code->shape.fp32 ? block_code->isa->log32
+                                                              : block_code->isa->log64,
+                                      .call = call_native,
+                                      .natives = program->natives});
 }
 
 static void gather_flags(const struct aj_isa *isa, const char *flags[MOST_FLAGS]) {
-    static const char *const common[] = {
-        "-O2", "-ffp-contract=fast", "-fno-math-errno", "-fno-stack-protector",
-        "-fno-asynchronous-unwind-tables", "-w", "-pipe", "-fPIC", "-shared", "-nostdlib"};
+    static const char *const common[] = {"-O2",
+                                         "-ffp-contract=fast",
+                                         "-fno-math-errno",
+                                         "-fno-stack-protector",
+                                         "-fno-asynchronous-unwind-tables",
+                                         "-w",
+                                         "-pipe",
+                                         "-fPIC",
+                                         "-shared",
+                                         "-nostdlib"};
     size_t count = AJ_COUNT(common);
     memcpy(flags, common, sizeof common);
     for (const char *const *flag = isa->flags; *flag && count + 1 < MOST_FLAGS; flag++)
@@ -106,7 +115,8 @@ static bool build_and_load(simd_code *code, const aj_compiler *compiler, const a
     const char *flags[MOST_FLAGS];
     gather_flags(code->block.isa, flags);
     aj_text key = {0}, object = {0};
-    aj_text_printf(&key, "simd\n%s\n%s\n%s\n", code->block.code.device, compiler->path, compiler->stamp);
+    aj_text_printf(&key, "simd\n%s\n%s\n%s\n", code->block.code.device, compiler->path,
+                   compiler->stamp);
     for (const char **flag = flags; *flag; flag++)
         aj_text_printf(&key, "%s\n", *flag);
     aj_text_bytes(&key, source->data, source->length);
@@ -134,7 +144,8 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     aj_compiler compiler;
     aj_text source = {0};
     bool ok = (code || aj_fail_memory(error)) && aj_compiler_find(&compiler, error) &&
-              generate(code, build, &source, error) && build_and_load(code, &compiler, &source, error);
+              generate(code, build, &source, error) &&
+              build_and_load(code, &compiler, &source, error);
     aj_text_free(&source);
     if (!ok) {
         release((aj_code *)code);

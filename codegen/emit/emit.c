@@ -16,10 +16,12 @@ static void print_literal(const walker *w, double number) {
     number = w->dialect->fp32 ? (float)number : number;
     aj_digits digits = aj_shortest(number);
     if (isfinite(number))
-        aj_text_printf(w->text, "NUMBER(%s%s%s)", digits.text, strpbrk(digits.text, ".e") ? "" : ".0",
-                       w->dialect->literal_suffix);
+        aj_text_printf(w->text, "NUMBER(%s%s%s)", digits.text,
+                       strpbrk(digits.text, ".e") ? "" : ".0", w->dialect->literal_suffix);
     else
-        aj_text_add(w->text, isnan(number) ? "NOT_A_NUMBER" : number > 0 ? "INFINITE" : "-INFINITE");
+        aj_text_add(w->text, isnan(number) ? "NOT_A_NUMBER"
+                             : number > 0  ? "INFINITE"
+                                           : "-INFINITE");
 }
 
 static bool is_shared(const aj_fetch *fetch) {
@@ -32,7 +34,9 @@ static void print_name(const walker *w, char letter, size_t index, unsigned way)
         aj_text_printf(w->text, "[%u]", way);
 }
 
-static void print_value(const walker *w, size_t index, unsigned way) { print_name(w, 'v', index, way); }
+static void print_value(const walker *w, size_t index, unsigned way) {
+    print_name(w, 'v', index, way);
+}
 
 static void print_initial(const walker *w, size_t carry, unsigned way) {
     print_name(w, 'x', w->body->carries.items[carry].initial, way);
@@ -60,7 +64,8 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
         print_literal(w, w->rolled->program->constants.items[literal]);
         return;
     }
-    aj_text_printf(w->text, "%s(SCHEDULE(at + %zuu)", readers[fetch->space], fetch_offset(w->body, index));
+    aj_text_printf(w->text, "%s(SCHEDULE(at + %zuu)", readers[fetch->space],
+                   fetch_offset(w->body, index));
     if (!is_shared(fetch))
         aj_text_printf(w->text, ", %u", way);
     aj_text_add(w->text, ")");
@@ -69,13 +74,15 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
 static void print_operands(const walker *w, const aj_instruction *instruction, unsigned way,
                            const char *separator) {
     for (size_t k = 0; k < instruction->count; k++) {
-        aj_operand operand = w->body->operands.items[instruction->first + k];
+        aj_use operand = w->body->operands.items[instruction->first + k];
         aj_text_add(w->text, k ? separator : "");
         print_name(w, AJ_SOURCE_LETTERS[operand.source], operand.index, way);
     }
 }
 
-static bool is_done_together(const walker *w, aj_opcode op) { return op == AJ_OP_EXP && w->ways > 1; }
+static bool is_done_together(const walker *w, aj_opcode op) {
+    return op == AJ_OP_EXP && w->ways > 1;
+}
 
 static void print_instruction(const walker *w, size_t index, unsigned way) {
     static const char *const operators[AJ_OPCODE_COUNT] = {
@@ -134,7 +141,8 @@ static void emit_trip(const walker *w) {
         next_store += body->fetches.items[f].each_trip;
     for (size_t i = 0; i < body->instructions.count; i++) {
         const aj_instruction *instruction = &body->instructions.items[i];
-        for (; next_fetch < body->fetches.count && body->fetches.items[next_fetch].reader == i; next_fetch++)
+        for (; next_fetch < body->fetches.count && body->fetches.items[next_fetch].reader == i;
+             next_fetch++)
             if (body->fetches.items[next_fetch].each_trip)
                 define_fetch(w, next_fetch);
         define(w, 'v', i, w->ways, print_instruction);
@@ -190,7 +198,8 @@ void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text 
     aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
                       "kept from the last.\n");
     for (size_t b = rolled->bodies.count; b--;) { /* they were made last to first */
-        walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b), "", text};
+        walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b),
+                    "",     text};
         emit_body(&w, b);
     }
     aj_text_add(text, "\nFUNCTION(run_schedule) {\n"
@@ -207,7 +216,8 @@ bool aj_rolled_calls(const aj_rolled *rolled, size_t native) {
     for (size_t b = 0; b < rolled->bodies.count; b++) {
         const aj_body *body = &rolled->bodies.items[b];
         for (size_t i = 0; i < body->instructions.count; i++)
-            if (body->instructions.items[i].op == AJ_OP_CALL && body->instructions.items[i].native == native)
+            if (body->instructions.items[i].op == AJ_OP_CALL &&
+                body->instructions.items[i].native == native)
                 return true;
     }
     return false;

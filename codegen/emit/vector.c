@@ -15,7 +15,6 @@ static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const a
     (void)rolled;
     const vector_dialect *d = (const vector_dialect *)dialect;
     size_t size = body->instructions.count;
-    if (getenv("AJW") && body->trips * size * 20 > d->work) return aj_smaller(atoi(getenv("AJW")), d->shape.vectors);
     if (size > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
         return 1;
     return (unsigned)aj_smaller(d->shape.vectors, size <= 32 ? 4 : size <= 200 ? 2 : 1);
@@ -29,7 +28,8 @@ void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape sha
                    shape.fp32, shape.bytes, shape.vectors, prelude);
     for (size_t n = 0; n < natives; n++)
         if (aj_rolled_calls(rolled, n))
-            aj_text_printf(text, "#define native_%zu(...) call(m, %zu, %u, (real[]){__VA_ARGS__})\n",
-                           n, n, rolled->program->natives[n].arguments);
+            aj_text_printf(text,
+                           "#define native_%zu(...) call(m, %zu, %u, (real[]){__VA_ARGS__})\n", n,
+                           n, rolled->program->natives[n].arguments);
     aj_emit_rolled(rolled, &d.dialect, text);
 }

@@ -75,15 +75,16 @@ static uint32_t add_carry(maker *m, aj_carry carry) {
     return (uint32_t)m->draft.carries.count - 1;
 }
 
-static aj_operand classify(maker *m, uint32_t reader, uint32_t k) {
+static aj_use classify(maker *m, uint32_t reader, uint32_t k) {
     uint32_t source = fixed_source(m, reader, k, 0);
     if (source != AJ_NONE)
-        return (aj_operand){AJ_LOCAL, source};
+        return (aj_use){AJ_LOCAL, source};
     uint32_t initial = m->roller->position[read_on(m, 0, reader, k)];
-    source = initial == AJ_NONE || initial < m->span->start ? fixed_source(m, reader, k, 1) : AJ_NONE;
+    source =
+        initial == AJ_NONE || initial < m->span->start ? fixed_source(m, reader, k, 1) : AJ_NONE;
     if (source != AJ_NONE)
-        return (aj_operand){AJ_CARRIED, add_carry(m, (aj_carry){source, add_fetch(m, reader, k, 1)})};
-    return (aj_operand){AJ_FETCHED, add_fetch(m, reader, k, m->span->trips)};
+        return (aj_use){AJ_CARRIED, add_carry(m, (aj_carry){source, add_fetch(m, reader, k, 1)})};
+    return (aj_use){AJ_FETCHED, add_fetch(m, reader, k, m->span->trips)};
 }
 
 static aj_store store_of(const maker *m, uint32_t instruction) {
@@ -107,7 +108,7 @@ static void draft_body(maker *m) {
                                       node->immediate, AJ_NO_STORE};
         m->failed |= !aj_push(&body->instructions, instruction);
         for (uint32_t k = 0; k < node->count; k++) {
-            aj_operand operand = classify(m, i, k);
+            aj_use operand = classify(m, i, k);
             m->failed |= !aj_push(&body->operands, operand);
         }
     }
@@ -116,7 +117,8 @@ static void draft_body(maker *m) {
 }
 
 #define BYTES(vector) ((vector).count * sizeof *(vector).items)
-#define SAME(a, b) ((a).count == (b).count && (!(a).count || !memcmp((a).items, (b).items, BYTES(a))))
+#define SAME(a, b)                                                                                 \
+    ((a).count == (b).count && (!(a).count || !memcmp((a).items, (b).items, BYTES(a))))
 #define HASH(vector, seed) XXH3_64bits_withSeed((vector).items, BYTES(vector), seed)
 
 static bool same_body(const aj_body *a, const aj_body *b) {

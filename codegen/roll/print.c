@@ -6,7 +6,7 @@ static void print_instruction(const aj_body *body, size_t number, aj_text *text)
     const aj_instruction *instruction = &body->instructions.items[number];
     aj_text_printf(text, "  v%zu = %s", number, aj_primitives[instruction->op].name);
     for (size_t k = 0; k < instruction->count; k++) {
-        aj_operand operand = body->operands.items[instruction->first + k];
+        aj_use operand = body->operands.items[instruction->first + k];
         aj_text_printf(text, " %c%u", AJ_SOURCE_LETTERS[operand.source], operand.index);
     }
     aj_text_printf(text, "%s\n", stores[instruction->store]);
@@ -20,8 +20,9 @@ static void print_body(const aj_rolled *rolled, size_t number, aj_text *text) {
         const aj_fetch *fetch = &body->fetches.items[f];
         uint32_t literal = body->literals.items[f];
         aj_text_printf(text, "  x%zu = %s%s\n", f,
-                       literal == AJ_NONE ? spaces[fetch->space]
-                                          : aj_shortest(rolled->program->constants.items[literal]).text,
+                       literal == AJ_NONE
+                           ? spaces[fetch->space]
+                           : aj_shortest(rolled->program->constants.items[literal]).text,
                        fetch->each_trip ? ", each trip" : "");
     }
     for (size_t c = 0; c < body->carries.count; c++)

@@ -23,10 +23,10 @@ typedef enum aj_source {
 /* How listings and generated code name a value from each source. */
 #define AJ_SOURCE_LETTERS "vcx"
 
-typedef struct aj_operand {
+typedef struct aj_use {
     aj_source source;
     uint32_t index;
-} aj_operand;
+} aj_use;
 
 typedef enum aj_store { AJ_NO_STORE, AJ_STORE_EACH_TRIP, AJ_STORE_LAST_TRIP } aj_store;
 
@@ -52,7 +52,7 @@ typedef struct aj_carry {
 
 typedef struct aj_body {
     AJ_VECTOR(aj_instruction) instructions;
-    AJ_VECTOR(aj_operand) operands;
+    AJ_VECTOR(aj_use) operands;
     AJ_VECTOR(aj_fetch) fetches;
     AJ_VECTOR(aj_carry) carries;
     /* For each fetch, the constant that it always reads, or AJ_NONE. */

@@ -11,7 +11,9 @@ typedef struct writer {
     bool failed;
 } writer;
 
-static void put(writer *w, size_t word) { w->failed |= !aj_push(&w->rolled->schedule, (uint32_t)word); }
+static void put(writer *w, size_t word) {
+    w->failed |= !aj_push(&w->rolled->schedule, (uint32_t)word);
+}
 
 static void put_stores(writer *w, const aj_span *span, size_t trip, aj_store kind) {
     const aj_body *body = &w->rolled->bodies.items[span->body];
@@ -28,7 +30,8 @@ static void put_fetches(writer *w, const aj_span *span, size_t trip, bool each_t
         if (fetch->each_trip != each_trip)
             continue;
         aj_id id = aj_span_operand(r, span, trip, fetch->reader, fetch->operand);
-        put(w, fetch->space == AJ_WORK ? w->slot[r->position[id]] : r->program->nodes.items[id].immediate);
+        put(w, fetch->space == AJ_WORK ? w->slot[r->position[id]]
+                                       : r->program->nodes.items[id].immediate);
     }
 }
 
@@ -46,7 +49,8 @@ static void free_slots(writer *w, const aj_span *span, size_t trip) {
     for (size_t f = 0; f < body->fetches.count; f++) {
         const aj_fetch *fetch = &body->fetches.items[f];
         size_t read_on = fetch->each_trip ? trip : 0;
-        uint32_t position = r->position[aj_span_operand(r, span, read_on, fetch->reader, fetch->operand)];
+        uint32_t position =
+            r->position[aj_span_operand(r, span, read_on, fetch->reader, fetch->operand)];
         if (position != AJ_NONE && r->last_fetch[position] < end && w->slot[position]) {
             w->free_slots[w->free_count++] = w->slot[position];
             w->slot[position] = 0;

@@ -1,0 +1,47 @@
+/* Every backend in the table against the oracle, on random tapes in both modes. To try more of
+ * them, set ADJOIN_RANDOM_TAPES to a count. */
+#include "backends/backend.h"
+#include "tests/support/random_tape.h"
+
+static const double ROUNDING = 1e-15; /* for figures that cancel to nothing */
+
+static void compare(const aj_backend *backend, aj_tape *tape, aj_mode mode, bool no_hoist) {
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = "scalar";
+    aj_result *want = run_tape(tape, &options, 37);
+    options.backend = backend->name;
+    options.mode = mode;
+    options.no_hoist = no_hoist;
+    aj_result *got = run_tape(tape, &options, 37);
+    assert_same_figures(got, want, ROUNDING);
+    aj_result_free(got);
+    aj_result_free(want);
+    aj_tape_free(tape);
+}
+
+/* Compiling takes most of the time, so backends that compile get fewer. */
+static size_t tape_count(const aj_backend *backend) {
+    const char *asked = getenv("ADJOIN_RANDOM_TAPES");
+    return asked ? strtoul(asked, NULL, 10) : backend->is_gpu ? 2 : backend->has_fp32 ? 6 : 60;
+}
+
+static void agrees_with_the_oracle(void **state) {
+    const aj_backend *backend = *state;
+    if (!backend->probe(0).available)
+        skip();
+    for (size_t seed = 0; seed < tape_count(backend); seed++)
+        compare(backend, random_tape(seed), seed % 2 ? AJ_TANGENT : AJ_REVERSE, seed % 5 == 4);
+    if (!backend->is_gpu)
+        compare(backend, tangled_tape(1, 5000), AJ_REVERSE, false);
+}
+
+int main(void) {
+    int failures = 0;
+    for (size_t i = 1; aj_backend_at(i); i++) {
+        const struct CMUnitTest tests[] = {{.name = aj_backend_name(i),
+                                            .test_func = agrees_with_the_oracle,
+                                            .initial_state = (void *)aj_backend_at(i)}};
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    }
+    return failures != 0;
+}
