@@ -78,6 +78,8 @@ void aj_tape_fail(aj_tape *tape, const char *message) {
     aj_tape_refuse(tape, AJ_INVALID, "%s", message ? message : "recording failed");
 }
 
+void aj_tape_fail_memory(aj_tape *tape) { aj_tape_allocated(tape, false); }
+
 bool aj_tape_allocated(aj_tape *tape, bool allocated) {
     if (!allocated)
         aj_tape_refuse(tape, AJ_NO_MEMORY, "out of memory");

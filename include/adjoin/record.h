@@ -42,6 +42,8 @@ AJ_API bool aj_tape_ok(const aj_tape *tape, aj_error *error);
 /* Fails the recording, unless it has failed already. The message gains the current file and line.
  */
 AJ_API void aj_tape_fail(aj_tape *tape, const char *message);
+/* The same with AJ_NO_MEMORY, for a macro whose own allocation failed. */
+AJ_API void aj_tape_fail_memory(aj_tape *tape);
 /* Says where the nodes recorded from now on come from, for errors and warnings. */
 AJ_API void aj_tape_locate(aj_tape *tape, const char *file, int line);
 
