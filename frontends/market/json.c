@@ -1,0 +1,95 @@
+/* A market file as JSON: one object, of numbers and lists of numbers. */
+#include "frontends/market/market.h"
+#include "frontends/market/number.h"
+
+#include <jansson.h>
+
+typedef struct importer {
+    aj_market *market;
+    const char *file;
+    const char *at; /* how far the search for lines has come */
+    int line, depth;
+    AJ_VECTOR(double) values;
+    char fault[600];
+    aj_error *error;
+} importer;
+
+/* jansson keeps the order of keys but not their lines, so this finds the colon after the next. */
+static int next_key_line(importer *in) {
+    for (bool quoted = false; *in->at;) {
+        char c = *in->at++;
+        in->at += quoted && c == '\\';
+        quoted ^= c == '"';
+        in->line += c == '\n';
+        if (quoted)
+            continue;
+        in->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+        if (c == ':' && in->depth == 1)
+            break;
+    }
+    return in->line;
+}
+
+/* Adds a number, which may be in quotes, or says what is wrong with it. */
+static const char *add_number(importer *in, const json_t *item) {
+    if (json_is_null(item))
+        return "has no value: it is null";
+    if (!json_is_number(item) && !json_is_string(item))
+        return "must be a number or a flat list of numbers";
+    const char *text = json_string_value(item);
+    aj_reading reading = {.value = json_number_value(item)};
+    if (text)
+        reading = aj_read_number(text, strchr(text, ',') ? 0 : AJ_DECIMAL_POINT);
+    if (text && reading.fault) {
+        aj_format(in->fault, sizeof in->fault, "has the value \"%s\", which %s",
+                  aj_label_of(text, AJ_WHOLE).text, reading.fault);
+        return in->fault;
+    }
+    in->values.items[in->values.count++] = reading.value;
+    return NULL;
+}
+
+static bool add_member(importer *in, const char *key, const json_t *value) {
+    aj_entry entry = {.file = in->file, .line = next_key_line(in), .is_array = json_is_array(value)};
+    size_t count = entry.is_array ? json_array_size(value) : 1;
+    char *name = strdup(key);
+    in->values.count = 0;
+    bool ok = (name && aj_reserve(&in->values, count)) || aj_fail_memory(in->error);
+    for (size_t i = 0; ok && !entry.fault && i < count; i++)
+        entry.fault = add_number(in, entry.is_array ? json_array_get(value, i) : value);
+    entry.name = ok ? aj_trim(name) : NULL;
+    entry.values = in->values.items;
+    entry.count = in->values.count;
+    ok = ok && aj_market_add(in->market, entry, in->error);
+    free(name);
+    return ok;
+}
+
+static bool refuse_syntax(const char *file, const json_error_t *why, aj_error *error) {
+    enum json_error_code code = json_error_code(why);
+    if (code == json_error_out_of_memory || !*why->text)
+        return aj_fail_memory(error);
+    return aj_fail_at(error, file, why->line, "%s: %s",
+                      code == json_error_duplicate_key    ? "a name is given twice"
+                      : code == json_error_stack_overflow ? "this is nested past the limit"
+                                                          : "this is not valid JSON",
+                      why->text);
+}
+
+bool aj_market_add_json(aj_market *market, const char *file, const char *text, aj_error *error) {
+    if (!text[strspn(text, " \t\n")])
+        return true;
+    json_error_t why;
+    json_t *root = json_loads(
+        text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &why);
+    if (!root)
+        return refuse_syntax(file, &why, error);
+    importer in = {.market = market, .file = file, .at = text, .line = 1, .error = error};
+    bool ok = json_is_object(root) ||
+              aj_fail_at(error, file, 1, "expected one JSON object, such as {\"spot\": 100}");
+    for (void *it = json_object_iter(root); ok && it; it = json_object_iter_next(root, it))
+        ok = add_member(&in, json_object_iter_key(it), json_object_iter_value(it));
+    free(in.values.items);
+    json_decref(root);
+    return ok;
+}

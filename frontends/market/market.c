@@ -1,0 +1,261 @@
+#include "frontends/market/market.h"
+
+#include "base/file.h"
+#include "base/unicode.h"
+#include "frontends/market/number.h"
+
+#include <math.h>
+
+#define BLANKS " \t\n"
+
+typedef AJ_VECTOR(double) numbers;
+
+aj_market *aj_market_new(void) { return calloc(1, sizeof(aj_market)); }
+
+void aj_market_free(aj_market *market) {
+    if (!market)
+        return;
+    free(market->entries.items);
+    aj_arena_free(&market->arena);
+    free(market);
+}
+
+void aj_market_allow_defaults(aj_market *market, bool allow) {
+    if (market)
+        market->allow_defaults = allow;
+}
+
+void aj_market_ignore_unknown(aj_market *market, bool ignore) {
+    if (market)
+        market->ignore_unknown = ignore;
+}
+
+void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...) {
+    char cause[sizeof error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    aj_vformat(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (file)
+        aj_error_set(error, AJ_INVALID, "%s:%d: %s", file, line, cause);
+    else
+        aj_error_set(error, AJ_INVALID, "%s", cause);
+}
+
+aj_label aj_label_of(const char *name, size_t index) {
+    aj_label label;
+    size_t length = strnlen(name, sizeof label.text - 32);
+    while (length && aj_continues_character(name[length]))
+        length--;
+    aj_format(label.text, sizeof label.text, index == AJ_WHOLE ? "%.*s%s" : "%.*s%s[%zu]",
+              (int)length, name, name[length] ? "..." : "", index);
+    return label;
+}
+
+size_t aj_split_index(const char *name, size_t *index) {
+    *index = AJ_WHOLE;
+    const char *open = strrchr(name, '[');
+    if (!open || open == name)
+        return strlen(name);
+    const char *digits = open + 1 + strspn(open + 1, " ");
+    size_t count = strspn(digits, "0123456789");
+    if (!count || count > 9 || strcmp(digits + count + strspn(digits + count, " "), "]") != 0)
+        return strlen(name);
+    *index = (size_t)strtol(digits, NULL, 10);
+    while (open > name + 1 && open[-1] == ' ')
+        open--;
+    return (size_t)(open - name);
+}
+
+bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error) {
+    aj_arena *arena = &market->arena;
+    arena->failed = false; /* an earlier failure leaves the market usable */
+    size_t length = aj_split_index(entry.name, &entry.index);
+    if (entry.index != AJ_WHOLE && entry.is_array && !entry.fault)
+        entry.fault = "is one element, but is given a list";
+    char *name = aj_arena_array(arena, length + 1, char);
+    entry.name = name ? memcpy(name, entry.name, length) : NULL;
+    entry.values = aj_arena_copy(arena, entry.values, entry.count, sizeof *entry.values);
+    entry.fault = aj_arena_string(arena, entry.fault);
+    return (!arena->failed && aj_push(&market->entries, entry)) || aj_fail_memory(error);
+}
+
+static bool exists(const aj_market *market, aj_error *error) {
+    return market ||
+           aj_fail(error, AJ_NO_MEMORY, "there is no market; making it ran out of memory");
+}
+
+static bool set(aj_market *market, aj_entry entry, aj_error *error) {
+    if (!entry.name || !*entry.name)
+        return aj_fail(error, AJ_INVALID, "a value to set needs a name");
+    for (size_t i = 0; i < entry.count; i++)
+        if (!isfinite(entry.values[i]))
+            return aj_fail(error, AJ_INVALID, "'%s' must be finite, not %g", entry.name,
+                           entry.values[i]);
+    return exists(market, error) && aj_market_add(market, entry, error);
+}
+
+bool aj_market_set_number(aj_market *market, const char *name, double value, aj_error *error) {
+    return set(market, (aj_entry){.name = name, .values = &value, .count = 1}, error);
+}
+
+bool aj_market_set_array(aj_market *market, const char *name, const double *values, size_t count,
+                         aj_error *error) {
+    return set(market, (aj_entry){.name = name, .values = values, .count = count, .is_array = true},
+               error);
+}
+
+char *aj_trim(char *text) {
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length && strchr(BLANKS, text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+/* A comma or space here is more likely a list without its brackets than part of one number. */
+static bool add_typed(numbers *list, const char *name, const char *text, aj_error *error) {
+    aj_reading reading = aj_read_number(text, AJ_DECIMAL_POINT);
+    if (strchr(text, ',') || (!reading.fault && strchr(text, ' ') && !strchr(text, '%')))
+        reading.fault = "is not one number; use a decimal point, and put a list in brackets with "
+                        "commas, as in [1.5, 2]";
+    if (reading.fault)
+        return aj_fail(error, AJ_INVALID, "cannot set '%s' to '%s', which %s", name, text,
+                       reading.fault);
+    return aj_push(list, reading.value) || aj_fail_memory(error);
+}
+
+static bool add_typed_list(numbers *list, const char *name, char *text, aj_error *error) {
+    for (char *rest = aj_trim(text); rest && *rest;) {
+        char *item = aj_trim(strsep(&rest, ","));
+        if (item[0] == '0' && aj_is_digit(item[1]))
+            return aj_fail(error, AJ_INVALID,
+                           "cannot set '%s': '%s' has a leading zero; write numbers without "
+                           "thousands separators",
+                           name, item);
+        if (!add_typed(list, name, item, error))
+            return false;
+    }
+    return true;
+}
+
+static bool set_from(aj_market *market, char *text, aj_error *error) {
+    char *equals = strchr(text, '=');
+    if (!equals)
+        return aj_fail(error, AJ_INVALID, "cannot set '%s': expected NAME=VALUE", text);
+    *equals = '\0';
+    char *name = aj_trim(text), *value = aj_trim(equals + 1);
+    bool is_array = *value == '[' && value[strlen(value) - 1] == ']';
+    if (is_array)
+        value[strlen(value) - 1] = '\0';
+    numbers list = {0};
+    bool ok = is_array ? add_typed_list(&list, name, value + 1, error)
+                       : add_typed(&list, name, value, error);
+    aj_entry entry = {.name = name, .values = list.items, .count = list.count, .is_array = is_array};
+    ok = ok && set(market, entry, error);
+    free(list.items);
+    return ok;
+}
+
+bool aj_market_set(aj_market *market, const char *assignment, aj_error *error) {
+    aj_text text = {0};
+    assignment = assignment ? assignment : "";
+    bool ok = aj_text_decode(&text, "a value to set", assignment, strlen(assignment), error) &&
+              set_from(market, text.data, error);
+    aj_text_free(&text);
+    return ok;
+}
+
+bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t length,
+                      aj_error *error) {
+    if (!name)
+        return aj_fail(error, AJ_INVALID, "a file needs a path or a name");
+    if (length > AJ_MAX_MARKET_BYTES)
+        return aj_fail(error, AJ_INVALID, "%s is larger than the limit of %d bytes", name,
+                       AJ_MAX_MARKET_BYTES);
+    if (length >= 4 && (!memcmp(bytes, "PK\3\4", 4) || !memcmp(bytes, "\xD0\xCF\x11\xE0", 4)))
+        return aj_fail(error, AJ_INVALID, "%s is a workbook or an archive; save the sheet as CSV",
+                       name);
+    return aj_text_decode(text, name, bytes, length, error);
+}
+
+/* Names that differ in case or overlap are caught later, once the payoff says what they mean. */
+static bool has_no_repeat(const aj_market *market, aj_error *error) {
+    aj_names seen = {0};
+    AJ_VECTOR(const aj_entry *) firsts = {0};
+    aj_text key = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < market->entries.count; i++) {
+        const aj_entry *entry = &market->entries.items[i];
+        if (!entry->file || entry->fault || entry->may_be_title)
+            continue;
+        key.length = 0;
+        aj_text_printf(&key, "%s[%zu]", entry->name, entry->index);
+        size_t number = key.failed ? AJ_NOT_FOUND : aj_names_add(&seen, key.data);
+        if (number < firsts.count)
+            ok = aj_refuse_repeat(entry, firsts.items[number], error);
+        else
+            ok = (number != AJ_NOT_FOUND && aj_push(&firsts, entry)) || aj_fail_memory(error);
+    }
+    aj_names_free(&seen);
+    aj_text_free(&key);
+    free(firsts.items);
+    return ok;
+}
+
+bool aj_refuse_repeat(const aj_entry *entry, const aj_entry *first, aj_error *error) {
+    return aj_fail_at(error, entry->file, entry->line,
+                      "'%s' is a duplicate: it is given twice, first at %s:%d",
+                      aj_label_of(entry->name, entry->index).text, first->file, first->line);
+}
+
+bool aj_refuse_fault(const aj_entry *entry, aj_error *error) {
+    return aj_fail_at(error, entry->file, entry->line, "'%s' %s",
+                      aj_label_of(entry->name, entry->index).text, entry->fault);
+}
+
+static bool has_a_value(const aj_market *market, size_t first, const char *file, aj_error *error) {
+    const aj_entry *faulty = NULL;
+    for (size_t i = first; i < market->entries.count; i++) {
+        const aj_entry *entry = &market->entries.items[i];
+        if (!entry->fault)
+            return true;
+        if (!faulty || faulty->may_be_title)
+            faulty = entry;
+    }
+    return faulty ? aj_refuse_fault(faulty, error)
+                  : aj_fail(error, AJ_INVALID, "%s is empty: it holds no names and values", file);
+}
+
+static bool add_file(aj_market *market, const char *name, const char *text, aj_error *error) {
+    size_t before = market->entries.count;
+    const char *file = aj_arena_string(&market->arena, name);
+    if (!file)
+        return aj_fail_memory(error);
+    const char *extension = strrchr(name, '.');
+    bool is_json = text[strspn(text, BLANKS)] == '{' || (extension && aj_same_folded(extension, ".json"));
+    bool ok = (is_json ? aj_market_add_json : aj_market_add_csv)(market, file, text, error) &&
+              has_a_value(market, before, file, error) && has_no_repeat(market, error);
+    if (ok)
+        market->file = file;
+    else
+        market->entries.count = before;
+    return ok;
+}
+
+bool aj_market_read_text(aj_market *market, const char *name, const char *text, size_t length,
+                         aj_error *error) {
+    aj_text plain = {0};
+    bool ok = exists(market, error) && aj_market_decode(&plain, name, text, length, error) &&
+              add_file(market, name, plain.data, error);
+    aj_text_free(&plain);
+    return ok;
+}
+
+bool aj_market_read(aj_market *market, const char *path, aj_error *error) {
+    aj_text bytes = {0};
+    bool ok = aj_file_read(path ? path : "", AJ_MAX_MARKET_BYTES, &bytes, error) &&
+              aj_market_read_text(market, path, bytes.data, bytes.length, error);
+    aj_text_free(&bytes);
+    return ok;
+}

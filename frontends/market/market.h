@@ -1,0 +1,64 @@
+/* What a market holds. market.c keeps it, csv.c and json.c fill it, and match.c lays it over a
+ * payoff's inputs and consts. */
+#ifndef AJ_MARKET_MARKET_H
+#define AJ_MARKET_MARKET_H
+
+#include "base/names.h"
+#include "base/text.h"
+
+#include <adjoin/market.h>
+
+#define AJ_WHOLE SIZE_MAX
+
+/* One name, with its value or with what is wrong with that. A fault counts only if the payoff
+ * needs the name, since a file that trades share may hold dates and currencies too. */
+typedef struct aj_entry {
+    const char *name;
+    size_t index; /* of an element, or AJ_WHOLE */
+    const double *values;
+    size_t count;
+    bool is_array;
+    const char *fault; /* the rest of a sentence that starts with the name */
+    const char *file;  /* NULL for one that was set */
+    int line;
+    bool may_be_title; /* it stands above the table */
+} aj_entry;
+
+struct aj_market {
+    AJ_VECTOR(aj_entry) entries;
+    const char *file; /* the last one read, or NULL */
+    bool allow_defaults, ignore_unknown;
+    aj_arena arena;
+};
+
+/* Adds an entry, whose `name` may still end in an index. It copies the name, values and fault. */
+bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error);
+
+/* Cuts the blanks off both ends, in place. */
+char *aj_trim(char *text);
+
+/* Splits "vol[2]" into the length of "vol" and 2; any other name is whole. */
+size_t aj_split_index(const char *name, size_t *index);
+
+/* An entry's name with its index, cut short if need be, for messages. */
+typedef struct aj_label {
+    char text[320];
+} aj_label;
+aj_label aj_label_of(const char *name, size_t index);
+
+/* Fails with "file:line: " before the cause, where there is a file. */
+AJ_PRINTF(4) void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...);
+#define aj_fail_at(...) (aj_refuse_line(__VA_ARGS__), aj_false())
+/* Both yield false. */
+bool aj_refuse_repeat(const aj_entry *entry, const aj_entry *first, aj_error *error);
+bool aj_refuse_fault(const aj_entry *entry, aj_error *error);
+
+/* Decodes a market or scenario file into an empty `text`, within the limit on its size. */
+bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t length,
+                      aj_error *error);
+
+/* These add a decoded file's entries. `file` lasts as long as the market. */
+bool aj_market_add_csv(aj_market *market, const char *file, const char *text, aj_error *error);
+bool aj_market_add_json(aj_market *market, const char *file, const char *text, aj_error *error);
+
+#endif

@@ -1,0 +1,268 @@
+#include "frontends/market/match.h"
+
+#include "base/unicode.h"
+
+#include <math.h>
+
+enum { MOST_TITLES = 100 }; /* each is compared with every name */
+
+struct aj_link {
+    size_t next;
+    size_t index; /* the entry's, unless its name and index together make the payoff's name */
+};
+
+static const char *make_key(aj_text *key, const char *name, size_t index) {
+    key->length = 0;
+    aj_text_add(key, name);
+    if (index != AJ_WHOLE)
+        aj_text_printf(key, "[%zu]", index);
+    return key->failed ? NULL : key->data;
+}
+
+static const char *fold(aj_text *key) {
+    for (size_t i = 0; i < key->length; i++)
+        key->data[i] = aj_lower(key->data[i]);
+    return key->data;
+}
+
+bool aj_finder_start(aj_finder *finder, const aj_names *names, aj_error *error) {
+    *finder = (aj_finder){.names = names};
+    for (size_t i = 0; i < names->count; i++) {
+        size_t number = make_key(&finder->key, names->items[i], AJ_WHOLE)
+                            ? aj_names_add(&finder->folded, fold(&finder->key))
+                            : AJ_NOT_FOUND;
+        if (number < finder->numbers.count)
+            finder->numbers.items[number] = AJ_NOT_FOUND;
+        else if (number == AJ_NOT_FOUND || !aj_push(&finder->numbers, i))
+            return aj_fail_memory(error);
+    }
+    return true;
+}
+
+size_t aj_finder_find(aj_finder *finder, const char *name, size_t index) {
+    if (!make_key(&finder->key, name, index))
+        return AJ_NOT_FOUND;
+    size_t number = aj_names_find(finder->names, finder->key.data);
+    if (number != AJ_NOT_FOUND)
+        return number;
+    number = aj_names_find(&finder->folded, fold(&finder->key));
+    return number < finder->numbers.count ? finder->numbers.items[number] : AJ_NOT_FOUND;
+}
+
+static const char *nearest_to(const aj_finder *finder, const char *name) {
+    aj_suggestion nearest = {.wanted = name};
+    for (size_t i = 0; i < finder->names->count; i++)
+        aj_suggest(&nearest, finder->names->items[i]);
+    return nearest.best;
+}
+
+bool aj_finder_refuse(const aj_finder *finder, const aj_entry *entry, aj_error *error) {
+    aj_label label = aj_label_of(entry->name, entry->index);
+    const char *nearest = nearest_to(finder, entry->name);
+    nearest = nearest ? nearest : nearest_to(finder, label.text);
+    if (nearest)
+        return aj_fail_at(error, entry->file, entry->line,
+                          "unknown name '%s': the payoff has no such input; did you mean '%s'?",
+                          label.text, nearest);
+    return aj_fail_at(error, entry->file, entry->line,
+                      "unknown name '%s': the payoff has no such input%s", label.text,
+                      entry->file ? "; --ignore-unknown skips such names" : " or const");
+}
+
+void aj_finder_free(aj_finder *finder) {
+    aj_names_free(&finder->folded);
+    free(finder->numbers.items);
+    aj_text_free(&finder->key);
+}
+
+static bool may_ignore(const aj_match *match, const aj_entry *entry) {
+    return entry->file && match->market->ignore_unknown;
+}
+
+/* Leaves the number of each entry's name in its link's `next`. */
+static bool find_names(aj_match *match, aj_finder *finder, aj_error *error) {
+    for (size_t i = 0, titles = 0; i < match->market->entries.count; i++) {
+        const aj_entry *entry = &match->market->entries.items[i];
+        struct aj_link *link = &match->links[i];
+        *link = (struct aj_link){aj_finder_find(finder, entry->name, entry->index), AJ_WHOLE};
+        if (link->next == AJ_NOT_FOUND && entry->index != AJ_WHOLE)
+            *link = (struct aj_link){aj_finder_find(finder, entry->name, AJ_WHOLE), entry->index};
+        if (finder->key.failed)
+            return aj_fail_memory(error);
+        if (link->next != AJ_NOT_FOUND || may_ignore(match, entry))
+            continue;
+        /* What is close to one of the payoff's names is a mistake, wherever it stands. */
+        if (!entry->may_be_title || ++titles > MOST_TITLES || nearest_to(finder, entry->name))
+            return aj_finder_refuse(finder, entry, error);
+    }
+    return true;
+}
+
+bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *names,
+                    aj_error *error) {
+    *match = (aj_match){.market = market};
+    if (!market)
+        return true;
+    match->firsts = malloc((names->count + 1) * sizeof *match->firsts);
+    match->links = calloc(market->entries.count + 1, sizeof *match->links);
+    if (!match->firsts || !match->links)
+        return aj_fail_memory(error);
+    for (size_t i = 0; i < names->count; i++)
+        match->firsts[i] = AJ_NOT_FOUND;
+    aj_finder finder;
+    bool ok = aj_finder_start(&finder, names, error) && find_names(match, &finder, error);
+    aj_finder_free(&finder);
+    for (size_t i = market->entries.count; ok && i--;) {
+        size_t name = match->links[i].next;
+        if (name != AJ_NOT_FOUND) {
+            match->links[i].next = match->firsts[name];
+            match->firsts[name] = i;
+        }
+    }
+    return ok;
+}
+
+void aj_match_free(aj_match *match) {
+    free(match->firsts);
+    free(match->links);
+}
+
+/* A setting while entries are applied to it. */
+typedef struct change {
+    const aj_match *match;
+    aj_setting *setting;
+    bool may_resize; /* a const, or an input with no default to fix its length */
+    const aj_entry *whole, *part; /* the file's entries so far: one for all of it, and any other */
+    aj_error *error;
+} change;
+
+static bool resize(change *c, size_t count) {
+    aj_setting *setting = c->setting;
+    if (!aj_reserve(&setting->elements, count))
+        return aj_fail_memory(c->error);
+    while (setting->elements.count < count)
+        setting->elements.items[setting->elements.count++] = (aj_element){.value = NAN};
+    setting->elements.count = count;
+    return true;
+}
+
+static bool take_shape(change *c, const aj_entry *entry, bool is_array) {
+    aj_setting *setting = c->setting;
+    if (setting->has_shape && setting->is_array && !is_array)
+        return aj_fail_at(c->error, entry->file, entry->line,
+                          "'%s' is an array, not one number; give a list, or elements such as "
+                          "'%s[0]'",
+                          setting->name, setting->name);
+    if (setting->has_shape && !setting->is_array && is_array)
+        return aj_fail_at(c->error, entry->file, entry->line, "'%s' is one number, not an array%s",
+                          setting->name,
+                          entry->file && entry->count == 2
+                              ? "; a number with a comma needs quotes around it"
+                              : "");
+    setting->has_shape = true;
+    setting->is_array = is_array;
+    return true;
+}
+
+static bool apply_whole(change *c, const aj_entry *entry) {
+    aj_setting *setting = c->setting;
+    if (entry->file && (c->whole || c->part))
+        return aj_refuse_repeat(entry, c->whole ? c->whole : c->part, c->error);
+    c->whole = entry;
+    if (!take_shape(c, entry, entry->is_array))
+        return false;
+    if (!c->may_resize && entry->count != setting->elements.count)
+        return aj_fail_at(c->error, entry->file, entry->line,
+                          "the input '%s' has %zu elements, not %zu", setting->name,
+                          setting->elements.count, entry->count);
+    if (!resize(c, entry->count))
+        return false;
+    for (size_t i = 0; i < entry->count; i++)
+        setting->elements.items[i] = (aj_element){entry->values[i], entry};
+    return true;
+}
+
+static bool apply_element(change *c, const aj_entry *entry, size_t index) {
+    aj_setting *setting = c->setting;
+    if (entry->file && c->whole)
+        return aj_refuse_repeat(entry, c->whole, c->error);
+    c->part = entry;
+    if (!take_shape(c, entry, true))
+        return false;
+    size_t count = setting->elements.count;
+    /* Farther out than this, the market has too few entries to fill the gap. */
+    if (index >= count + (c->may_resize ? c->match->market->entries.count : 0))
+        return (!c->may_resize && may_ignore(c->match, entry)) ||
+               aj_fail_at(c->error, entry->file, entry->line,
+                          "'%s[%zu]' is out of range: the array has %zu element%s, counted from 0",
+                          setting->name, index, count, count == 1 ? "" : "s");
+    if (index >= count && !resize(c, index + 1))
+        return false;
+    if (entry->file && setting->elements.items[index].from)
+        return aj_refuse_repeat(entry, setting->elements.items[index].from, c->error);
+    setting->elements.items[index] = (aj_element){entry->values[0], entry};
+    return true;
+}
+
+static bool apply_all(change *c, size_t name, bool from_files) {
+    const aj_match *match = c->match;
+    for (size_t i = match->firsts[name]; i != AJ_NOT_FOUND; i = match->links[i].next) {
+        const aj_entry *entry = &match->market->entries.items[i];
+        size_t index = match->links[i].index;
+        if ((entry->file != NULL) != from_files)
+            continue;
+        if (entry->fault)
+            return aj_refuse_fault(entry, c->error);
+        if (!(index == AJ_WHOLE ? apply_whole(c, entry) : apply_element(c, entry, index)))
+            return false;
+    }
+    return true;
+}
+
+/* A file that lists a const's elements from 0 gives all of it, and so its length. */
+static void drop_defaults(change *c) {
+    aj_element *elements = c->setting->elements.items;
+    size_t count = c->setting->elements.count, given = 0, end = 0;
+    for (size_t i = 0; i < count; i++) {
+        given += elements[i].from != NULL;
+        end = elements[i].from ? i + 1 : end;
+    }
+    if (given != end && c->match->market->allow_defaults)
+        return;
+    c->setting->elements.count = end;
+    for (size_t i = 0; i < end; i++)
+        if (!elements[i].from)
+            elements[i].value = NAN;
+}
+
+bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_error *error) {
+    if (!match->market)
+        return true;
+    change c = {match, setting, setting->is_const || !setting->has_shape, .error = error};
+    if (!apply_all(&c, name, true))
+        return false;
+    if (setting->is_const && c.part)
+        drop_defaults(&c);
+    return apply_all(&c, name, false);
+}
+
+bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_error *error) {
+    const char *what = setting->is_const ? "const" : "input";
+    const char *file = match->market ? match->market->file : NULL;
+    if (!setting->has_shape)
+        return aj_fail(error, AJ_INVALID,
+                       "the %s '%s' has no default and is missing%s%s; supply it with --set or "
+                       "--market",
+                       what, setting->name, file ? " from " : "", file ? file : "");
+    bool needs_all = file && !setting->is_const && !match->market->allow_defaults;
+    for (size_t i = 0; i < setting->elements.count; i++) {
+        aj_element element = setting->elements.items[i];
+        if (!isnan(element.value) && (element.from || !needs_all))
+            continue;
+        return aj_fail(error, AJ_INVALID, "the %s '%s' is missing%s%s%s", what,
+                       aj_label_of(setting->name, setting->is_array ? i : AJ_WHOLE).text,
+                       file ? " from " : "", file ? file : "",
+                       isnan(element.value) ? "" : "; --allow-defaults keeps the payoff's value");
+    }
+    return true;
+}

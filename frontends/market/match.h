@@ -1,0 +1,49 @@
+/* Laying a market over a payoff's inputs and consts, for a script and a saved tape alike. */
+#ifndef AJ_MARKET_MATCH_H
+#define AJ_MARKET_MATCH_H
+
+#include "frontends/market/market.h"
+
+/* Finds a payoff's names as a file spells them: exactly, or else in any letter case. */
+typedef struct aj_finder {
+    const aj_names *names;
+    aj_names folded;
+    AJ_VECTOR(size_t) numbers; /* for each folded name; AJ_NOT_FOUND where two names share it */
+    aj_text key;               /* `failed` once memory has run out */
+} aj_finder;
+
+bool aj_finder_start(aj_finder *finder, const aj_names *names, aj_error *error);
+size_t aj_finder_find(aj_finder *finder, const char *name, size_t index);
+/* Says that the payoff lacks the name, and offers the nearest. */
+bool aj_finder_refuse(const aj_finder *finder, const aj_entry *entry, aj_error *error);
+void aj_finder_free(aj_finder *finder);
+
+typedef struct aj_element {
+    double value;         /* NaN until there is one */
+    const aj_entry *from; /* NULL for the payoff's default */
+} aj_element;
+
+/* An input or a const. It starts with the payoff's default, if it has one, as its shape. */
+typedef struct aj_setting {
+    const char *name;
+    bool is_const, has_shape, is_array;
+    AJ_VECTOR(aj_element) elements;
+} aj_setting;
+
+/* A market's entries, sorted by the name of the payoff's that they are about. Starts zeroed. */
+typedef struct aj_match {
+    const aj_market *market;
+    size_t *firsts;        /* for each name, its first link, or AJ_NOT_FOUND */
+    struct aj_link *links; /* for each entry */
+} aj_match;
+
+/* Refuses an entry that is about none of `names`. `market` may be NULL. */
+bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *names,
+                    aj_error *error);
+/* Changes the setting, which is number `name`, as the market says. */
+bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_error *error);
+/* Then refuses it if any element has no value, or a default that the market does not allow. */
+bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_error *error);
+void aj_match_free(aj_match *match);
+
+#endif

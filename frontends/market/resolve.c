@@ -1,0 +1,138 @@
+/* Laying a market over a tape that is already recorded. */
+#include "frontends/market/bindings.h"
+#include "frontends/market/match.h"
+
+/* One of the tape's consts, numbers or arrays. */
+typedef struct target {
+    const aj_const *constant;
+    size_t first, count; /* of its inputs, in `inputs` */
+    bool is_array;
+} target;
+
+typedef struct resolver {
+    const aj_tape *tape;
+    aj_names names;
+    AJ_VECTOR(target) targets; /* one per name */
+    AJ_VECTOR(size_t) inputs;
+    bool *is_taken; /* for each input: an array holds it */
+    aj_text key;
+    aj_match match;
+} resolver;
+
+/* These three give false without memory. Of two targets with one name, the first stands. */
+static bool add_target(resolver *r, const char *name, target added) {
+    size_t number = aj_names_add(&r->names, name);
+    return number < r->targets.count || (number != AJ_NOT_FOUND && aj_push(&r->targets, added));
+}
+
+/* A tape knows only elements, so an array is the inputs named from "name[0]" up. */
+static bool add_array_from(resolver *r, const char *name) {
+    size_t index, length = aj_split_index(name, &index);
+    if (index != 0)
+        return true;
+    target array = {.first = r->inputs.count, .is_array = true};
+    r->key.length = 0;
+    aj_text_bytes(&r->key, name, length);
+    if (r->key.failed || aj_tape_find_input(r->tape, r->key.data) != AJ_NOT_FOUND)
+        return !r->key.failed;
+    for (;; array.count++) {
+        r->key.length = length;
+        aj_text_printf(&r->key, "[%zu]", array.count);
+        size_t input = r->key.failed ? AJ_NOT_FOUND : aj_tape_find_input(r->tape, r->key.data);
+        if (input == AJ_NOT_FOUND || r->is_taken[input])
+            break;
+        r->is_taken[input] = true;
+        if (!aj_push(&r->inputs, input))
+            return false;
+    }
+    r->key.data[length] = '\0';
+    return !r->key.failed && (!array.count || add_target(r, r->key.data, array));
+}
+
+static bool find_targets(resolver *r) {
+    size_t inputs = aj_tape_inputs(r->tape);
+    r->is_taken = calloc(inputs + 1, sizeof *r->is_taken);
+    bool ok = r->is_taken;
+    for (size_t i = 0; ok && i < inputs; i++)
+        ok = add_array_from(r, aj_tape_input_name(r->tape, i));
+    for (size_t i = 0; ok && i < inputs; i++)
+        ok = r->is_taken[i] || (add_target(r, aj_tape_input_name(r->tape, i),
+                                           (target){.first = r->inputs.count, .count = 1}) &&
+                                aj_push(&r->inputs, i));
+    for (size_t i = 0; ok && i < aj_tape_consts(r->tape); i++) {
+        const aj_const *constant = aj_tape_const(r->tape, i);
+        ok = add_target(r, constant->name, (target){constant, 0, constant->count, constant->is_array});
+    }
+    return ok;
+}
+
+static bool is_unchanged(const aj_const *constant, const aj_setting *setting, aj_error *error) {
+    size_t count = setting->elements.count, same = 0;
+    while (same < count && same < constant->count &&
+           setting->elements.items[same].value == constant->values[same])
+        same++;
+    if (same == count && count == constant->count)
+        return true;
+    const aj_entry *cause = count ? setting->elements.items[aj_smaller(same, count - 1)].from : NULL;
+    return aj_fail_at(error, cause ? cause->file : NULL, cause ? cause->line : 0,
+                      "the const '%s' cannot change on a saved tape; record the script again",
+                      constant->name);
+}
+
+static bool bind(const resolver *r, const target *t, const aj_setting *setting, aj_bindings *row) {
+    for (size_t i = 0; i < t->count; i++) {
+        if (!setting->elements.items[i].from)
+            continue;
+        const char *name = aj_tape_input_name(r->tape, r->inputs.items[t->first + i]);
+        aj_binding bound = {aj_arena_string(&row->arena, name), setting->elements.items[i].value};
+        if (!bound.name || !aj_push(&row->cells, bound))
+            return false;
+    }
+    return true;
+}
+
+static bool resolve_one(const resolver *r, size_t number, aj_bindings *row, aj_error *error) {
+    const target *t = &r->targets.items[number];
+    aj_setting setting = {.name = r->names.items[number],
+                          .is_const = t->constant,
+                          .has_shape = true,
+                          .is_array = t->is_array};
+    bool ok = true;
+    for (size_t i = 0; ok && i < t->count; i++) {
+        double value = t->constant ? t->constant->values[i]
+                                   : aj_tape_input_value(r->tape, r->inputs.items[t->first + i]);
+        ok = aj_push(&setting.elements, (aj_element){.value = value}) || aj_fail_memory(error);
+    }
+    ok = ok && aj_match_apply(&r->match, number, &setting, error);
+    if (ok && t->constant)
+        ok = is_unchanged(t->constant, &setting, error);
+    else if (ok)
+        ok = aj_match_complete(&r->match, &setting, error) &&
+             (bind(r, t, &setting, row) || aj_fail_memory(error));
+    free(setting.elements.items);
+    return ok;
+}
+
+aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape, aj_error *error) {
+    if (!aj_tape_ok(tape, error))
+        return NULL;
+    resolver r = {.tape = tape};
+    aj_bindings *row = calloc(1, sizeof *row);
+    bool ok = ((row && aj_reserve(&row->cells, 1) && find_targets(&r)) || aj_fail_memory(error)) &&
+              aj_match_start(&r.match, market, &r.names, error);
+    for (size_t i = 0; ok && i < r.targets.count; i++)
+        ok = resolve_one(&r, i, row, error);
+    aj_match_free(&r.match);
+    aj_names_free(&r.names);
+    aj_text_free(&r.key);
+    free(r.targets.items);
+    free(r.inputs.items);
+    free(r.is_taken);
+    if (!ok) {
+        aj_bindings_free(row);
+        return NULL;
+    }
+    row->rows = 1;
+    row->columns = row->cells.count;
+    return row;
+}

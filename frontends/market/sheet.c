@@ -1,0 +1,154 @@
+#include "frontends/market/sheet.h"
+
+#include "base/unicode.h"
+
+#include <csv.h>
+
+/* In order of preference, for a file that several would split equally well. */
+#define SEPARATORS "\t;|,=:"
+enum { SAMPLE_BYTES = 1 << 16 };
+
+typedef struct reader {
+    aj_sheet *sheet;
+    aj_row row; /* being read */
+    int line;
+    bool has_no_memory;
+} reader;
+
+static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }
+
+static void end_cell(void *bytes, size_t length, void *data) {
+    reader *r = data;
+    aj_sheet *sheet = r->sheet;
+    const char *text = bytes;
+    for (; length && is_blank(*text); length--)
+        text++;
+    while (length && is_blank(text[length - 1]))
+        length--;
+    r->has_no_memory |= !aj_push(&sheet->cells, (uint32_t)sheet->text.length);
+    aj_text_bytes(&sheet->text, text, length);
+    aj_text_bytes(&sheet->text, "", 1);
+    r->has_no_memory |= sheet->text.failed;
+    if (length)
+        r->row.count = sheet->cells.count - r->row.first;
+}
+
+static void end_row(__attribute__((unused)) int terminator, void *data) {
+    reader *r = data;
+    aj_sheet *sheet = r->sheet;
+    if (r->row.count)
+        r->has_no_memory |= !aj_push(&sheet->rows, r->row);
+    sheet->cells.count = r->row.first + r->row.count;
+    r->row = (aj_row){.first = sheet->cells.count};
+}
+
+static int is_space(unsigned char c) { return c == ' '; }
+
+/* "# note" is a comment, but a spreadsheet's "#N/A" or "#REF!" is a cell. */
+static bool is_comment(const char *line) {
+    line += strspn(line, " ");
+    return *line == '#' && strspn(line + 1, "ABCDEFILMNRUV/0") < 3;
+}
+
+/* Splits about the first `length` bytes, a line at a time so that rows know theirs. Gives the line
+ * of a quote that is never closed, or 0. */
+static int split(aj_sheet *sheet, const char *text, size_t length, int first_line, bool *no_memory) {
+    reader r = {.sheet = sheet, .line = first_line};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)sheet->separator);
+    csv_set_space_func(&parser, is_space);
+    csv_set_realloc_func(&parser, realloc);
+    for (size_t at = 0, size; !r.has_no_memory && at < length && text[at]; at += size + 1, r.line++) {
+        size = strcspn(text + at, "\n");
+        if (r.row.line || !is_comment(text + at)) {
+            r.row.line = r.row.line ? r.row.line : r.line;
+            csv_set_blk_size(&parser, csv_get_buffer_size(&parser) + 128);
+            r.has_no_memory |= csv_parse(&parser, text + at, size, end_cell, end_row, &r) != size ||
+                               csv_parse(&parser, "\n", 1, end_cell, end_row, &r) != 1;
+        }
+        if (!text[at + size])
+            break;
+    }
+    csv_free(&parser);
+    *no_memory = r.has_no_memory;
+    return r.row.line;
+}
+
+const char *aj_sheet_cell(const aj_sheet *sheet, const aj_row *row, size_t column) {
+    return column < row->count ? sheet->text.data + sheet->cells.items[row->first + column] : "";
+}
+
+/* Whether the row looks as if its own separator split it: into several cells, a number among them,
+ * with no likelier separator left over. */
+static bool is_well_split(const aj_sheet *sheet, const aj_row *row) {
+    bool has_number = false;
+    for (size_t column = 0; column < row->count; column++) {
+        const char *cell = aj_sheet_cell(sheet, row, column);
+        if ((strpbrk(cell, ";\t|") && !has_number) || (*cell && cell[strlen(cell) - 1] == ','))
+            return false;
+        has_number |= aj_read_number(cell, 0).is_numeric;
+    }
+    return row->count > 1 && has_number;
+}
+
+void aj_sheet_free(aj_sheet *sheet) {
+    free(sheet->rows.items);
+    free(sheet->cells.items);
+    aj_text_free(&sheet->text);
+}
+
+/* The separator that splits the most rows well or, failing that, at all. */
+static bool choose_separator(const char *text, char *chosen) {
+    size_t best = 0;
+    bool no_memory = false;
+    *chosen = ',';
+    for (const char *candidate = SEPARATORS; *candidate && !no_memory; candidate++) {
+        aj_sheet trial = {.separator = *candidate};
+        size_t score = 0;
+        if (memchr(text, *candidate, strnlen(text, SAMPLE_BYTES)))
+            split(&trial, text, SAMPLE_BYTES, 1, &no_memory);
+        for (size_t i = 0; !no_memory && i < trial.rows.count; i++)
+            score += is_well_split(&trial, &trial.rows.items[i]) ? SAMPLE_BYTES
+                                                                 : trial.rows.items[i].count > 1;
+        aj_sheet_free(&trial);
+        if (score > best) {
+            best = score;
+            *chosen = *candidate;
+        }
+    }
+    return !no_memory;
+}
+
+bool aj_sheet_read(aj_sheet *sheet, const char *file, const char *text, aj_error *error) {
+    /* Excel's way to name the separator. */
+    bool is_named = strncmp(text, "sep=", 4) == 0 && text[4] && strchr(SEPARATORS, text[4]) &&
+                    text[5] == '\n';
+    if (is_named)
+        sheet->separator = text[4];
+    else if (!choose_separator(text, &sheet->separator))
+        return aj_fail_memory(error);
+    bool no_memory;
+    int open = split(sheet, is_named ? text + 6 : text, SIZE_MAX, 1 + is_named, &no_memory);
+    if (no_memory)
+        return aj_fail_memory(error);
+    return !open || aj_fail_at(error, file, open, "a quote opened here is never closed");
+}
+
+void aj_sheet_study(aj_sheet *sheet, const aj_row *row, size_t from, size_t to) {
+    for (size_t column = from; column < to && column < row->count; column++)
+        sheet->decimal_marks |= aj_read_number(aj_sheet_cell(sheet, row, column), 0).shown;
+}
+
+/* With no other evidence, a point is for decimals unless a spreadsheet that groups thousands with
+ * points could have saved the file; those separate cells with semicolons or tabs. */
+aj_reading aj_sheet_number(const aj_sheet *sheet, const char *cell) {
+    bool is_plain = !sheet->decimal_marks && !strchr(";\t", sheet->separator) && !strchr(cell, ',');
+    return aj_read_number(cell, is_plain ? AJ_DECIMAL_POINT : sheet->decimal_marks);
+}
+
+bool aj_is_one_of(const char *cell, const char *const *words) {
+    while (*words && !aj_same_folded(cell, *words))
+        words++;
+    return *words;
+}
