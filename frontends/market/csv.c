@@ -1,12 +1,13 @@
 /* A market file as CSV: a name and a value on each row, perhaps under a title and a header. */
 #include "frontends/market/sheet.h"
 
-static const char *const name_words[] = {"name",     "names", "input", "inputs", "parameter", "param",
-                                         "variable", "key",   "field", "symbol", "ticker",    NULL};
+static const char *const name_words[] = {"name",      "names",  "input",    "inputs",
+                                         "parameter", "param",  "variable", "key",
+                                         "field",     "symbol", "ticker",   NULL};
 static const char *const value_words[] = {"value", "values", "val", NULL};
-static const char *const scales[] = {"%",   "percent", "per cent", "pct",      "bp",        "bps",
-                                     "k",   "mn",      "bn",       "millions", "thousands", "basis points",
-                                     NULL};
+static const char *const scales[] = {
+    "%",  "percent", "per cent", "pct",       "bp",           "bps", "k",
+    "mn", "bn",      "millions", "thousands", "basis points", NULL};
 
 typedef struct layout {
     size_t first_row;   /* of the table, below any title and header */
@@ -47,7 +48,8 @@ static bool read_header(const aj_sheet *sheet, size_t at, layout *found) {
     name = name == AJ_NOT_FOUND ? first_filled(sheet, row) : name;
     if (value == AJ_NOT_FOUND || value == name || has_number(sheet, row))
         return false;
-    *found = (layout){at + 1, at, name, value, row->count > value + 1 || name > value ? row->count : 0};
+    *found =
+        (layout){at + 1, at, name, value, row->count > value + 1 || name > value ? row->count : 0};
     return true;
 }
 

@@ -50,7 +50,8 @@ static const char *add_number(importer *in, const json_t *item) {
 }
 
 static bool add_member(importer *in, const char *key, const json_t *value) {
-    aj_entry entry = {.file = in->file, .line = next_key_line(in), .is_array = json_is_array(value)};
+    aj_entry entry = {
+        .file = in->file, .line = next_key_line(in), .is_array = json_is_array(value)};
     size_t count = entry.is_array ? json_array_size(value) : 1;
     char *name = strdup(key);
     in->values.count = 0;
@@ -80,8 +81,8 @@ bool aj_market_add_json(aj_market *market, const char *file, const char *text, a
     if (!text[strspn(text, " \t\n")])
         return true;
     json_error_t why;
-    json_t *root = json_loads(
-        text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &why);
+    json_t *root =
+        json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &why);
     if (!root)
         return refuse_syntax(file, &why, error);
     importer in = {.market = market, .file = file, .at = text, .line = 1, .error = error};

@@ -151,7 +151,8 @@ static bool set_from(aj_market *market, char *text, aj_error *error) {
     numbers list = {0};
     bool ok = is_array ? add_typed_list(&list, name, value + 1, error)
                        : add_typed(&list, name, value, error);
-    aj_entry entry = {.name = name, .values = list.items, .count = list.count, .is_array = is_array};
+    aj_entry entry = {
+        .name = name, .values = list.items, .count = list.count, .is_array = is_array};
     ok = ok && set(market, entry, error);
     free(list.items);
     return ok;
@@ -233,7 +234,8 @@ static bool add_file(aj_market *market, const char *name, const char *text, aj_e
     if (!file)
         return aj_fail_memory(error);
     const char *extension = strrchr(name, '.');
-    bool is_json = text[strspn(text, BLANKS)] == '{' || (extension && aj_same_folded(extension, ".json"));
+    bool is_json =
+        text[strspn(text, BLANKS)] == '{' || (extension && aj_same_folded(extension, ".json"));
     bool ok = (is_json ? aj_market_add_json : aj_market_add_csv)(market, file, text, error) &&
               has_a_value(market, before, file, error) && has_no_repeat(market, error);
     if (ok)

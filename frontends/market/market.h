@@ -47,7 +47,8 @@ typedef struct aj_label {
 aj_label aj_label_of(const char *name, size_t index);
 
 /* Fails with "file:line: " before the cause, where there is a file. */
-AJ_PRINTF(4) void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...);
+AJ_PRINTF(4)
+void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...);
 #define aj_fail_at(...) (aj_refuse_line(__VA_ARGS__), aj_false())
 /* Both yield false. */
 bool aj_refuse_repeat(const aj_entry *entry, const aj_entry *first, aj_error *error);

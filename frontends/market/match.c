@@ -103,7 +103,7 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
     *match = (aj_match){.market = market};
     if (!market)
         return true;
-    match->firsts = malloc((names->count + 1) * sizeof *match->firsts);
+    match->firsts = calloc(names->count + 1, sizeof *match->firsts);
     match->links = calloc(market->entries.count + 1, sizeof *match->links);
     if (!match->firsts || !match->links)
         return aj_fail_memory(error);
@@ -114,7 +114,7 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
     aj_finder_free(&finder);
     for (size_t i = market->entries.count; ok && i--;) {
         size_t name = match->links[i].next;
-        if (name != AJ_NOT_FOUND) {
+        if (name < names->count) {
             match->links[i].next = match->firsts[name];
             match->firsts[name] = i;
         }
@@ -131,7 +131,7 @@ void aj_match_free(aj_match *match) {
 typedef struct change {
     const aj_match *match;
     aj_setting *setting;
-    bool may_resize; /* a const, or an input with no default to fix its length */
+    bool may_resize;              /* a const, or an input with no default to fix its length */
     const aj_entry *whole, *part; /* the file's entries so far: one for all of it, and any other */
     aj_error *error;
 } change;
@@ -154,11 +154,10 @@ static bool take_shape(change *c, const aj_entry *entry, bool is_array) {
                           "'%s[0]'",
                           setting->name, setting->name);
     if (setting->has_shape && !setting->is_array && is_array)
-        return aj_fail_at(c->error, entry->file, entry->line, "'%s' is one number, not an array%s",
-                          setting->name,
-                          entry->file && entry->count == 2
-                              ? "; a number with a comma needs quotes around it"
-                              : "");
+        return aj_fail_at(
+            c->error, entry->file, entry->line, "'%s' is one number, not an array%s", setting->name,
+            entry->file && entry->count == 2 ? "; a number with a comma needs quotes around it"
+                                             : "");
     setting->has_shape = true;
     setting->is_array = is_array;
     return true;

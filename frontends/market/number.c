@@ -38,8 +38,8 @@ static const char *after_exponent(const char *at, parts *number) {
         return at;
     char *end;
     number->has_exponent = true;
-    number->exponent = lround(
-        fmax(-LARGEST_EXPONENT, fmin(LARGEST_EXPONENT, (double)strtol(at + 1, &end, 10))));
+    number->exponent =
+        lround(fmax(-LARGEST_EXPONENT, fmin(LARGEST_EXPONENT, (double)strtol(at + 1, &end, 10))));
     return end;
 }
 

@@ -61,7 +61,8 @@ static bool find_targets(resolver *r) {
                                 aj_push(&r->inputs, i));
     for (size_t i = 0; ok && i < aj_tape_consts(r->tape); i++) {
         const aj_const *constant = aj_tape_const(r->tape, i);
-        ok = add_target(r, constant->name, (target){constant, 0, constant->count, constant->is_array});
+        ok = add_target(r, constant->name,
+                        (target){constant, 0, constant->count, constant->is_array});
     }
     return ok;
 }
@@ -73,7 +74,8 @@ static bool is_unchanged(const aj_const *constant, const aj_setting *setting, aj
         same++;
     if (same == count && count == constant->count)
         return true;
-    const aj_entry *cause = count ? setting->elements.items[aj_smaller(same, count - 1)].from : NULL;
+    const aj_entry *cause =
+        count ? setting->elements.items[aj_smaller(same, count - 1)].from : NULL;
     return aj_fail_at(error, cause ? cause->file : NULL, cause ? cause->line : 0,
                       "the const '%s' cannot change on a saved tape; record the script again",
                       constant->name);

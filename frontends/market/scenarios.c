@@ -102,7 +102,8 @@ static bool read_columns(importer *in, bool *is_taken) {
         }
         if (is_taken[input])
             return aj_fail_at(in->error, in->file, in->header->line,
-                              "'%s' is a duplicate: it heads a column twice", in->inputs.items[input]);
+                              "'%s' is a duplicate: it heads a column twice",
+                              in->inputs.items[input]);
         is_taken[input] = true;
         in->columns[column] = aj_arena_string(&in->table->arena, in->inputs.items[input]);
         in->table->columns++;

@@ -52,14 +52,16 @@ static bool is_comment(const char *line) {
 
 /* Splits about the first `length` bytes, a line at a time so that rows know theirs. Gives the line
  * of a quote that is never closed, or 0. */
-static int split(aj_sheet *sheet, const char *text, size_t length, int first_line, bool *no_memory) {
+static int split(aj_sheet *sheet, const char *text, size_t length, int first_line,
+                 bool *no_memory) {
     reader r = {.sheet = sheet, .line = first_line};
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)sheet->separator);
     csv_set_space_func(&parser, is_space);
     csv_set_realloc_func(&parser, realloc);
-    for (size_t at = 0, size; !r.has_no_memory && at < length && text[at]; at += size + 1, r.line++) {
+    for (size_t at = 0, size; !r.has_no_memory && at < length && text[at];
+         at += size + 1, r.line++) {
         size = strcspn(text + at, "\n");
         if (r.row.line || !is_comment(text + at)) {
             r.row.line = r.row.line ? r.row.line : r.line;
@@ -122,8 +124,8 @@ static bool choose_separator(const char *text, char *chosen) {
 
 bool aj_sheet_read(aj_sheet *sheet, const char *file, const char *text, aj_error *error) {
     /* Excel's way to name the separator. */
-    bool is_named = strncmp(text, "sep=", 4) == 0 && text[4] && strchr(SEPARATORS, text[4]) &&
-                    text[5] == '\n';
+    bool is_named =
+        strncmp(text, "sep=", 4) == 0 && text[4] && strchr(SEPARATORS, text[4]) && text[5] == '\n';
     if (is_named)
         sheet->separator = text[4];
     else if (!choose_separator(text, &sheet->separator))

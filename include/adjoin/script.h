@@ -29,10 +29,12 @@ AJ_API void aj_script_free(aj_script *script);
  * and its own. They can be recorded on any tape. */
 AJ_API const aj_ops *aj_script_ops(const aj_script *script);
 
-#define AJ_MAX_SCRIPT_BYTES 64000000  /* in one file */
-#define AJ_MAX_SCRIPT_FILES 1000      /* reached through `use` */
-#define AJ_MAX_SCRIPT_STEPS 400000000 /* operations, loop turns and array elements handled */
-#define AJ_MAX_SCRIPT_ARRAY 10000000  /* elements in one array */
-#define AJ_MAX_SCRIPT_NESTING 200     /* brackets, blocks, op calls and `use` inside one another */
+#define AJ_MAX_SCRIPT_BYTES 32000000    /* in one file */
+#define AJ_MAX_SCRIPT_FILES 1000        /* reached through `use` */
+#define AJ_MAX_SCRIPT_STEPS 400000000   /* operations, and array elements handled */
+#define AJ_MAX_SCRIPT_ARRAY 10000000    /* elements in one array */
+#define AJ_MAX_SCRIPT_ELEMENTS 40000000 /* in all arrays at once */
+#define AJ_MAX_SCRIPT_NESTING 200       /* brackets, blocks or `use` inside one another */
+#define AJ_MAX_SCRIPT_NAME 255          /* characters */
 
 #endif

@@ -1,0 +1,177 @@
+/* The machine's steps on arrays. */
+#include "frontends/script/machine.h"
+
+value aj_machine_value(aj_operand operand) {
+    return operand.is_array ? (value){.kind = ARRAY, .items = operand.items, .count = operand.count}
+                            : number_value(operand.value);
+}
+
+aj_operand aj_machine_operand(const value *viewed) {
+    return viewed->kind == ARRAY ? aj_array(viewed->items, viewed->count)
+                                 : aj_scalar(viewed->number);
+}
+
+void aj_machine_release(machine *m, value *released) {
+    if (released->kind == ARRAY && released->storage && --released->storage->holders == 0) {
+        m->elements -= released->count;
+        free(released->storage);
+    }
+    released->kind = UNSET;
+}
+
+static bool refuse_length(machine *m) {
+    return aj_machine_refuse(m, "an array is past the limit of %d elements", AJ_MAX_SCRIPT_ARRAY);
+}
+
+bool aj_machine_reserve(machine *m, size_t count) {
+    if (count > AJ_MAX_SCRIPT_ARRAY)
+        return refuse_length(m);
+    if (m->elements + count > AJ_MAX_SCRIPT_ELEMENTS)
+        return aj_machine_refuse(m, "the script's arrays are past the limit of %d elements in all",
+                                 AJ_MAX_SCRIPT_ELEMENTS);
+    return aj_machine_spend(m, count);
+}
+
+aj_value *aj_machine_push_array(machine *m, size_t count) {
+    if (!aj_machine_reserve(m, count))
+        return NULL;
+    storage *made = NULL;
+    if (aj_reserve(&m->stack, m->stack.count + 1))
+        made = malloc(sizeof *made + count * sizeof *made->items);
+    if (!made) {
+        aj_fail_memory(&m->error);
+        return NULL;
+    }
+    made->holders = 1;
+    m->elements += count;
+    m->stack.items[m->stack.count++] =
+        (value){.kind = ARRAY, .items = made->items, .count = count, .storage = made};
+    return made->items;
+}
+
+bool aj_machine_keep_top(machine *m, size_t taken) {
+    return aj_machine_yield(m, taken, m->stack.items[--m->stack.count]);
+}
+
+static bool need_element(machine *m, size_t depth) {
+    return peek(m, depth)->kind == NUMBER ||
+           aj_machine_refuse(m, "arrays cannot be nested; keep a matrix in one array, row by row");
+}
+
+static bool need_array(machine *m, const value *given) {
+    return given->kind == ARRAY || aj_machine_refuse(m, "this needs an array, not a number");
+}
+
+bool aj_machine_list(machine *m) {
+    size_t taken = m->frame->at->n, count = 0;
+    for (size_t depth = 0; depth < taken; depth++) {
+        if (m->frame->at->opcode == I_LIST && !need_element(m, depth))
+            return false;
+        count += aj_machine_operand(peek(m, depth)).count;
+    }
+    aj_value *to = aj_machine_push_array(m, count);
+    for (size_t depth = taken; to && depth > 0; depth--) {
+        const value *part = peek(m, depth);
+        if (part->kind == NUMBER)
+            *to++ = part->number;
+        else if (part->count)
+            to = mempcpy(to, part->items, part->count * sizeof *to);
+    }
+    return to && aj_machine_keep_top(m, taken);
+}
+
+static bool need_index(machine *m, size_t depth, const value *array, size_t *index) {
+    double number;
+    if (!need_array(m, array) || !aj_machine_need_whole(m, depth, "an index", &number))
+        return false;
+    if (number < 0)
+        return aj_machine_refuse(m, "the index %s is negative; the last element is a[len(a) - 1]",
+                                 aj_shortest(number).text);
+    if (number >= (double)array->count)
+        return aj_machine_refuse(
+            m, "the index %s is out of range: the array has %zu element%s, counted from 0",
+            aj_shortest(number).text, array->count, array->count == 1 ? "" : "s");
+    *index = (size_t)number;
+    return true;
+}
+
+bool aj_machine_index(machine *m) {
+    size_t index;
+    return need_index(m, 0, peek(m, 1), &index) &&
+           aj_machine_yield(m, 2, number_value(peek(m, 1)->items[index]));
+}
+
+/* Gives the instruction's variable an array that nothing else holds. */
+static bool unshare(machine *m) {
+    value array = *variable_at(m, m->frame->at->n);
+    if (array.storage && array.storage->holders == 1)
+        return true;
+    aj_value *copy = aj_machine_push_array(m, array.count);
+    if (!copy)
+        return false;
+    memcpy(copy, array.items, array.count * sizeof *copy);
+    aj_machine_store(m);
+    return true;
+}
+
+bool aj_machine_store_at(machine *m) {
+    size_t number = m->frame->at->n, index;
+    if (variable_at(m, number)->kind == UNSET)
+        return aj_machine_refuse(m,
+                                 m->frame->function->variables.items[number].outer
+                                     ? "'%s' is a const, so its elements cannot be assigned"
+                                     : "'%s' is used before it is set; make the array with fill",
+                                 variable_name(m));
+    if (!need_index(m, 1, variable_at(m, number), &index) || !need_element(m, 0) || !unshare(m))
+        return false;
+    variable_at(m, number)->storage->items[index] = peek(m, 0)->number;
+    aj_machine_drop(m, 2);
+    return true;
+}
+
+/* Pushes an array as long as the value `depth` below the top says. */
+static aj_value *push_counted(machine *m, size_t depth) {
+    double count;
+    if (!aj_machine_need_whole(m, depth, "an array's length", &count))
+        return NULL;
+    if (count < 0)
+        aj_machine_set_error(m, "an array's length cannot be negative, as %g is", count);
+    else if (count > AJ_MAX_SCRIPT_ARRAY)
+        refuse_length(m);
+    else
+        return aj_machine_push_array(m, (size_t)count);
+    return NULL;
+}
+
+bool aj_machine_fill(machine *m) {
+    if ((double)aj_tape_draws(m->tape) != peek(m, 2)->number.number)
+        return aj_machine_refuse(m, "a draw inside fill would be made once and repeated; use "
+                                    "normals(n), or a loop");
+    aj_value *items = need_element(m, 0) ? push_counted(m, 1) : NULL;
+    for (size_t i = 0; items && i < peek(m, 0)->count; i++)
+        items[i] = peek(m, 1)->number;
+    return items && aj_machine_keep_top(m, 3);
+}
+
+bool aj_machine_normals(machine *m) {
+    aj_value *items = push_counted(m, 0);
+    locate(m);
+    for (size_t i = 0; items && i < peek(m, 0)->count; i++)
+        items[i] = aj_normal(m->tape);
+    return items && aj_machine_keep_top(m, 1) && aj_machine_recorded(m);
+}
+
+bool aj_machine_len(machine *m) {
+    return need_array(m, peek(m, 0)) &&
+           aj_machine_yield(m, 1, number_value(aj_number((double)peek(m, 0)->count)));
+}
+
+bool aj_machine_sum(machine *m) {
+    value array = *peek(m, 0);
+    if (!need_array(m, &array) || !aj_machine_spend(m, array.count))
+        return false;
+    aj_value total = array.count ? array.items[0] : aj_number(0);
+    for (size_t i = 1; i < array.count; i++)
+        total = aj_machine_compute(m, I_ADD, total, array.items[i]);
+    return aj_machine_yield(m, 1, number_value(total)) && aj_machine_recorded(m);
+}

@@ -1,0 +1,162 @@
+/* A parsed script: postfix code for a stack machine, with every name already resolved.
+ *
+ * The code is flat because a tree would be as deep as its longest sum, and generated scripts have
+ * long ones. The last instruction of an expression is its root, which is all the parser asks. */
+#ifndef AJ_SCRIPT_CODE_H
+#define AJ_SCRIPT_CODE_H
+
+#include "base/names.h"
+#include "frontends/script/source.h"
+
+#include <adjoin/ops.h>
+#include <adjoin/script.h>
+
+/* Each shows what it takes from the stack, and what it leaves there. */
+typedef enum opcode {
+    I_NUMBER,   /* -> `number` */
+    I_LOAD,     /* -> variable `n` */
+    I_RESULT,   /* -> the op's value, in a rule */
+    I_INDEX,    /* array, i -> element */
+    I_LIST,     /* `n` numbers -> array */
+    I_PARTIALS, /* `n` numbers or arrays -> their elements in a row */
+    I_ADD,      /* a, b -> number; so on to I_MIN */
+    I_SUB,
+    I_MUL,
+    I_DIV,
+    I_MAX,
+    I_MIN,
+    I_NEG, /* x -> number; so on to I_FLOOR */
+    I_EXP,
+    I_LOG,
+    I_SQRT,
+    I_ABS,
+    I_FLOOR,
+    I_MODULO,      /* a, b -> number */
+    I_POWER,       /* a, b -> number, by `op` unless b is whole */
+    I_NORMAL,      /* -> draw */
+    I_UNIFORM,     /* -> draw */
+    I_NORMALS,     /* count -> array */
+    I_DRAWS,       /* -> how many draws were made so far */
+    I_FILL,        /* draws so far, count, x -> array */
+    I_LEN,         /* array -> number */
+    I_SUM,         /* array -> number */
+    I_WHERE,       /* condition, a, b -> number */
+    I_PIECEWISE,   /* condition, a, b -> number */
+    I_APPLY,       /* `n` arguments -> the result of `op` */
+    I_CALL,        /* `n` arguments -> the result of `callee` */
+    I_COMPARE,     /* a, b -> condition, by the token `n` */
+    I_DECIDE,      /* condition -> the same, which the keyword `text` needs known */
+    I_NOT,         /* known condition -> its opposite */
+    I_AND,         /* known condition -> itself and a jump to `n` if false, else nothing */
+    I_OR,          /* known condition -> itself and a jump to `n` if true, else nothing */
+    I_JUMP,        /* to `n` */
+    I_JUMP_UNLESS, /* known condition -> ; to `n` if false */
+    I_FOR,         /* from, to -> next, to */
+    I_NEXT,        /* next, to -> next + 1, to, next; or nothing and a jump to `n` */
+    I_STORE,       /* x -> ; into variable `n` */
+    I_STORE_AT,    /* i, x -> ; into an element of variable `n` */
+    I_NOTHING,     /* -> the default of a declaration that has none */
+    I_INPUT,       /* default -> ; declares variable `n` */
+    I_CONST,       /* default -> ; declares variable `n` */
+    I_OUTPUT,      /* x -> ; declares variable `n` */
+    I_REQUIRE,     /* condition -> ; with the message `text` */
+    I_RETURN,      /* x -> */
+    I_NO_RETURN    /* the end of an op's block */
+} opcode;
+
+typedef struct instruction {
+    opcode opcode;
+    uint32_t n;
+    place at;
+    union {
+        double number;
+        const char *text;
+        const aj_op *op;
+        const struct definition *callee;
+    };
+} instruction;
+
+typedef enum role { UNDEFINED, PLAIN, PARAMETER, INPUT, CONST, OUTPUT } role;
+
+typedef struct variable {
+    role role;
+    bool is_read, is_counter, is_looping, is_assigned;
+    place first_read, first_set;
+    size_t setting;               /* an input's or const's number in the unit's `settings` */
+    const struct variable *outer; /* in an op: the const that it stands for until it is set */
+    bool is_declared;             /* its declaration has run */
+    aj_operand value;             /* of a const */
+} variable;
+
+/* A file's top level, an op's body or a rule. Parameters are its first variables. */
+typedef struct function {
+    const struct unit *unit;
+    AJ_VECTOR(instruction) code;
+    aj_names names;
+    AJ_VECTOR(variable) variables; /* one per name */
+} function;
+
+/* What a script's op gets as its `data`. */
+typedef struct invocation {
+    const struct definition *definition;
+    struct machine *machine; /* the one that calls it, or NULL for a call from C */
+    bool has_failed;         /* with an error that points inside the op */
+} invocation;
+
+typedef struct definition {
+    aj_op op;
+    aj_parameter *parameters; /* the op's, while they are still being inferred */
+    invocation from_c;
+    function body, rule;
+    place at;
+    bool has_domain;
+} definition;
+
+/* One file. */
+typedef struct unit {
+    source source;
+    aj_text text;
+    const char *identity; /* its real path, by which it is loaded once */
+    bool is_library, is_loaded;
+    function top;
+    aj_names settings; /* its inputs and consts */
+    aj_names op_names;
+    AJ_VECTOR(definition *) ops; /* one per name: its own, and those of the files it uses */
+} unit;
+
+struct aj_script {
+    const aj_ops *given;
+    AJ_VECTOR(unit *) units; /* the main file first */
+    AJ_VECTOR(definition *) definitions;
+    aj_arena arena;
+    aj_ops *registry; /* for aj_script_ops */
+
+    /* Used only while loading. */
+    aj_tape *tape;
+    size_t depth; /* of `use` */
+    size_t warnings;
+    uint64_t steps;
+    aj_error error;
+};
+
+/* Loads the file that `user` names in a `use`, unless it is loaded already. On failure it gives
+ * NULL, with `cause` set if the fault lies in the `use`, and the script's error otherwise. */
+const unit *aj_script_use(aj_script *script, const unit *user, const char *path, aj_error *cause);
+
+/* Fills a unit from its source, or sets the script's error. */
+bool aj_script_parse(aj_script *script, unit *file);
+
+/* Runs a unit's top level on the script's tape, or with `consts_only` just enough of it. */
+bool aj_script_run(aj_script *script, unit *file, const aj_market *market, bool consts_only);
+
+/* The macro and the rule of every op that a script defines. */
+void aj_script_macro(aj_call *call);
+void aj_script_rule(aj_call *call);
+
+/* "; did you mean 'x'?" with the nearest name that `code` can read, or "". */
+typedef struct hint {
+    char text[96];
+} hint;
+hint aj_script_hint(const function *code, const char *name);
+
+#endif

@@ -1,0 +1,118 @@
+/* The machine's steps that declare inputs, consts and outputs. */
+#include "frontends/script/machine.h"
+
+#include <math.h>
+
+static variable *declared(machine *m) { return &m->file->top.variables.items[m->frame->at->n]; }
+
+static bool is_first_time(machine *m) {
+    if (declared(m)->is_declared)
+        return aj_machine_refuse(m, "'%s' is defined twice", variable_name(m));
+    return declared(m)->is_declared = true;
+}
+
+static const aj_value *elements_of(const value *given) {
+    return given->kind == ARRAY ? given->items : &given->number;
+}
+
+/* Takes the script's default from the top of the stack. */
+static bool read_default(machine *m, aj_setting *setting) {
+    const value *given = peek(m, 0);
+    setting->has_shape = given->kind != UNSET;
+    setting->is_array = given->kind == ARRAY;
+    size_t count = setting->has_shape ? aj_machine_operand(given).count : 0;
+    const char *what = setting->is_const ? "const" : "input";
+    for (size_t i = 0; i < count; i++) {
+        aj_element element = {0};
+        if (!aj_machine_known(m, elements_of(given)[i], &element.value))
+            return aj_machine_refuse(m,
+                                     "the %s '%s' needs a value that is known while recording, but "
+                                     "this depends on an input or a draw; make it a plain variable",
+                                     what, setting->name);
+        if (!isfinite(element.value))
+            return aj_machine_refuse(m, "the %s '%s' must be finite, not %s", what, setting->name,
+                                     isnan(element.value) ? "NaN" : "infinite");
+        if (!aj_push(&setting->elements, element))
+            return aj_fail_memory(&m->error);
+    }
+    return aj_machine_spend(m, count);
+}
+
+/* Lays the market over the default. A script loaded for its ops needs no real inputs. */
+static bool settle(machine *m, aj_setting *setting) {
+    if (!is_first_time(m) || !read_default(m, setting) ||
+        !aj_match_apply(&m->match, declared(m)->setting, setting, &m->error))
+        return false;
+    if (m->consts_only && !setting->is_const && !setting->has_shape)
+        return aj_push(&setting->elements, (aj_element){.value = 1}) || aj_fail_memory(&m->error);
+    aj_error missing;
+    return aj_match_complete(&m->match, setting, &missing) ||
+           aj_machine_refuse(m, "%s", missing.message);
+}
+
+typedef struct element_name {
+    char text[AJ_MAX_SCRIPT_NAME + 24];
+} element_name;
+
+static element_name name_of(const machine *m, bool is_array, size_t index) {
+    element_name name;
+    aj_format(name.text, sizeof name.text, is_array ? "%s[%zu]" : "%s", variable_name(m), index);
+    return name;
+}
+
+static bool record_input(machine *m, const aj_setting *setting) {
+    size_t count = setting->elements.count;
+    aj_value number, *items = setting->is_array ? aj_machine_push_array(m, count) : &number;
+    if (!items)
+        return false;
+    locate(m);
+    for (size_t i = 0; i < count && aj_tape_ok(m->tape, NULL); i++)
+        items[i] = aj_input(m->tape, name_of(m, setting->is_array, i).text,
+                            setting->elements.items[i].value);
+    return aj_machine_recorded(m) &&
+           (setting->is_array ? aj_machine_keep_top(m, 1)
+                              : aj_machine_yield(m, 1, number_value(number)));
+}
+
+/* A const's numbers outlive the machine, for the ops that read it. */
+static bool record_const(machine *m, const aj_setting *setting) {
+    size_t count = setting->elements.count;
+    if (!aj_machine_reserve(m, count))
+        return false;
+    m->elements += count;
+    aj_value *items = aj_arena_array(&m->script->arena, count, aj_value);
+    double *numbers = malloc((count + 1) * sizeof *numbers);
+    for (size_t i = 0; items && numbers && i < count; i++)
+        items[i] = aj_number(numbers[i] = setting->elements.items[i].value);
+    bool allocated = items && numbers;
+    if (allocated && !m->file->is_library)
+        aj_tape_note_const(m->tape, &(aj_const){setting->name, numbers, count, setting->is_array});
+    free(numbers);
+    if (!allocated)
+        return aj_fail_memory(&m->error);
+    declared(m)->value = setting->is_array ? aj_array(items, count) : aj_scalar(items[0]);
+    return aj_machine_yield(m, 1, aj_machine_value(declared(m)->value));
+}
+
+static bool declare(machine *m, bool is_const) {
+    aj_setting setting = {.name = variable_name(m), .is_const = is_const};
+    bool ok = settle(m, &setting) && (is_const ? record_const : record_input)(m, &setting);
+    free(setting.elements.items);
+    if (ok)
+        aj_machine_store(m);
+    return ok;
+}
+
+bool aj_machine_input(machine *m) { return declare(m, false); }
+bool aj_machine_const(machine *m) { return declare(m, true); }
+
+bool aj_machine_output(machine *m) {
+    const value *given = peek(m, 0);
+    if (!is_first_time(m))
+        return false;
+    locate(m);
+    for (size_t i = 0; i < aj_machine_operand(given).count && aj_tape_ok(m->tape, NULL); i++)
+        aj_output(m->tape, name_of(m, given->kind == ARRAY, i).text, elements_of(given)[i]);
+    aj_machine_store(m);
+    return aj_machine_recorded(m);
+}

@@ -1,0 +1,227 @@
+/* Statements and blocks. */
+#include "frontends/script/parser.h"
+
+static const char *const statement_words[] = {"input", "const",  "output",     "require", "return",
+                                              "for",   "domain", "derivative", "use",     "op"};
+
+static void emit(parser *p, opcode code, uint32_t n, place at) {
+    aj_parse_emit(p, (instruction){.opcode = code, .n = n, .at = at});
+}
+
+/* "=" value */
+static void assigned_value(parser *p) {
+    if (p->token.kind != '=')
+        aj_parse_unexpected(p, "'='");
+    aj_parse_operator(p);
+    aj_parse_value(p);
+}
+
+/* declaration = ( "input" | "const" ) name [ "=" value ] | "output" name "=" value */
+static void declaration(parser *p, role as) {
+    const char *word = as == INPUT ? "input" : as == CONST ? "const" : "output";
+    token keyword = aj_parse_advance(p), name = aj_parse_expect(p, T_NAME, "a name");
+    if (p->definition || p->loops)
+        aj_parse_refuse(p, keyword.at, "'%s' cannot stand inside %s", word,
+                        p->definition ? "an op" : "a loop; declare an array outside it");
+    if (p->unit->is_library && as != CONST)
+        aj_parse_refuse(p, keyword.at, "a file that another one uses cannot have an %s", word);
+    if (p->token.kind == '=' || as == OUTPUT)
+        assigned_value(p);
+    else
+        emit(p, I_NOTHING, 0, name.at);
+    opcode code = as == INPUT ? I_INPUT : as == CONST ? I_CONST : I_OUTPUT;
+    emit(p, code, aj_scope_write(p, name, as), name.at);
+}
+
+static void refuse_statement(parser *p, token name) {
+    spelling spelt = aj_parse_spelling(p, name);
+    aj_suggestion nearest = {.wanted = spelt.text};
+    for (size_t i = 0; p->token.kind == T_NAME && i < AJ_COUNT(statement_words); i++)
+        aj_suggest(&nearest, statement_words[i]);
+    if (nearest.best)
+        aj_parse_refuse(p, name.at, "no statement starts with '%s'; did you mean '%s'?", spelt.text,
+                        nearest.best);
+    else if (strcmp(spelt.text, "elif") == 0)
+        aj_parse_refuse(p, name.at, "no statement starts with 'elif'; write 'else if'");
+}
+
+/* assignment = name [ "[" value "]" ] "=" value */
+static void assignment(parser *p, token name) {
+    if (p->token.kind != '[') {
+        if (p->token.kind != '=')
+            refuse_statement(p, name);
+        assigned_value(p);
+        emit(p, I_STORE, aj_scope_write(p, name, PLAIN), name.at);
+        return;
+    }
+    uint32_t array = aj_scope_write_element(p, name);
+    aj_scope_note_array(p, (instruction){.opcode = I_LOAD, .n = array}, 0);
+    token opening = aj_parse_open(p, '[');
+    aj_parse_value(p);
+    aj_parse_close(p, opening);
+    if (p->token.kind == '[')
+        aj_parse_refuse(p, p->token.at,
+                        "arrays cannot be nested; use one index, as in a[i * n + j]");
+    assigned_value(p);
+    emit(p, I_STORE_AT, array, name.at);
+}
+
+/* requirement = "require" condition [ "," string ] */
+static void requirement(parser *p) {
+    token keyword = aj_parse_advance(p);
+    aj_parse_condition(p);
+    const char *message;
+    if (p->token.kind == ',') {
+        aj_parse_operator(p);
+        message = aj_parse_string(p, "a message in double quotes");
+    } else {
+        size_t end = p->previous.at.offset + p->previous.length;
+        message = aj_parse_copy(p, keyword.at.offset, end - keyword.at.offset);
+    }
+    aj_parse_emit(p, (instruction){.opcode = I_REQUIRE, .at = keyword.at, .text = message});
+}
+
+/* block = "{" statements "}" */
+void aj_parse_block(parser *p) {
+    if (p->token.kind == T_NEWLINE && aj_lex(p->unit->source.text, p->token).kind == '{')
+        aj_parse_advance(p);
+    aj_parse_nest(p);
+    token opening = aj_parse_expect(p, '{', "'{'");
+    p->blocks++;
+    aj_parse_statements(p);
+    p->blocks--;
+    p->depth--;
+    if (!aj_parse_accept(p, '}'))
+        aj_parse_refuse(p, opening.at, "this '{' is never closed");
+}
+
+static void set_looping(parser *p, uint32_t counter, bool is_looping) {
+    if (failed(p))
+        return;
+    p->function->variables.items[counter].is_counter = true;
+    p->function->variables.items[counter].is_looping = is_looping;
+}
+
+/* loop = "for" name "in" value ".." value block */
+static void loop(parser *p) {
+    token keyword = aj_parse_advance(p), name = aj_parse_expect(p, T_NAME, "a name");
+    aj_parse_expect(p, T_IN, "'in'");
+    aj_parse_value(p);
+    if (p->token.kind != T_RANGE)
+        aj_parse_unexpected(p, "'..', as in 'for i in 0..n'");
+    token range = aj_parse_operator(p);
+    aj_parse_value(p);
+    emit(p, I_FOR, 0, range.at);
+    size_t turn = aj_parse_emit(p, (instruction){.opcode = I_NEXT, .at = keyword.at});
+    uint32_t counter = aj_scope_write(p, name, PLAIN);
+    emit(p, I_STORE, counter, name.at);
+    set_looping(p, counter, true);
+    p->loops++;
+    aj_parse_block(p);
+    p->loops--;
+    set_looping(p, counter, false);
+    emit(p, I_JUMP, (uint32_t)turn, keyword.at);
+    aj_parse_land(p, turn);
+}
+
+/* Moves past an `else`, even on a later line. */
+static bool accept_else(parser *p) {
+    token next = p->token;
+    while (next.kind == T_NEWLINE)
+        next = aj_lex(p->unit->source.text, next);
+    if (next.kind == T_ELSE)
+        aj_parse_skip_lines(p);
+    return aj_parse_accept(p, T_ELSE);
+}
+
+/* choice = "if" condition block { "else" "if" condition block } [ "else" block ]
+ *
+ * Each branch leaves by way of the next one's exit, so a long chain needs no list of jumps. */
+static void choice(parser *p) {
+    size_t leave = AJ_NOT_FOUND;
+    bool has_else;
+    do {
+        token keyword = aj_parse_advance(p);
+        aj_parse_decision(p, "if");
+        size_t skip = aj_parse_emit(p, (instruction){.opcode = I_JUMP_UNLESS, .at = keyword.at});
+        aj_parse_block(p);
+        if (leave != AJ_NOT_FOUND)
+            aj_parse_land(p, leave);
+        has_else = accept_else(p);
+        if (has_else)
+            leave = aj_parse_emit(p, (instruction){.opcode = I_JUMP, .at = keyword.at});
+        aj_parse_land(p, skip);
+    } while (has_else && p->token.kind == T_IF);
+    if (has_else) {
+        aj_parse_block(p);
+        aj_parse_land(p, leave);
+    }
+}
+
+/* "return" value */
+static void return_statement(parser *p) {
+    token keyword = aj_parse_advance(p);
+    if (p->definition)
+        aj_parse_return_value(p);
+    else
+        aj_parse_refuse(p, keyword.at, "only an op can return; a script's result is an 'output'");
+}
+
+static void at_top_level(parser *p, token keyword, void (*rest)(parser *)) {
+    if (p->blocks)
+        aj_parse_refuse(p, keyword.at, "'%.*s' cannot stand inside a block", (int)keyword.length,
+                        p->unit->source.text + keyword.at.offset);
+    else
+        rest(p);
+}
+
+/* A word that is a keyword only before a name, where no variable could stand. */
+static bool is_word(const parser *p, token name, const char *word) {
+    return p->token.kind == T_NAME && strcmp(aj_parse_spelling(p, name).text, word) == 0;
+}
+
+static void named_statement(parser *p) {
+    token name = aj_parse_advance(p);
+    if (is_word(p, name, "derivative"))
+        at_top_level(p, name, aj_parse_derivative);
+    else if (is_word(p, name, "domain"))
+        at_top_level(p, name, aj_parse_domain);
+    else
+        assignment(p, name);
+}
+
+static void statement(parser *p) {
+    switch (p->token.kind) {
+    case T_NAME: named_statement(p); break;
+    case T_INPUT: declaration(p, INPUT); break;
+    case T_CONST: declaration(p, CONST); break;
+    case T_OUTPUT: declaration(p, OUTPUT); break;
+    case T_REQUIRE: requirement(p); break;
+    case T_FOR: loop(p); break;
+    case T_IF: choice(p); break;
+    case T_RETURN: return_statement(p); break;
+    case T_OP: at_top_level(p, aj_parse_advance(p), aj_parse_op); break;
+    case T_USE: at_top_level(p, aj_parse_advance(p), aj_parse_use); break;
+    default:
+        if (p->token.kind < T_FAULT && strchr("+-*/^", p->token.kind))
+            aj_parse_refuse(p, p->token.at,
+                            "a line cannot start with an operator; to continue a statement, end "
+                            "the line before with it");
+        aj_parse_unexpected(p, "a statement");
+    }
+}
+
+static bool ends_block(const parser *p) { return p->token.kind == T_END || p->token.kind == '}'; }
+
+/* statements = { [ statement ] newline } */
+void aj_parse_statements(parser *p) {
+    for (aj_parse_skip_lines(p); !ends_block(p); aj_parse_skip_lines(p)) {
+        statement(p);
+        if (p->token.kind == ',' && p->previous.kind == T_NUMBER)
+            aj_parse_refuse(p, p->token.at,
+                            "a number holds no comma; write it with a decimal point and no "
+                            "thousands separators");
+        if (!ends_block(p) && p->token.kind != T_NEWLINE)
+            aj_parse_unexpected(p, "an operator or the end of the line");
+    }
+}
