@@ -29,6 +29,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
+add_subdirectory(frontends/cli)
 
 if(ADJOIN_TESTS)
     enable_testing()

@@ -1,0 +1,293 @@
+/* Every flag, described once: the table drives parsing, hints and help. */
+#include "base/names.h"
+#include "base/text.h"
+#include "frontends/cli/console.h"
+#include "frontends/cli/options.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef struct flag flag;
+
+/* One flag as it was given. */
+typedef struct given {
+    const flag *flag;
+    const char *value;
+    cli_options *options;
+    void *field; /* in the options */
+    aj_error *error;
+} given;
+
+struct flag {
+    const char *name;
+    const char *value; /* what help calls it; NULL for a switch */
+    enum cli_group group;
+    const char *help;
+    bool (*read)(const given *);
+    size_t field;
+    uint64_t least, most;       /* for whole numbers */
+    const char *const *choices; /* for enums */
+};
+
+/* ---- Kinds of value ---- */
+
+static bool read_switch(const given *it) {
+    *(bool *)it->field = true;
+    return true;
+}
+
+/* A second file or name would silently drop the first. */
+static bool read_text(const given *it) {
+    const char **text = it->field;
+    if (*text && strcmp(*text, it->value) != 0)
+        return aj_fail(it->error, AJ_INVALID, "%s is given twice, as '%s' and '%s'", it->flag->name,
+                       *text, it->value);
+    *text = it->value;
+    return true;
+}
+
+static bool read_repeated(const given *it) {
+    return aj_push((cli_words *)it->field, it->value) || aj_fail_memory(it->error);
+}
+
+static bool read_list(const given *it) {
+    char *rest = aj_arena_string(&it->options->arena, it->value);
+    if (!rest)
+        return aj_fail_memory(it->error);
+    for (char *name; (name = strsep(&rest, ","));) {
+        name += strspn(name, " ");
+        for (size_t length = strlen(name); length && name[length - 1] == ' ';)
+            name[--length] = '\0';
+        if (!*name)
+            return aj_fail(it->error, AJ_INVALID, "%s has an empty name in '%s'", it->flag->name,
+                           it->value);
+        if (!aj_push((cli_words *)it->field, name))
+            return aj_fail_memory(it->error);
+    }
+    return true;
+}
+
+/* Plain digits are read exactly, up to 2^64 - 1; a form such as 2.5e6, up to 2^53. */
+static bool parse_whole(const char *text, uint64_t *number) {
+    char *end;
+    if (!text[strspn(text, "0123456789")]) {
+        errno = 0;
+        *number = strtoull(text, &end, 10);
+        return !errno;
+    }
+    double real = aj_parse_number(text, &end);
+    bool decimal = !*end && !text[strspn(text, "0123456789.eE+")] && strpbrk(text, "eE");
+    if (!decimal || real != floor(real) || real > 0x1p53)
+        return false;
+    *number = (uint64_t)real;
+    return true;
+}
+
+static bool read_uint64(const given *it) {
+    uint64_t *number = it->field, least = it->flag->least, most = it->flag->most;
+    if (parse_whole(it->value, number) && least <= *number && *number <= most)
+        return true;
+    return aj_fail(it->error, AJ_INVALID,
+                   "%s takes a whole number from %" PRIu64 " to the limit of %" PRIu64 ", not '%s'",
+                   it->flag->name, least, most, it->value);
+}
+
+static bool read_int(const given *it) {
+    uint64_t number = 0;
+    given wide = *it;
+    wide.field = &number;
+    bool ok = read_uint64(&wide);
+    *(int *)it->field = (int)number;
+    return ok;
+}
+
+static bool refuse_choice(const given *it, const char *const *choices) {
+    aj_suggestion nearest = {.wanted = it->value};
+    aj_text list = {0};
+    for (size_t i = 0; choices[i]; i++) {
+        aj_suggest(&nearest, choices[i]);
+        aj_text_printf(&list, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    }
+    aj_text_printf(&list, ", not '%s'", it->value);
+    if (nearest.best)
+        aj_text_printf(&list, "; did you mean '%s'?", nearest.best);
+    aj_error_set(it->error, AJ_INVALID, "%s takes %s", it->flag->name,
+                 list.failed ? "another value" : list.data);
+    aj_text_free(&list);
+    return false;
+}
+
+static bool choose(const given *it, const char *const *choices, unsigned *choice) {
+    for (*choice = 0; choices[*choice]; ++*choice)
+        if (strcmp(choices[*choice], it->value) == 0)
+            return true;
+    return refuse_choice(it, choices);
+}
+
+static bool read_enum(const given *it) { return choose(it, it->flag->choices, it->field); }
+
+static bool read_backend(const given *it) {
+    const char *names[32] = {"auto"};
+    for (size_t i = 0; i + 2 < AJ_COUNT(names) && aj_backend_name(i); i++)
+        names[i + 1] = aj_backend_name(i);
+    unsigned choice;
+    *(const char **)it->field = it->value;
+    return choose(it, names, &choice);
+}
+
+static bool read_paths(const given *it) {
+    it->options->has_paths = true;
+    return read_uint64(it);
+}
+
+/* ---- The flags ---- */
+
+const char *const cli_precisions[] = {"fp64", "fp32", NULL};
+const char *const cli_samplers[] = {"philox", "antithetic", "sobol", NULL};
+static const char *const modes[] = {"auto", "reverse", "tangent", NULL};
+static const char *const formats[] = {"table", "json", "csv", NULL};
+
+#define INTO(reader, member) .read = (reader), .field = offsetof(cli_options, member)
+
+static const flag flags[] = {
+    {"--set", "NAME=VALUE", CLI_PAYOFF, "an input, an element or a const; repeatable",
+     INTO(read_repeated, settings)},
+    {"--market", "FILE", CLI_PAYOFF, "inputs from a CSV or JSON file; --set wins over it",
+     INTO(read_repeated, markets)},
+    {"--allow-defaults", NULL, CLI_PAYOFF, "let the market file leave inputs out",
+     INTO(read_switch, allow_defaults)},
+    {"--ignore-unknown", NULL, CLI_PAYOFF, "let the market file hold names that the payoff lacks",
+     INTO(read_switch, ignore_unknown)},
+    {"--paths", "N", CLI_RUN, "how many paths, such as 1e6 (price: 100000)",
+     INTO(read_paths, run.paths), .least = 1, .most = AJ_MAX_PATHS},
+    {"--seed", "N", CLI_RUN, "which draws (42)", INTO(read_uint64, run.seed), .most = UINT64_MAX},
+    {"--threads", "N", CLI_RUN, "results do not depend on it (every usable core)",
+     INTO(read_int, run.threads), .least = 1, .most = AJ_MAX_THREADS},
+    {"--sampler", "NAME", CLI_RUN, "philox, antithetic or sobol (philox)",
+     INTO(read_enum, run.sampler), .choices = cli_samplers},
+    {"--factors", "N", CLI_RUN, "normals per time step, for Sobol's bridge (1)",
+     INTO(read_int, run.factors), .least = 1, .most = AJ_MAX_NODES},
+    {"--greeks", "all|none|NAME,...", CLI_COMPILE, "the inputs that get Greeks (all)",
+     INTO(read_list, greeks)},
+    {"--backend", "NAME", CLI_COMPILE, "auto, or one that `adjoin backends` lists (auto)",
+     INTO(read_backend, compile.backend)},
+    {"--device", "N", CLI_DEVICE, "which GPU, from 0 (0)", INTO(read_int, compile.device),
+     .most = 1023},
+    {"--precision", "fp64|fp32", CLI_COMPILE, "of the arithmetic along a path (fp64)",
+     INTO(read_enum, compile.precision), .choices = cli_precisions},
+    {"--mode", "auto|reverse|tangent", CLI_COMPILE, "how to differentiate (auto: the cheaper)",
+     INTO(read_enum, compile.mode), .choices = modes},
+    {"--no-hoist", NULL, CLI_COMPILE, "run path-independent work in the kernel too",
+     INTO(read_switch, compile.no_hoist)},
+    {"--stage", "NAME", CLI_STAGE, "tape, simplify, hoist, differentiate or roll",
+     INTO(read_text, stage)},
+    {"--format", "table|json|csv", CLI_FORMAT, "of the results (table)", INTO(read_enum, format),
+     .choices = formats},
+};
+
+void cli_print_flags(unsigned groups) {
+    for (const flag *f = flags; f < flags + AJ_COUNT(flags); f++) {
+        if (!(f->group & groups))
+            continue;
+        char usage[64];
+        aj_format(usage, sizeof usage, "%s %s", f->name, f->value ? f->value : "");
+        printf("  %-28s %s\n", usage, f->help);
+    }
+}
+
+/* ---- Parsing ---- */
+
+static const flag *find_flag(const cli_command *command, const char *name, aj_error *error) {
+    aj_suggestion nearest = {.wanted = name};
+    bool is_foreign = false;
+    for (const flag *f = flags; f < flags + AJ_COUNT(flags); f++) {
+        bool matches = strcmp(f->name, name) == 0, applies = f->group & command->groups;
+        if (matches && applies)
+            return f;
+        is_foreign |= matches;
+        if (applies)
+            aj_suggest(&nearest, f->name);
+    }
+    if (is_foreign)
+        aj_error_set(error, AJ_INVALID, "%s does not apply to '%s'", name, command->name);
+    else if (nearest.best)
+        aj_error_set(error, AJ_INVALID, "there is no flag %s; did you mean %s?", name,
+                     nearest.best);
+    else
+        aj_error_set(error, AJ_INVALID, "there is no flag %s; --help lists them", name);
+    return NULL;
+}
+
+/* Takes `--flag`, `--flag=value` or `--flag value` from the front of `*words`. */
+static bool take_flag(cli_options *options, const cli_command *command, char ***words, char **end,
+                      aj_error *error) {
+    char *value = aj_arena_string(&options->arena, *(*words)++);
+    if (!value)
+        return aj_fail_memory(error);
+    const flag *f = find_flag(command, strsep(&value, "="), error);
+    if (!f)
+        return false;
+    if (!f->value && value)
+        return aj_fail(error, AJ_INVALID, "%s takes no value", f->name);
+    if (f->value && !value && *words < end && strncmp(**words, "--", 2) != 0)
+        value = *(*words)++;
+    if (f->value && (!value || !*value))
+        return aj_fail(error, AJ_INVALID, "%s needs a value: %s %s", f->name, f->name, f->value);
+    return f->read(&(given){f, value, options, (char *)options + f->field, error});
+}
+
+static bool take_file(cli_options *options, const cli_command *command, const char *word,
+                      aj_error *error) {
+    if (command->file == CLI_NO_FILE)
+        return aj_fail(error, AJ_INVALID, "'%s' takes no file, but got '%s'", command->name, word);
+    if (options->file)
+        return aj_fail(error, AJ_INVALID, "'%s' takes one file, but got '%s' and '%s'%s",
+                       command->name, options->file, word,
+                       strchr(word, '=') ? "; each setting needs its own --set" : "");
+    options->file = word;
+    return true;
+}
+
+static bool is_only(const cli_words *list, const char *word) {
+    return list->count == 1 && strcmp(list->items[0], word) == 0;
+}
+
+/* What one flag means for the fields of another. */
+static void complete(cli_options *options) {
+    options->compile.paths = options->run.paths;
+    if (options->greeks.count && !is_only(&options->greeks, "all")) {
+        options->compile.greeks = options->greeks.items;
+        options->compile.greek_count =
+            is_only(&options->greeks, "none") ? 0 : options->greeks.count;
+    }
+}
+
+bool cli_options_parse(cli_options *options, const cli_command *command, int count, char **words,
+                       aj_error *error) {
+    *options = (cli_options){.compile = aj_compile_defaults(), .run = aj_run_defaults()};
+    options->run.progress = cli_progress;
+    bool ok = true, in_flags = true;
+    for (char **end = words + count; ok && words < end;) {
+        if (in_flags && strcmp(*words, "--") == 0) {
+            in_flags = false;
+            words++;
+        } else if (in_flags && **words == '-')
+            ok = take_flag(options, command, &words, end, error);
+        else
+            ok = take_file(options, command, *words++, error);
+    }
+    if (ok && command->file == CLI_NEEDS_FILE && !options->file)
+        return aj_fail(error, AJ_INVALID, "'%s' needs a FILE: a script or a saved tape",
+                       command->name);
+    complete(options);
+    return ok;
+}
+
+void cli_options_free(cli_options *options) {
+    free(options->settings.items);
+    free(options->markets.items);
+    free(options->greeks.items);
+    aj_arena_free(&options->arena);
+}

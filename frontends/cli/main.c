@@ -1,0 +1,15 @@
+/* The commands of `adjoin`. */
+#include "frontends/cli/commands.h"
+
+static const cli_command commands[] = {
+    {"price", CLI_NEEDS_FILE, "price and Greeks", cli_price, CLI_PRICING},
+    {"backends", CLI_NO_FILE, "what runs here, and why not", cli_backends, CLI_DEVICE | CLI_FORMAT},
+    {"emit", CLI_NEEDS_FILE, "the code for a --backend (no device needed), or a compiler --stage",
+     cli_emit, CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_STAGE},
+};
+
+int main(int argc, char **argv) {
+    cli_program program = {"adjoin", "Monte Carlo prices with every Greek.", commands,
+                           AJ_COUNT(commands)};
+    return cli_main(&program, argc, argv);
+}

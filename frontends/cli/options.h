@@ -1,0 +1,67 @@
+/* Reading a command line: a program's commands, and the flags that they share. */
+#ifndef AJ_CLI_OPTIONS_H
+#define AJ_CLI_OPTIONS_H
+
+#include "base/memory.h"
+
+#include <adjoin/adjoin.h>
+
+typedef enum cli_format { CLI_TABLE, CLI_JSON, CLI_CSV } cli_format;
+
+/* The words for each enum, in its order, and then NULL. */
+extern const char *const cli_precisions[], *const cli_samplers[];
+
+typedef AJ_VECTOR(const char *) cli_words;
+
+typedef struct cli_options {
+    const char *file;
+    cli_words settings; /* NAME=VALUE */
+    cli_words markets;
+    bool allow_defaults, ignore_unknown;
+    aj_compile_options compile;
+    aj_run_options run; /* with the console's progress callback */
+    bool has_paths;
+    cli_words greeks;
+    const char *stage;
+    cli_format format;
+    aj_arena arena; /* for the pieces of split values */
+} cli_options;
+
+/* Each flag belongs to one group, and a command takes whole groups. */
+enum cli_group {
+    CLI_PAYOFF = 1 << 0,
+    CLI_COMPILE = 1 << 1,
+    CLI_DEVICE = 1 << 2,
+    CLI_RUN = 1 << 3,
+    CLI_FORMAT = 1 << 4,
+    CLI_STAGE = 1 << 5,
+};
+#define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
+
+typedef enum cli_file_use { CLI_NO_FILE, CLI_MAY_TAKE_FILE, CLI_NEEDS_FILE } cli_file_use;
+
+typedef struct cli_command {
+    const char *name;
+    cli_file_use file;
+    const char *summary;
+    int (*run)(const cli_options *options); /* returns the exit status */
+    unsigned groups;
+} cli_command;
+
+typedef struct cli_program {
+    const char *name, *summary;
+    const cli_command *commands;
+    size_t command_count;
+} cli_program;
+
+/* Runs the command that the arguments name, or prints help, and returns the exit status. */
+int cli_main(const cli_program *program, int argc, char **argv);
+
+/* Reads the words after the command's name. Free the options even if this fails. */
+bool cli_options_parse(cli_options *options, const cli_command *command, int count, char **words,
+                       aj_error *error);
+void cli_options_free(cli_options *options);
+/* Lists the flags of these groups on standard output. */
+void cli_print_flags(unsigned groups);
+
+#endif

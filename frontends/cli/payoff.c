@@ -1,0 +1,28 @@
+/* From the file and the flags that give values, to a tape. */
+#include "frontends/cli/commands.h"
+
+aj_market *cli_market(const cli_options *options, aj_error *error) {
+    aj_market *market = aj_market_new();
+    if (!market) {
+        aj_fail_memory(error);
+        return NULL;
+    }
+    aj_market_allow_defaults(market, options->allow_defaults);
+    aj_market_ignore_unknown(market, options->ignore_unknown);
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->settings.count; i++)
+        ok = aj_market_set(market, options->settings.items[i], error);
+    for (size_t i = 0; ok && i < options->markets.count; i++)
+        ok = aj_market_read(market, options->markets.items[i], error);
+    if (ok)
+        return market;
+    aj_market_free(market);
+    return NULL;
+}
+
+aj_tape *cli_load(const cli_options *options, aj_error *error) {
+    aj_market *market = cli_market(options, error);
+    aj_tape *tape = market ? aj_script_record(options->file, NULL, market, error) : NULL;
+    aj_market_free(market);
+    return tape;
+}

@@ -1,0 +1,40 @@
+# Read by ctest: a test for each topic on each backend that `adjoin backends` lists.
+set(topics workloads core)      # on every backend
+set(unhoisted_topics core)      # again with --no-hoist
+set(pinned_topics)              # once, for the cases that name their own command or backend
+set(slow_backends scalar vulkan) # these leave out the longest cases, and say so
+
+set(runner ${python} ${CMAKE_CURRENT_LIST_DIR}/run.py --adjoin ${build}/adjoin)
+if(sanitizers)
+    list(APPEND runner --sanitized)
+endif()
+
+function(acceptance_test name)
+    add_test(acceptance.${name} ${runner} ${ARGN})
+    set_tests_properties(acceptance.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                         ENVIRONMENT ADJOIN_CACHE=${build}/kernel-cache)
+endfunction()
+
+execute_process(COMMAND ${build}/adjoin backends --format csv OUTPUT_VARIABLE listing)
+string(REGEX MATCHALL "\n[a-z0-9_]+" backends "${listing}")
+string(REPLACE "\n" "" backends "${backends}")
+if(NOT backends)
+    set(backends scalar) # whose tests then fail, and say why
+endif()
+
+foreach(backend IN LISTS backends)
+    set(choice --only unpinned --backend ${backend})
+    list(FIND slow_backends ${backend} slow)
+    if(slow GREATER -1)
+        list(APPEND choice --most-paths 5e5)
+    endif()
+    foreach(topic IN LISTS topics)
+        acceptance_test(${topic}.${backend} ${choice} ${topic})
+    endforeach()
+    foreach(topic IN LISTS unhoisted_topics)
+        acceptance_test(${topic}.${backend}.no_hoist ${choice} --no-hoist ${topic})
+    endforeach()
+endforeach()
+foreach(topic IN LISTS pinned_topics)
+    acceptance_test(${topic} --only pinned ${topic})
+endforeach()
