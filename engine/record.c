@@ -45,7 +45,7 @@ static aj_id node_on(aj_tape *tape, aj_value value) {
     return aj_tape_recording(tape) ? value.node : AJ_NONE;
 }
 
-static aj_value record_on(aj_tape *tape, aj_node node, const aj_value *values) {
+aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values) {
     aj_id operands[AJ_MAX_NATIVE_VALUES];
     for (size_t k = 0; k < node.count; k++) {
         operands[k] = node_on(tape, values[k]);
@@ -63,7 +63,7 @@ static aj_value record(aj_opcode op, uint8_t flags, aj_value a, aj_value b, aj_v
     if (!tape)
         return aj_number(aj_primitive_value(op, a.number, b.number, c.number));
     aj_node node = {.op = op, .flags = flags, .count = (uint16_t)aj_primitives[op].operands};
-    return record_on(tape, node, (aj_value[]){a, b, c});
+    return aj_record_node(tape, node, (aj_value[]){a, b, c});
 }
 
 static aj_value unary(aj_opcode op, aj_value x) { return record(op, 0, x, x, x); }
@@ -116,7 +116,7 @@ aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *
         return aj_number(aj_native_value(native, numbers));
     aj_node node = {.op = AJ_OP_CALL, .count = (uint16_t)native->arguments};
     node.immediate = aj_tape_native(tape, native);
-    return record_on(tape, node, arguments);
+    return aj_record_node(tape, node, arguments);
 }
 
 bool aj_is_random(aj_value value) {
@@ -133,7 +133,7 @@ void(aj_require)(aj_tape *tape, aj_value condition, const char *message) {
     if (!aj_tape_recording(tape) || !condition.tape)
         return;
     aj_node node = {.op = AJ_OP_REQUIRE, .count = 1, .immediate = aj_tape_string(tape, message)};
-    record_on(tape, node, &condition);
+    aj_record_node(tape, node, &condition);
 }
 
 static aj_value draw(aj_tape *tape, aj_opcode op) {
@@ -160,15 +160,31 @@ static bool declare(aj_tape *tape, aj_names *names, const char *what, const char
     return false;
 }
 
+static void check_finite(aj_tape *tape, const char *name, double value) {
+    if (!isfinite(value))
+        aj_tape_refuse(tape, AJ_INVALID, "the input '%s' must be finite, not %g", name, value);
+}
+
 aj_value aj_input(aj_tape *tape, const char *name, double value) {
     if (!aj_tape_recording(tape) || !declare(tape, &tape->inputs, "input", name, AJ_MAX_INPUTS))
         return failed(tape);
-    if (!isfinite(value))
-        aj_tape_refuse(tape, AJ_INVALID, "the input '%s' must be finite, not %g", name, value);
+    check_finite(tape, name, value);
     aj_tape_allocated(tape, aj_push(&tape->input_values, value));
     aj_node node = {.op = AJ_OP_INPUT, .flags = AJ_PARAMETRIC};
     node.immediate = (uint32_t)tape->inputs.count - 1;
     return append(tape, node, NULL);
+}
+
+void aj_tape_set_input(aj_tape *tape, const char *name, double value) {
+    if (!aj_tape_recording(tape))
+        return;
+    size_t input = aj_names_find(&tape->inputs, name);
+    if (input == AJ_NOT_FOUND) {
+        aj_names_refuse(&tape->inputs, "input", name, &tape->error);
+        return;
+    }
+    check_finite(tape, name, value);
+    tape->input_values.items[input] = value;
 }
 
 void(aj_output)(aj_tape *tape, const char *name, aj_value value) {

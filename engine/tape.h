@@ -64,6 +64,8 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
  * draws), until the caller puts the returned scope back in `tape->scope`. */
 aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
 
+/* Appends a node that has operands. Its flags gain what follows from them. */
+aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
 /* Records one result of a native op, or computes it at once if all its arguments are known. */
 aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *arguments);
 

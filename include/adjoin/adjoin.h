@@ -14,6 +14,7 @@
 #include <adjoin/ops.h>
 #include <adjoin/record.h>
 #include <adjoin/run.h>
+#include <adjoin/save.h>
 #include <adjoin/script.h>
 #include <adjoin/standard.h>
 

@@ -49,6 +49,8 @@ AJ_API void aj_tape_locate(aj_tape *tape, const char *file, int line);
 
 /* An input gets a Greek and can change between runs. Element 2 of an array is named "vol[2]". */
 AJ_API aj_value aj_input(aj_tape *tape, const char *name, double value);
+/* Changes the value that an input has in runs that do not give it one. */
+AJ_API void aj_tape_set_input(aj_tape *tape, const char *name, double value);
 AJ_API void aj_output(aj_tape *tape, const char *name, aj_value value);
 /* A number as a node, so that arithmetic on it is recorded and a NaN that it causes is located. */
 AJ_API aj_value aj_constant(aj_tape *tape, double number);
