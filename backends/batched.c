@@ -1,15 +1,22 @@
 /* The batched backend: the differentiated program as it stands, one node at a time over a block of
- * paths. All that it prepares is a row for each value. */
+ * paths. All that it prepares is each node's row and row operation. */
 #include "backends/cpu/frame.h"
 #include "backends/cpu/isa.h"
 #include "codegen/bytecode/instructions.h"
 
-enum { WIDEST = 32 }; /* vectors to a row */
+enum { EFFICIENT_VECTORS = 16 }; /* to a row: see aj_frame_plan */
+
+/* One node. A call's operands are its native op, and where its places start in `arguments`. */
+typedef struct batched_step {
+    aj_instruction instruction;
+    uint32_t to, operands[3];
+} batched_step;
 
 typedef struct batched_code {
     aj_block_code block;
     aj_layout layout;
-    aj_place *places; /* by node */
+    AJ_VECTOR(batched_step) steps;
+    AJ_VECTOR(aj_place) arguments;
 } batched_code;
 
 static bool emit(const aj_build *build, aj_text *text, aj_error *error) {
@@ -18,77 +25,82 @@ static bool emit(const aj_build *build, aj_text *text, aj_error *error) {
     return true;
 }
 
-static void run_call(const batched_code *code, const aj_frame *frame, const aj_node *node,
-                     aj_place result) {
-    const aj_program *program = code->block.build->program;
-    aj_place arguments[AJ_MAX_NATIVE_VALUES];
-    for (size_t k = 0; k < node->count; k++)
-        arguments[k] = code->places[aj_operands(program, node)[k]];
-    aj_frame_call(frame, &program->natives[node->immediate], arguments, result);
-}
-
-static inline void run_primitive(const batched_code *code, const aj_frame *frame, aj_opcode op,
-                                 const aj_id *operands, size_t count, aj_place result) {
-    uint32_t words[1 + AJ_MOST_OPERANDS] = {result};
-    aj_pattern pattern = {op, .form = AJ_EMPTY_FORM};
-    for (size_t k = 0; k < count; k++) {
-        aj_place place = code->places[operands[k]];
-        pattern.form = aj_form_append(pattern.form, aj_is_scalar(place));
-        words[1 + k] = place & ~AJ_SCALAR;
-    }
-    code->block.isa->operate(frame, aj_instruction_of(pattern), words);
-}
-
 static void run(const aj_block_code *head, const aj_block *block) {
     const batched_code *code = (const batched_code *)head;
-    const aj_program *program = head->build->program;
+    const aj_row_operation *operations = head->isa->operations;
     aj_frame frame = aj_frame_enter(head, &code->layout, block);
-    for (size_t i = 0; i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        if (node->op == AJ_OP_CALL)
-            run_call(code, &frame, node, code->places[i]);
-        else if (!aj_is_leaf(node->op))
-            run_primitive(code, &frame, node->op, aj_operands(program, node), node->count,
-                          code->places[i]);
-    }
-    for (size_t c = 0; c < program->results.count; c++) {
-        aj_place column = (aj_place)(code->layout.draws + c);
-        if (code->places[program->results.items[c]] != column)
-            run_primitive(code, &frame, AJ_OP_STOP, &program->results.items[c], 1, column);
+    const batched_step *step = code->steps.items;
+    for (size_t left = code->steps.count; left; left--, step++) {
+        const uint32_t *x = step->operands;
+        if (step->instruction == AJ_DO_CALL)
+            aj_frame_call(&frame, &head->build->program->natives[x[0]],
+                          code->arguments.items + x[1], step->to);
+        else
+            operations[step->instruction](&frame, step->to, x[0], x[1], x[2]);
     }
 }
 
-static bool place_values(batched_code *code, const aj_build *build, aj_error *error) {
+static bool add_call(batched_code *code, aj_allocator *allocator, aj_id id) {
+    const aj_program *program = code->block.build->program;
+    const aj_node *node = &program->nodes.items[id];
+    batched_step step = {AJ_DO_CALL, .operands = {node->immediate, code->arguments.count}};
+    for (size_t k = 0; k < node->count; k++)
+        if (!aj_push(&code->arguments, aj_allocator_read(allocator, aj_operands(program, node)[k])))
+            return false;
+    step.to = aj_allocator_write(allocator, id);
+    return aj_push(&code->steps, step);
+}
+
+static bool add_primitive(batched_code *code, aj_allocator *allocator, aj_id id) {
+    const aj_program *program = code->block.build->program;
+    const aj_node *node = &program->nodes.items[id];
+    aj_pattern pattern = {node->op, .form = AJ_EMPTY_FORM};
+    batched_step step = {0};
+    for (size_t k = 0; k < node->count; k++) {
+        aj_place place = aj_allocator_read(allocator, aj_operands(program, node)[k]);
+        pattern.form = aj_form_append(pattern.form, aj_is_scalar(place));
+        step.operands[k] = place & ~AJ_SCALAR;
+    }
+    step.instruction = aj_instruction_of(pattern);
+    step.to = aj_allocator_write(allocator, id);
+    return aj_push(&code->steps, step);
+}
+
+static bool add_steps(batched_code *code, const aj_build *build, aj_error *error) {
     const aj_program *program = build->program;
     aj_allocator allocator;
     bool ok = aj_allocator_init(&allocator, program, build->tape->draws.count, build->table_size);
     for (aj_id i = 0; ok && i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        for (size_t k = 0; k < node->count; k++)
-            aj_allocator_read(&allocator, aj_operands(program, node)[k]);
-        aj_allocator_write(&allocator, i);
+        aj_opcode op = program->nodes.items[i].op;
+        ok = aj_is_leaf(op) || (op == AJ_OP_CALL ? add_call : add_primitive)(code, &allocator, i);
+    }
+    for (size_t c = 0; ok && c < program->results.count; c++) {
+        batched_step copy = {AJ_INSTRUCTION(STOP, _, _, R),
+                             allocator.layout.draws + c,
+                             {allocator.places[program->results.items[c]]}};
+        ok = copy.to == copy.operands[0] || aj_push(&code->steps, copy);
     }
     code->layout = allocator.layout;
-    code->places = allocator.places;
-    allocator.places = NULL;
     aj_allocator_free(&allocator);
     return ok || aj_fail_memory(error);
 }
 
 static void release(aj_code *code) {
-    if (code)
-        free(((batched_code *)code)->places);
+    if (code) {
+        free(((batched_code *)code)->steps.items);
+        free(((batched_code *)code)->arguments.items);
+    }
     free(code);
 }
 
 static aj_code *compile(const aj_build *build, aj_error *error) {
     batched_code *code = calloc(1, sizeof *code);
     if (!(code || aj_fail_memory(error)) || !aj_block_code_init(&code->block, build, error) ||
-        !place_values(code, build, error)) {
+        !add_steps(code, build, error)) {
         release((aj_code *)code);
         return NULL;
     }
-    aj_frame_plan(&code->block, &code->layout, WIDEST);
+    aj_frame_plan(&code->block, &code->layout, EFFICIENT_VECTORS);
     code->block.run = run;
     return &code->block.code;
 }

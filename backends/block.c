@@ -14,7 +14,7 @@ typedef struct block_worker {
     aj_arena arena;
     const aj_block_code *code;
     aj_task task;
-    double *draws, *columns;
+    double *rows;              /* a block's draws, columns and work */
     double *first_halves;      /* of antithetic pairs, as columns; NULL for other samplers */
     double *shifts, *partials; /* of every scenario's tally */
 } block_worker;
@@ -47,7 +47,7 @@ void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *err
     size_t columns = code->build->columns;
     block_worker made = {.code = code, .task = *task};
     size_t draws = task->stream->count, work_rows = code->work_bytes / sizeof(double) / code->width;
-    made.draws = new_rows(&made.arena, draws + columns + work_rows + 1, code->width);
+    made.rows = new_rows(&made.arena, draws + columns + work_rows + 1, code->width);
     if (task->stream->sampler == AJ_ANTITHETIC)
         made.first_halves = new_rows(&made.arena, columns, code->width);
     made.shifts = new_rows(&made.arena, task->scenarios, columns);
@@ -58,7 +58,6 @@ void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *err
         (void)aj_fail_memory(error);
         return NULL;
     }
-    made.columns = made.draws + draws * code->width;
     *worker = made;
     return worker;
 }
@@ -70,36 +69,46 @@ void aj_block_close(void *worker) {
     }
 }
 
-/* Leaves a sample in each lane of the worker's columns. */
-static void run_scenario(const block_worker *worker, size_t scenario) {
+/* Lays out a block for up to `paths` paths. */
+static aj_block next_block(const block_worker *worker, size_t paths) {
     const aj_block_code *code = worker->code;
-    size_t table_size = code->build->table_size, size = code->build->columns * code->width;
-    aj_block block = {table_size ? worker->task.tables + scenario * table_size : NULL,
-                      worker->draws, worker->columns, worker->columns + size};
+    size_t width = code->width;
+    while (code->narrows && width > 8 && width / 2 >= paths)
+        width /= 2;
+    double *columns = worker->rows + worker->task.stream->count * width;
+    return (aj_block){NULL, worker->rows, columns, columns + code->build->columns * width, width};
+}
+
+/* Leaves a sample in each lane of the block's columns. */
+static void run_scenario(const block_worker *worker, aj_block block, size_t scenario) {
+    const aj_block_code *code = worker->code;
+    if (code->build->table_size)
+        block.table = worker->task.tables + scenario * code->build->table_size;
     code->run(code, &block);
     if (!worker->first_halves)
         return;
-    memcpy(worker->first_halves, worker->columns, size * sizeof(double));
-    code->isa->mirror(worker->task.stream, code->width, worker->draws);
+    size_t size = code->build->columns * block.width;
+    memcpy(worker->first_halves, block.columns, size * sizeof(double));
+    code->isa->mirror(worker->task.stream, block.width, worker->rows);
     code->run(code, &block);
-    code->isa->average(worker->columns, worker->first_halves, size);
+    code->isa->average(block.columns, worker->first_halves, size);
     if (scenario + 1 < worker->task.scenarios) /* mirroring is exact, so this restores them */
-        code->isa->mirror(worker->task.stream, code->width, worker->draws);
+        code->isa->mirror(worker->task.stream, block.width, worker->rows);
 }
 
 /* Adds the first `live` lanes. The rest may hold anything, so they are made to add nothing. */
-static void add_block(const block_worker *worker, running_sums tally, bool is_first, size_t live) {
-    const aj_isa *isa = worker->code->isa;
-    size_t width = worker->code->width;
-    size_t columns = worker->code->build->columns, values = worker->code->build->values;
+static void add_block(const aj_block_code *code, const aj_block *block, running_sums tally,
+                      bool is_first, size_t live) {
+    size_t width = block->width, columns = code->build->columns, values = code->build->values;
     for (size_t c = 0; is_first && c < columns; c++)
-        tally.shifts[c] = worker->columns[c * width];
+        tally.shifts[c] = block->columns[c * width];
     for (size_t c = 0; live < width && c < columns; c++)
         for (size_t lane = live; lane < width; lane++)
-            worker->columns[c * width + lane] = tally.shifts[c];
-    isa->accumulate(worker->columns, values, width, tally.shifts, tally.sums, tally.squares);
-    isa->accumulate(worker->columns + values * width, columns - values, width,
-                    tally.shifts + values, tally.sums + values * isa->lanes, NULL);
+            block->columns[c * width + lane] = tally.shifts[c];
+    const aj_isa *isa = code->isa;
+    isa->accumulate(block->columns, values, width, tally.shifts, tally.sums, tally.squares);
+    isa->accumulate(block->columns + values * width, columns - values, width, tally.shifts + values,
+                    tally.sums + values * isa->lanes, NULL);
 }
 
 static double across_lanes(const double *partials, size_t row, size_t lanes) {
@@ -127,10 +136,11 @@ static void sum_chunk(const block_worker *worker, const aj_chunk *chunk, double 
     size_t scenarios = worker->task.scenarios;
     memset(worker->partials, 0, scenarios * partials_size(code) * sizeof(double));
     for (size_t done = 0; done < chunk->count; done += code->width) {
-        code->isa->draw(stream, chunk->scramble, chunk->first + done, code->width, worker->draws);
+        aj_block block = next_block(worker, chunk->count - done);
+        code->isa->draw(stream, chunk->scramble, chunk->first + done, block.width, worker->rows);
         for (size_t s = 0; s < scenarios; s++) {
-            run_scenario(worker, s);
-            add_block(worker, tally_of(worker, s), done == 0, chunk->count - done);
+            run_scenario(worker, block, s);
+            add_block(code, &block, tally_of(worker, s), done == 0, chunk->count - done);
         }
     }
     for (size_t s = 0; s < scenarios; s++)

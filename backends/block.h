@@ -13,6 +13,7 @@ typedef struct aj_block {
     const double *draws; /* a row per draw number */
     double *columns;     /* a row per column, to fill */
     void *work;          /* `work_bytes` that stay with the worker, zeroed at first */
+    size_t width;
 } aj_block;
 
 /* Such a backend's code starts with this. */
@@ -21,6 +22,9 @@ struct aj_block_code {
     const aj_build *build;
     const struct aj_isa *isa;
     size_t width; /* paths per block: a multiple of 8 */
+    /* Whether a block with few paths may have half the width, or half that, down to 8. The work
+     * then moves with the rows, and is no longer zeroed. */
+    bool narrows;
     size_t work_bytes;
     void (*run)(const aj_block_code *code, const aj_block *block);
 };

@@ -4,7 +4,7 @@
 #include "backends/cpu/frame.h"
 #include "backends/cpu/isa.h"
 
-enum { WIDEST = 16 }; /* vectors to a row */
+enum { EFFICIENT_VECTORS = 8 }; /* to a row: see aj_frame_plan */
 
 typedef struct bytecode_code {
     aj_block_code block;
@@ -45,7 +45,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
         release((aj_code *)code);
         return NULL;
     }
-    aj_frame_plan(&code->block, &code->bytecode.layout, WIDEST);
+    aj_frame_plan(&code->block, &code->bytecode.layout, EFFICIENT_VECTORS);
     code->block.run = run;
     return &code->block.code;
 }

@@ -2,33 +2,33 @@
 
 #include "backends/cpu/isa.h"
 
-/* Below this many vectors to a row, dispatch costs more than the misses that narrowing saves. So a
- * frame that outgrows the cache stops there, and narrows further only to bound its memory. */
-enum { EFFICIENT_VECTORS = 8, CACHE_BYTES = 384 << 10, MEMORY_BYTES = 64 << 20 };
+enum {
+    WIDEST = 128, /* chunks come in multiples of this */
+    CACHE_BYTES = 2 << 20,
+    MEMORY_BYTES = 64 << 20
+};
 
-enum { WIDEST_BLOCK = 128 }; /* chunks come in multiples of this */
-
-void aj_frame_plan(aj_block_code *code, const aj_layout *layout, size_t widest) {
-    size_t bytes_per_path = aj_layout_rows(layout) * sizeof(double), lanes = code->isa->lanes;
-    size_t width = aj_smaller(widest * lanes, WIDEST_BLOCK);
-    while (width > EFFICIENT_VECTORS * lanes && width * bytes_per_path > CACHE_BYTES)
+void aj_frame_plan(aj_block_code *code, const aj_layout *layout, size_t efficient) {
+    size_t bytes_per_path = aj_layout_rows(layout) * sizeof(double), width = WIDEST;
+    while (width > efficient * code->isa->lanes && width * bytes_per_path > CACHE_BYTES)
         width /= 2;
     while (width > 8 && width * bytes_per_path > MEMORY_BYTES)
         width /= 2;
     code->width = width;
+    code->narrows = true;
     code->work_bytes =
         (layout->registers * width + layout->table_size + layout->constants) * sizeof(double);
 }
 
 /* The table and the constants are copied side by side, so that one number names any scalar. */
 aj_frame aj_frame_enter(const aj_block_code *code, const aj_layout *layout, const aj_block *block) {
-    double *scalars = (double *)block->work + layout->registers * code->width;
+    double *scalars = (double *)block->work + layout->registers * block->width;
     if (layout->table_size)
         memcpy(scalars, block->table, layout->table_size * sizeof *scalars);
     if (layout->constants)
         memcpy(scalars + layout->table_size, code->build->program->constants.items,
                layout->constants * sizeof *scalars);
-    return (aj_frame){block->columns - layout->draws * code->width, scalars, code->width};
+    return (aj_frame){block->columns - layout->draws * block->width, scalars, block->width};
 }
 
 void aj_frame_call(const aj_frame *frame, const aj_native *native, const aj_place *arguments,

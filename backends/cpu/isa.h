@@ -7,6 +7,10 @@
 
 struct aj_frame;
 
+/* Fills row `to` with one primitive of the rows or scalars so numbered, ignoring any extra. */
+typedef void (*aj_row_operation)(const struct aj_frame *frame, uint32_t to, uint32_t a, uint32_t b,
+                                 uint32_t c);
+
 /* Rows of doubles are aligned to 64 bytes, and their width is a multiple of 8. */
 typedef struct aj_isa {
     const char *name;
@@ -31,8 +35,8 @@ typedef struct aj_isa {
     void (*accumulate)(const double *rows, size_t count, size_t width, const double *shifts,
                        double *sums, double *squares);
 
-    /* One primitive, as an aj_instruction that fuses nothing and the words that would follow it. */
-    void (*operate)(const struct aj_frame *frame, unsigned instruction, const uint32_t *words);
+    /* One for each aj_instruction that fuses nothing. */
+    const aj_row_operation *operations;
     /* The VM: runs bytecode up to its return. */
     void (*execute)(const struct aj_frame *frame, const uint32_t *words, const aj_native *natives);
 } aj_isa;

@@ -20,7 +20,7 @@ INLINE vec word_uniform(bits word) {
     return (vec)join_words((bits)splat(0x1p20), word) - (0x1p20 - 0x1p-33);
 }
 
-enum { ROUNDS = 10, WAYS = 8 / LANES }; /* independent vectors in flight */
+enum { ROUNDS = 10, MOST_WAYS = 4 }; /* independent vectors in flight */
 
 typedef struct round_keys {
     bits first[ROUNDS], second[ROUNDS];
@@ -28,11 +28,12 @@ typedef struct round_keys {
 
 /* Half of a counter names the path and half the draw, and it takes two rounds for the halves to
  * meet. So those rounds are made once for a vector of paths, and in scalar code for each draw. */
-INLINE void philox_paths(const draw_patch *patch, const round_keys *keys, size_t lane) {
+INLINE void philox_paths(const draw_patch *patch, const round_keys *keys, size_t lane,
+                         size_t ways) {
     const bits m0 = (bits){0} + AJ_PHILOX_M0, m1 = (bits){0} + AJ_PHILOX_M1;
     uint32_t path_high = (uint32_t)(patch->first >> 32) ^ (uint32_t)keys->second[0][0];
-    bits by_path[3][WAYS];
-    UNROLLED for (size_t k = 0; k < WAYS; k++) {
+    bits by_path[3][MOST_WAYS];
+    UNROLLED for (size_t k = 0; k < ways; k++) {
         bits p1 = wide_product(lane_numbers() + (patch->first + lane + k * LANES), m1);
         bits p0 = wide_product(p1 >> 32 ^ keys->first[0] ^ patch->scramble, m0);
         by_path[0][k] = p1 ^ keys->first[1];
@@ -43,13 +44,13 @@ INLINE void philox_paths(const draw_patch *patch, const round_keys *keys, size_t
     double *draws = patch->draws + lane;
     for (size_t d = patch->from; d < to; d += 4) {
         uint64_t q0 = d / 4 * (uint64_t)AJ_PHILOX_M0, q1 = (q0 >> 32 ^ path_high) * AJ_PHILOX_M1;
-        bits c[4][WAYS];
-        UNROLLED for (size_t k = 0; k < WAYS; k++) {
+        bits c[4][MOST_WAYS];
+        UNROLLED for (size_t k = 0; k < ways; k++) {
             c[0][k] = by_path[0][k] ^ q1 >> 32, c[1][k] = (bits){0} + q1;
             c[2][k] = by_path[1][k] ^ q0, c[3][k] = by_path[2][k];
         }
         UNROLLED for (int round = 2; round < ROUNDS; round++) {
-            UNROLLED for (size_t k = 0; k < WAYS; k++) {
+            UNROLLED for (size_t k = 0; k < ways; k++) {
                 bits p0 = wide_product(c[0][k], m0), p1 = wide_product(c[2][k], m1);
                 c[0][k] = p1 >> 32 ^ (c[1][k] ^ keys->first[round]), c[1][k] = p1;
                 c[2][k] = p0 >> 32 ^ (c[3][k] ^ keys->second[round]), c[3][k] = p0;
@@ -57,7 +58,7 @@ INLINE void philox_paths(const draw_patch *patch, const round_keys *keys, size_t
         }
         UNROLLED for (size_t j = 0; j < 4; j++) {
             if (d + j < to)
-                UNROLLED for (size_t k = 0; k < WAYS; k++) {
+                UNROLLED for (size_t k = 0; k < ways; k++) {
                     ((vec *)(draws + (d + j) * width))[k] = word_uniform(c[j][k]);
                 }
         }
@@ -86,8 +87,11 @@ static void philox_uniforms(const draw_patch *patch) {
         keys.first[round] = (bits){0} + (patch->stream->seed + round * AJ_PHILOX_W0);
         keys.second[round] = (bits){0} + ((patch->stream->seed >> 32) + round * AJ_PHILOX_W1);
     }
-    for (size_t lane = 0; lane < patch->width; lane += (size_t)WAYS * LANES)
-        philox_paths(patch, &keys, lane);
+    size_t lane = 0, stretch = (size_t)MOST_WAYS * LANES;
+    for (; lane + stretch <= patch->width; lane += stretch)
+        philox_paths(patch, &keys, lane, MOST_WAYS);
+    for (; stretch > 8 && lane < patch->width; lane += 8)
+        philox_paths(patch, &keys, lane, 8 / LANES);
 }
 
 #endif

@@ -22,5 +22,5 @@ const aj_isa SYMBOL(ISA) = {.name = QUOTE(ISA),
                             .mirror = mirror,
                             .average = average,
                             .accumulate = accumulate,
-                            .operate = operate,
+                            .operations = operations,
                             .execute = execute};

@@ -42,7 +42,7 @@ INLINE bits lane_numbers(void) {
 /* fused:         a * b + c, rounded once where that is as fast
  * root:          the square roots
  * choose:        a where the mask is set, else b
- * any:           whether the mask is set in some lane
+ * any_sign:      whether some lane has its top bit set
  * wide_product:  the 64-bit products of the low 32 bits of each lane
  * join_words:    the high 32 bits of one vector's lanes, and the low 32 of another's
  * gather_pairs:  two adjacent doubles from each lane's address, as two vectors. Plain loads and
@@ -53,7 +53,7 @@ INLINE bits lane_numbers(void) {
 INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
 INLINE vec root(vec x) { return _mm512_sqrt_pd(x); }
 INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
-INLINE bool any(bits mask) { return _mm512_movepi64_mask((__m512i)mask); }
+INLINE bool any_sign(bits x) { return _mm512_movepi64_mask((__m512i)x); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm512_mask_blend_epi32(0x5555, (__m512i)high, (__m512i)low);
@@ -77,7 +77,7 @@ INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *
 INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
 INLINE vec root(vec x) { return _mm256_sqrt_pd(x); }
 INLINE vec choose(bits mask, vec a, vec b) { return _mm256_blendv_pd(b, a, (vec)mask); }
-INLINE bool any(bits mask) { return _mm256_movemask_pd((vec)mask); }
+INLINE bool any_sign(bits x) { return _mm256_movemask_pd((vec)x); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm256_blend_epi32((__m256i)high, (__m256i)low, 0x55);
@@ -101,7 +101,7 @@ INLINE vec fused(vec a, vec b, vec c) {
 
 INLINE vec root(vec x) { return (vec){sqrt(x[0]), sqrt(x[1])}; }
 INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
-INLINE bool any(bits mask) { return mask[0] | mask[1]; }
+INLINE bool any_sign(bits x) { return (x[0] | x[1]) >> 63; }
 
 INLINE bits wide_product(bits a, bits b) {
     return (bits){(a[0] & UINT32_MAX) * (uint32_t)b[0], (a[1] & UINT32_MAX) * (uint32_t)b[1]};

@@ -1,8 +1,9 @@
 /* Choosing instructions for a program.
  *
- * A node that is read once, and soon, can be absorbed into its reader's instruction. A backward
- * pass lets each node absorb as much as some instruction allows. A forward pass then writes the
- * instructions of the nodes that are left, taking registers as it goes. */
+ * A node that is read once, and soon, can be absorbed into its reader's instruction, unless it has
+ * absorbed something itself. A first pass lets each node in turn absorb as much as some instruction
+ * allows; working up from the leaves like this pairs off the most nodes of a tree. A second pass
+ * writes the instructions of the nodes that are left, taking registers as it goes. */
 #include "codegen/bytecode/bytecode.h"
 
 /* Absorbing a node from farther back would keep its two operands alive in place of its value. */
@@ -96,23 +97,20 @@ static choice choose(const generator *g, const aj_node *node) {
 }
 
 static void find_absorbed(generator *g) {
-    const aj_program *program = g->program;
-    for (size_t i = 0; i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        g->absorbed[i] = node->count == 2 && node->op != AJ_OP_CALL && g->allocator.reads[i] == 1 &&
-                         g->allocator.places[i] == AJ_NONE;
-    }
-    for (size_t i = program->nodes.count; i--;) {
-        const aj_node *node = &program->nodes.items[i];
-        const aj_id *operands = aj_operands(program, node);
-        bool can_absorb = !g->absorbed[i] && node->op != AJ_OP_CALL && node->count == 2;
+    for (aj_id i = 0; i < g->program->nodes.count; i++) {
+        const aj_node *node = &g->program->nodes.items[i];
+        const aj_id *operands = aj_operands(g->program, node);
+        bool is_binary = node->count == 2 && node->op != AJ_OP_CALL;
         for (size_t k = 0; k < node->count; k++)
-            g->absorbed[operands[k]] &= can_absorb && i - operands[k] <= REACH;
-        if (!can_absorb)
+            g->absorbed[operands[k]] &= is_binary && i - operands[k] <= REACH;
+        if (!is_binary)
             continue;
         choice made = choose(g, node);
-        for (size_t k = 0; k < node->count; k++)
+        for (size_t k = 0; k < 2; k++)
             g->absorbed[operands[k]] = operands[k] == made.inner[0] || operands[k] == made.inner[1];
+        bool is_plain = made.inner[0] == AJ_NONE && made.inner[1] == AJ_NONE;
+        bool is_column = g->allocator.places[i] != AJ_NONE;
+        g->absorbed[i] = is_plain && !is_column && g->allocator.reads[i] == 1;
     }
 }
 

@@ -28,15 +28,13 @@
 
 /* Where operands commute, the generator tries both orders and puts a scalar last. */
 #define AJ_FUSED_INSTRUCTIONS(X)                                                                   \
-    X(ADD, MUL, _, RRR) X(ADD, MUL, _, RSR) X(ADD, MUL, _, RRS) X(ADD, MUL, _, RSS)                    \
-    X(SUB, _, MUL, RRR) X(SUB, _, MUL, RRS) X(SUB, _, MUL, SRS)                                       \
-    X(SUB, MUL, _, RRR) X(SUB, MUL, _, RSR)                                                          \
-    X(MUL, MUL, _, RRR)  X(MUL, MUL, _, RSR)  X(MUL, MUL, _, RRS)                                        \
-    X(MUL, ADD, _, RRR) X(MUL, ADD, _, RRS)                                                          \
-    X(ADD, MUL, MUL, RRRR) X(ADD, MUL, MUL, RRRS) X(ADD, MUL, MUL, RSRS) \
-    X(ADD, CHAIN, _, RRR) \
-    X(ADD, ADD, _, RRR) X(ADD, ADD, _, RSR) X(ADD, SUB, _, RRR)                                    \
-    X(MUL, SUB, _, SRS) X(MUL, SUB, _, RSS) X(MUL, SUB, _, RRR)
+    X(ADD, MUL, _, RRR)     X(ADD, MUL, _, RSR)     X(ADD, MUL, _, RRS)     X(ADD, MUL, _, RSS)    \
+    X(SUB, MUL, _, RRR)     X(SUB, _, MUL, RRR)     X(SUB, _, MUL, RRS)     X(SUB, _, MUL, SRS)    \
+    X(MUL, MUL, _, RRR)     X(MUL, MUL, _, RSR)     X(MUL, MUL, _, RRS)     X(MUL, ADD, _, RRR)    \
+    X(MUL, SUB, _, RSS)     X(MUL, SUB, _, SRS)     X(ADD, ADD, _, RRR)     X(ADD, SUB, _, RRR)    \
+    X(DIV, MUL, _, RSR)     X(MUL, DIV, _, SRR)     X(ADD, DIV, _, RRR)     X(CHAIN, DIV, _, SRR)  \
+    X(MUL, SHARE, _, RRR)   X(MUL, SHARE, _, RSR)   X(CHAIN, SHARE, _, RSR) X(ADD, CHAIN, _, RRR)  \
+    X(ADD, MUL, MUL, RRRR)  X(ADD, MUL, MUL, RRRS)  X(ADD, MUL, MUL, RSRS)  X(ADD, ADD, MUL, RSRS)
 /* clang-format on */
 
 #define AJ_INSTRUCTIONS(X) AJ_PLAIN_INSTRUCTIONS(X) AJ_FUSED_INSTRUCTIONS(X)

@@ -67,34 +67,43 @@ TEST(every_instruction_can_be_generated) {
 TEST(width_follows_the_working_set) {
     for (size_t at = 0; aj_isa_at(at); at++) {
         aj_block_code small = {.isa = aj_isa_at(at)}, large = small, huge = small;
-        aj_frame_plan(&small, &(aj_layout){.draws = 10, .registers = 10}, 32);
-        aj_frame_plan(&large, &(aj_layout){.draws = 10, .registers = 20000}, 32);
-        aj_frame_plan(&huge, &(aj_layout){.draws = 10, .registers = 20000000}, 32);
+        aj_frame_plan(&small, &(aj_layout){.draws = 10, .registers = 10}, 8);
+        aj_frame_plan(&large, &(aj_layout){.draws = 10, .registers = 20000}, 8);
+        aj_frame_plan(&huge, &(aj_layout){.draws = 10, .registers = 20000000}, 8);
         assert_that(small.width > large.width && large.width > huge.width);
         assert_int_equal(huge.width, 8);
     }
 }
 
-/* Runs exp over a row, on the given set. */
-static void exponentials(const aj_isa *isa, double *row, size_t width) {
-    isa->operate(&(aj_frame){row, NULL, width}, AJ_INSTRUCTION(EXP, _, _, R), (uint32_t[]){0, 0});
-}
+enum { WIDTH = 64, ROWS = 1000 };
 
-TEST(exp_is_within_two_ulps_from_underflow_to_overflow) {
-    enum { WIDTH = 64, ROWS = 1000 };
+/* Sweeps the argument that `at` gives for a fraction from 0 to 1. */
+static void check_elementary(aj_instruction instruction, double (*exact)(double),
+                             double (*at)(double)) {
     _Alignas(64) double x[WIDTH], row[WIDTH], narrow[8];
-    for (size_t at = 0; aj_isa_at(at); at++)
+    const aj_isa *isa;
+    for (size_t set = 0; (isa = aj_isa_at(set)); set++)
         for (size_t r = 0; r < ROWS; r++) {
             for (size_t i = 0; i < WIDTH; i++)
-                row[i] = x[i] = -750 + 1465.0 * (r * WIDTH + i) / (ROWS * WIDTH);
+                row[i] = x[i] = at((double)(r * WIDTH + i) / (ROWS * WIDTH));
             memcpy(narrow, x, sizeof narrow);
             narrow[7] = NAN; /* which must not change its neighbours' bits */
-            exponentials(aj_isa_at(at), row, WIDTH);
-            exponentials(aj_isa_at(at), narrow, 8);
+            isa->operations[instruction](&(aj_frame){row, NULL, WIDTH}, 0, 0, 0, 0);
+            isa->operations[instruction](&(aj_frame){narrow, NULL, 8}, 0, 0, 0, 0);
             for (size_t i = 0; i < WIDTH; i++)
-                assert_close(row[i], exp(x[i]), 0x1p-51, 0x1p-1074);
+                assert_close(row[i], exact(x[i]), 0x1p-52, 0x1p-1074);
             assert_memory_equal(narrow, row, 7 * sizeof *row);
         }
+}
+
+static double every_exponent(double fraction) { return -750 + 1465 * fraction; }
+static double every_magnitude(double fraction) { return exp(every_exponent(fraction)); }
+static double around_one(double fraction) { return 1 + pow(2 * fraction - 1, 5); }
+
+TEST(exp_and_log_are_accurate_from_underflow_to_overflow) {
+    check_elementary(AJ_INSTRUCTION(EXP, _, _, R), exp, every_exponent);
+    check_elementary(AJ_INSTRUCTION(LOG, _, _, R), log, every_magnitude);
+    check_elementary(AJ_INSTRUCTION(LOG, _, _, R), log, around_one);
 }
 
 int main(void) {
@@ -102,7 +111,7 @@ int main(void) {
         cmocka_unit_test(fuses_reuses_registers_and_fills_columns_in_place),
         cmocka_unit_test(every_instruction_can_be_generated),
         cmocka_unit_test(width_follows_the_working_set),
-        cmocka_unit_test(exp_is_within_two_ulps_from_underflow_to_overflow),
+        cmocka_unit_test(exp_and_log_are_accurate_from_underflow_to_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

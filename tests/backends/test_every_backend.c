@@ -84,16 +84,13 @@ static void check_columns(const aj_program *program, const double *table, const 
     }
 }
 
-static void sum_one_chunk(const aj_backend *backend, const aj_build *build, const aj_task *task,
-                          double *sums) {
+static void sum_one_chunk(const aj_backend *backend, const aj_code *code, const aj_task *task,
+                          uint32_t paths, double *sums) {
     aj_error error = {0};
-    aj_code *code = backend->compile(build, &error);
-    assert_succeeds(code, error);
     void *worker = backend->open(code, task, &error);
     assert_succeeds(worker, error);
-    assert_succeeds(backend->sum(worker, &(aj_chunk){.count = 37}, 1, sums, &error), error);
+    assert_succeeds(backend->sum(worker, &(aj_chunk){.count = paths}, 1, sums, &error), error);
     backend->close(worker);
-    backend->release(code);
 }
 
 static void instructions_on_ties_zeros_infinities_and_nan(void **state) {
@@ -110,9 +107,16 @@ static void instructions_on_ties_zeros_infinities_and_nan(void **state) {
     double *sums = aj_arena_array(&arena, SCENARIOS * aj_sums_size(&build), double);
     double *values = aj_arena_array(&arena, program.nodes.count, double);
 
-    sum_one_chunk(backend, &build, &(aj_task){&stream, tables[0], .scenarios = SCENARIOS}, sums);
-    for (size_t s = 0; s < SCENARIOS; s++)
-        check_columns(&program, tables[s], sums + s * aj_sums_size(&build), values);
+    aj_task task = {&stream, tables[0], .scenarios = SCENARIOS};
+    aj_error error = {0};
+    aj_code *code = backend->compile(&build, &error);
+    assert_succeeds(code, error);
+    for (uint32_t paths = 5; paths < 100; paths += 64) { /* narrow and wide rows run other code */
+        sum_one_chunk(backend, code, &task, paths, sums);
+        for (size_t s = 0; s < SCENARIOS; s++)
+            check_columns(&program, tables[s], sums + s * aj_sums_size(&build), values);
+    }
+    backend->release(code);
     aj_arena_free(&arena);
     aj_program_free(&program);
     aj_tape_free(tape);
