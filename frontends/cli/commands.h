@@ -11,6 +11,7 @@
 int cli_price(const cli_options *options);
 int cli_backends(const cli_options *options);
 int cli_emit(const cli_options *options);
+int cli_record(const cli_options *options);
 
 /* The values of --market and --set, and the tape of the options' file with them applied. */
 aj_market *cli_market(const cli_options *options, aj_error *error);

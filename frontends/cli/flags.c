@@ -183,6 +183,7 @@ static const flag flags[] = {
      INTO(read_switch, compile.no_hoist)},
     {"--stage", "NAME", CLI_STAGE, "tape, simplify, hoist, differentiate or roll",
      INTO(read_text, stage)},
+    {"-o", "OUT", CLI_OUT, "the file to write", INTO(read_text, out)},
     {"--format", "table|json|csv", CLI_FORMAT, "of the results (table)", INTO(read_enum, format),
      .choices = formats},
 };

@@ -6,6 +6,7 @@ static const cli_command commands[] = {
     {"backends", CLI_NO_FILE, "what runs here, and why not", cli_backends, CLI_DEVICE | CLI_FORMAT},
     {"emit", CLI_NEEDS_FILE, "the code for a --backend (no device needed), or a compiler --stage",
      cli_emit, CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_STAGE},
+    {"record", CLI_NEEDS_FILE, "save the tape", cli_record, CLI_PAYOFF | CLI_OUT},
 };
 
 int main(int argc, char **argv) {

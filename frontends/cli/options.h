@@ -14,7 +14,7 @@ extern const char *const cli_precisions[], *const cli_samplers[];
 typedef AJ_VECTOR(const char *) cli_words;
 
 typedef struct cli_options {
-    const char *file;
+    const char *file, *out;
     cli_words settings; /* NAME=VALUE */
     cli_words markets;
     bool allow_defaults, ignore_unknown;
@@ -35,11 +35,13 @@ enum cli_group {
     CLI_RUN = 1 << 3,
     CLI_FORMAT = 1 << 4,
     CLI_STAGE = 1 << 5,
+    CLI_OUT = 1 << 6,
 };
 #define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
 
 typedef enum cli_file_use { CLI_NO_FILE, CLI_MAY_TAKE_FILE, CLI_NEEDS_FILE } cli_file_use;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order in which a row reads best */
 typedef struct cli_command {
     const char *name;
     cli_file_use file;

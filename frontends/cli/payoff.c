@@ -22,7 +22,7 @@ aj_market *cli_market(const cli_options *options, aj_error *error) {
 
 aj_tape *cli_load(const cli_options *options, aj_error *error) {
     aj_market *market = cli_market(options, error);
-    aj_tape *tape = market ? aj_script_record(options->file, NULL, market, error) : NULL;
+    aj_tape *tape = market ? aj_tape_open(options->file, NULL, market, error) : NULL;
     aj_market_free(market);
     return tape;
 }

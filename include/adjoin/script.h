@@ -15,6 +15,11 @@ AJ_API aj_tape *aj_script_record(const char *path, const aj_ops *ops, const aj_m
 AJ_API aj_tape *aj_script_record_text(const char *name, const char *text, size_t length,
                                       const aj_ops *ops, const aj_market *market, aj_error *error);
 
+/* A script, as from aj_script_record, or a saved tape, as from aj_tape_load with the market's
+ * values for its inputs. The contents say which. */
+AJ_API aj_tape *aj_tape_open(const char *path, const aj_ops *ops, const aj_market *market,
+                             aj_error *error);
+
 /* A script kept for the sake of its ops. It needs no output, and no values for its inputs. */
 typedef struct aj_script aj_script;
 
