@@ -5,6 +5,7 @@ project(adjoin VERSION ${version} LANGUAGES C DESCRIPTION "Monte Carlo risk engi
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(ADJOIN_TESTS "Build the tests, samples and benchmark" ${top_level})
+option(ADJOIN_INSTALL "Install the library, headers and command" ${top_level})
 option(ADJOIN_WERROR "Treat warnings as errors" OFF)
 set(ADJOIN_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
@@ -18,6 +19,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
+add_compile_options($<$<CONFIG:>:-O2>) # inside a project that sets no build type
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -ffp-contract=off
                     $<$<BOOL:${ADJOIN_WERROR}>:-Werror>)
 if(ADJOIN_SANITIZE)
@@ -30,6 +32,7 @@ find_package(PkgConfig REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
 add_subdirectory(frontends/cli)
+include(cmake/Install.cmake)
 
 if(ADJOIN_TESTS)
     enable_testing()

@@ -3,7 +3,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhash-dev
     libjansson-dev libcsv-dev libcmocka-dev)
-test_packages=(python3 python3-venv python3-dev)
+test_packages=(g++ git dpkg-dev file python3 python3-venv python3-dev)
 lint_packages=(clang-format clang-tidy)
 
 # Installs those of the named Debian packages that are absent. Elsewhere it names them and goes on.

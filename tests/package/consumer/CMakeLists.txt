@@ -1,0 +1,20 @@
+# A user's project: it finds an installed Adjoin, or fetches the one at ADJOIN_URL.
+cmake_minimum_required(VERSION 3.18)
+project(consumer C CXX)
+
+if(ADJOIN_URL)
+    include(FetchContent)
+    FetchContent_Declare(adjoin GIT_REPOSITORY ${ADJOIN_URL} GIT_TAG main)
+    FetchContent_MakeAvailable(adjoin)
+else()
+    find_package(adjoin 0.1 REQUIRED)
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+add_executable(from_c square.c)
+target_link_libraries(from_c adjoin::adjoin)
+add_executable(from_c_static square.c)
+target_link_libraries(from_c_static adjoin::static)
+add_executable(from_cpp square.cpp)
+target_link_libraries(from_cpp adjoin::adjoin)
+set_target_properties(from_cpp PROPERTIES CXX_STANDARD 11)
