@@ -7,17 +7,19 @@
 #include "backends/cpu/quantile.h"
 #include "backends/cpu/sobol.h"
 
-enum { PATCH_VALUES = 1024, LOOKUPS = 128 };
+enum { PATCH_VALUES = 2048, LOOKUPS = 256 };
 
 INLINE vec nearer_tail(vec u) { return 0.5 - magnitude(u - 0.5); }
 
+/* Two terms at a time, which halves the chain of products that each load must wait behind. */
 INLINE vec quantile(vec u, const double *const *segments) {
-    vec p = nearer_tail(u), terms[AJ_QUANTILE_TERMS];
-    UNROLLED for (size_t n = 0; n < AJ_QUANTILE_TERMS; n += 2) {
-        gather_pairs(segments, n, &terms[n], &terms[n + 1]);
+    vec p = nearer_tail(u), z = {0};
+    UNROLLED for (int n = AJ_QUANTILE_TERMS - 2; n >= 0; n -= 2) {
+        vec even, odd;
+        gather_pairs(segments, n, &even, &odd);
+        vec pair = fused(odd, p, even);
+        z = n == AJ_QUANTILE_TERMS - 2 ? pair : fused(z, p * p, pair);
     }
-    vec z = terms[AJ_QUANTILE_TERMS - 1];
-    UNROLLED for (int n = AJ_QUANTILE_TERMS - 2; n >= 0; n--) { z = fused(z, p, terms[n]); }
     return (vec)((bits)z ^ ((bits)(u - 0.5) & SIGN_BIT));
 }
 

@@ -1,4 +1,5 @@
-/* The primitives over rows, as engine/primitive.h defines them, and the two interpreters' loops. */
+/* The primitives over rows, as engine/primitive.h defines them. One definition makes both batched's
+ * row operations and the handlers of the bytecode VM. */
 #ifndef AJ_BACKENDS_CPU_ROWS_H
 #define AJ_BACKENDS_CPU_ROWS_H
 
