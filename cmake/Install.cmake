@@ -7,7 +7,10 @@ add_library(adjoin_shared SHARED)
 target_link_libraries(adjoin_shared PRIVATE adjoin_objects)
 target_include_directories(adjoin_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(adjoin_shared PRIVATE LINKER:--version-script=${templates}/exports.map
-                    LINKER:--as-needed $<$<NOT:$<BOOL:${ADJOIN_SANITIZE}>>:LINKER:--no-undefined>)
+                    LINKER:--as-needed)
+if(NOT ADJOIN_SANITIZE)
+    target_link_options(adjoin_shared PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(adjoin_shared PROPERTIES OUTPUT_NAME adjoin EXPORT_NAME adjoin
                       VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${templates}/exports.map)
 set_target_properties(adjoin_static PROPERTIES EXPORT_NAME static)
