@@ -1,0 +1,175 @@
+/* Ops on arrays: interpolating a curve and correlating draws. */
+#include "engine/tape.h"
+#include "ops/numerics.h"
+
+static bool is_known(aj_value x, double number) { return !x.tape && x.number == number; }
+
+/* Records nothing for a known factor of 0. */
+static aj_value add_product(aj_value sum, aj_value weight, aj_value x) {
+    if (is_known(weight, 0))
+        return sum;
+    aj_value term = is_known(weight, 1) ? x : aj_mul(weight, x);
+    return is_known(sum, 0) ? term : aj_add(sum, term);
+}
+
+/* How much of the segment lies left of x: exactly 0 or 1 outside it. At a knot, the ties of two
+ * segments give the mean of their slopes. */
+static aj_value share_passed(aj_value x, aj_value from, aj_value to) {
+    aj_value inside = aj_min(aj_max(x, from), to), length = aj_sub(to, from);
+    return aj_div(aj_sub(inside, from), length);
+}
+
+/* A sum of hat functions, so that a point's Greek is exactly 0 away from its two segments. */
+static void interp(aj_call *call) {
+    aj_value x = aj_argument(call, 0);
+    const aj_operand *xs = &call->arguments[1], *ys = &call->arguments[2];
+    if (xs->count != ys->count || !xs->count) {
+        aj_tape_refuse(call->tape, AJ_INVALID,
+                       "xs and ys need the same length, of at least 1, but have %zu and %zu",
+                       xs->count, ys->count);
+        return;
+    }
+    aj_value sum = aj_number(0), before = xs->count > 1 ? aj_number(1) : aj_piecewise(x, 1, 1);
+    for (size_t i = 0; i + 1 < xs->count; i++) {
+        aj_call_require(call, aj_sub(xs->items[i + 1], xs->items[i]), "xs must increase");
+        aj_value after = share_passed(x, xs->items[i], xs->items[i + 1]);
+        sum = add_product(sum, aj_sub(before, after), ys->items[i]);
+        before = after;
+    }
+    aj_return_number(call, add_product(sum, before, ys->items[xs->count - 1]));
+}
+
+enum { KNOTS = 4 };
+
+/* xs are sampled as the gaps between them. */
+static void place_knots(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    numbers[1] -= KNOTS / 2.0;
+    for (size_t i = 2; i <= KNOTS; i++)
+        numbers[i] += numbers[i - 1];
+}
+
+static const aj_op interp_op = {AJ_OP("interp", AJ_WITHIN("x", -3, 3),
+                                      {"xs", AJ_ARRAY, 0.1, 2, KNOTS},
+                                      {"ys", AJ_ARRAY, 0, 0, KNOTS}),
+                                .macro = interp,
+                                .into_domain = place_knots,
+                                .description = "linear through the points and flat outside them, "
+                                               "with the mean of the two slopes at a knot",
+                                .domain = "xs increasing, and as long as ys",
+                                .accuracy = AJ_ROUNDING_ONLY};
+
+enum { MOST_CORRELATED = 500 };
+
+#define ENTRY_SLACK 1e-12    /* in symmetry and the diagonal, for a matrix that was computed */
+#define ZERO_PIVOT 1e-14     /* a pivot up to this is rounding noise around 0 */
+#define LEAST_PIVOT (-1e-10) /* noise grows after a small pivot */
+#define MOST_LEFT 1e-6       /* what a zero pivot may leave unexplained: its root, with room */
+#define NOT_DEFINITE "the correlation matrix must be positive semi-definite"
+
+static void require_near(aj_call *call, aj_value difference, const char *message) {
+    aj_call_require(call, aj_sub(ENTRY_SLACK, aj_abs(difference)), message);
+}
+
+/* The mean of two mirrored entries, which thus share their Greek. */
+static aj_value entry(aj_call *call, size_t i, size_t j) {
+    const aj_value *corr = call->arguments[0].items;
+    size_t n = call->arguments[1].count;
+    if (i == j) {
+        require_near(call, aj_sub(corr[i * n + i], 1),
+                     "the correlation matrix must have a unit diagonal");
+        return aj_number(1);
+    }
+    require_near(call, aj_sub(corr[i * n + j], corr[j * n + i]),
+                 "the correlation matrix must be symmetric");
+    return aj_mul(0.5, aj_add(corr[i * n + j], corr[j * n + i]));
+}
+
+static aj_value dot(const aj_value *a, const aj_value *b, size_t count) {
+    aj_value sum = aj_number(0);
+    for (size_t k = 0; k < count; k++)
+        sum = add_product(sum, a[k], b[k]);
+    return sum;
+}
+
+static aj_value unexplained(aj_call *call, const aj_value *factor, size_t i, size_t j) {
+    size_t n = call->arguments[1].count;
+    aj_value explained = dot(factor + i * n, factor + j * n, j);
+    return aj_sub(entry(call, i, j), explained);
+}
+
+/* A zero pivot has root 0 and keeps the root's infinite slope. No pathwise Greek exists for an
+ * input that moves it, and a slope of 0 would give a plausible wrong one. */
+static void factor_column(aj_call *call, aj_value *factor, size_t j) {
+    size_t n = call->arguments[1].count;
+    aj_value pivot = unexplained(call, factor, j, j), regular = aj_sub(pivot, ZERO_PIVOT);
+    aj_value allowed = aj_sub(pivot, LEAST_PIVOT), zero = aj_sub(pivot, aj_stop(pivot));
+    aj_call_require(call, allowed, NOT_DEFINITE);
+    if (aj_is_random(pivot)) /* nothing is required of it, so a bad one must give NaN */
+        zero = aj_piecewise(allowed, zero, pivot);
+    aj_value root = aj_sqrt(aj_piecewise(regular, pivot, zero));
+    factor[j * n + j] = root;
+    for (size_t i = j + 1; i < n; i++) {
+        aj_value rest = unexplained(call, factor, i, j), room = aj_sub(MOST_LEFT, aj_abs(rest));
+        aj_call_require(call, aj_piecewise(regular, 1, room), NOT_DEFINITE);
+        factor[i * n + j] = aj_piecewise(regular, aj_div(rest, root), 0);
+    }
+}
+
+static void correlate(aj_call *call) {
+    const aj_operand *z = &call->arguments[1];
+    size_t n = z->count, given = call->arguments[0].count;
+    if (n > MOST_CORRELATED) {
+        aj_tape_refuse(call->tape, AJ_INVALID, "z is past the limit of %d elements",
+                       MOST_CORRELATED);
+        return;
+    }
+    if (given != n * n) {
+        aj_tape_refuse(call->tape, AJ_INVALID, "corr needs %zu entries for a z of %zu, but has %zu",
+                       n * n, n, given);
+        return;
+    }
+    aj_value *factor = aj_call_scratch(call, n * n + n);
+    if (!factor)
+        return;
+    aj_value *result = factor + n * n;
+    for (size_t j = 0; j < n; j++)
+        factor_column(call, factor, j);
+    for (size_t i = 0; i < n; i++)
+        result[i] = dot(factor + i * n, z->items, i + 1);
+    aj_return(call, aj_array(result, n));
+}
+
+enum { ASSETS = 3, ENTRIES = ASSETS * ASSETS };
+
+static void place_matrix(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    for (size_t i = 0; i < ASSETS; i++)
+        for (size_t j = 0; j <= i; j++)
+            numbers[j * ASSETS + i] = i == j ? 1 : numbers[i * ASSETS + j];
+}
+
+static const aj_op correlate_op = {
+    AJ_OP("correlate", {"corr", AJ_ARRAY, -0.45, 0.9, ENTRIES}, {"z", AJ_ARRAY, 0, 0, ASSETS}),
+    .macro = correlate,
+    .into_domain = place_matrix,
+    .smooth = true,
+    .description = "the Cholesky factor of the row-major matrix corr, times z",
+    .domain = "corr symmetric and positive semi-definite, with unit diagonal; at most 500 rows",
+    .accuracy = AJ_ROUNDING_ONLY};
+
+aj_value(aj_interp)(aj_value x, const aj_value *xs, const aj_value *ys, size_t count) {
+    aj_operand arguments[] = {aj_scalar(x), aj_array(xs, count), aj_array(ys, count)};
+    return aj_apply_to_operands(&interp_op, arguments).value;
+}
+
+void aj_correlate(const aj_value *corr, const aj_value *z, size_t count, aj_value *correlated) {
+    aj_operand arguments[] = {aj_array(corr, count * count), aj_array(z, count)};
+    aj_operand result = aj_apply_to_operands(&correlate_op, arguments);
+    for (size_t i = 0; i < count; i++)
+        correlated[i] = result.is_array ? result.items[i] : result.value;
+    aj_operand_free(result);
+}
+
+static const aj_op *const ops[] = {&interp_op, &correlate_op};
+const aj_family aj_array_ops = {"Curves and correlation", ops, AJ_COUNT(ops)};
