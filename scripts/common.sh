@@ -5,6 +5,7 @@ build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhas
     libjansson-dev libcsv-dev libcmocka-dev)
 test_packages=(g++ git dpkg-dev file python3 python3-venv python3-dev)
 lint_packages=(clang-format clang-tidy)
+fuzz_packages=(clang libclang-rt-dev)
 
 # Installs those of the named Debian packages that are absent. Elsewhere it names them and goes on.
 need_packages() {
