@@ -6,7 +6,7 @@ static const char *const name_words[] = {"name",      "names",  "input",    "inp
                                          "field",     "symbol", "ticker",   NULL};
 static const char *const value_words[] = {"value", "values", "val", NULL};
 static const char *const scales[] = {
-    "%",  "percent", "per cent", "pct",       "bp",           "bps", "k",
+    "%",  "percent", "per cent", "pct",       "bp",           "bps", 
     "mn", "bn",      "millions", "thousands", "basis points", NULL};
 
 typedef struct layout {
@@ -71,6 +71,7 @@ typedef struct importer {
     const char *file;
     aj_sheet sheet;
     layout table;
+    bool has_notes_next; /* commas separate the values from a column that is not all numbers */
     AJ_VECTOR(double) values;
     char fault[600];
     aj_error *error;
@@ -80,16 +81,14 @@ typedef struct importer {
 static const char *fault_beside(importer *in, const aj_row *row) {
     if (row->count > in->table.width)
         return "has more cells than the header; a number with a comma needs quotes around it";
-    const char *next = aj_sheet_cell(&in->sheet, row, in->table.value + 1);
     const char *value = aj_sheet_cell(&in->sheet, row, in->table.value);
-    if (in->sheet.separator == ',' && row->count < in->table.width && *next &&
-        !next[strspn(next, "0123456789")] && !strchr(value, '.'))
-        return "has digits in the cell after its value, so a comma may have split the number; put "
-               "quotes around it, or fill the row's last cell";
-    return column_of(&in->sheet, row, scales) == AJ_NOT_FOUND ||
-                   column_of(&in->sheet, row, scales) == in->table.name
-               ? NULL
-               : "has a unit in a cell of its own; write the value as a plain number, or as 5%";
+    if (in->has_notes_next && is_numeric(&in->sheet, row, in->table.value + 1) && !strchr(value, '.'))
+        return "has a number among the notes beside it, so a comma may have split its value; put "
+               "quotes around that, or give it a decimal point";
+    size_t unit = column_of(&in->sheet, row, scales);
+    if (unit != AJ_NOT_FOUND && unit != in->table.name)
+        return "has a unit in a cell of its own; write the value as a plain number, or as 5%";
+    return NULL;
 }
 
 /* Reads the row's values, and says what is wrong with them, if anything. */
@@ -148,9 +147,11 @@ static bool add_rows(importer *in) {
     if (table.header == AJ_NOT_FOUND && is_transposed(sheet))
         return aj_fail_at(in->error, in->file, sheet->rows.items[sheet->rows.count - 1].line,
                           "expected a name and its value on each row, not a column for each name");
-    for (size_t i = table.first_row; i < sheet->rows.count; i++)
-        aj_sheet_study(sheet, &sheet->rows.items[i], table.value,
-                       table.width ? table.value + 1 : SIZE_MAX);
+    for (size_t i = table.first_row; i < sheet->rows.count; i++) {
+        const aj_row *row = &sheet->rows.items[i];
+        aj_sheet_study(sheet, row, table.value, table.width ? table.value + 1 : SIZE_MAX);
+        in->has_notes_next |= sheet->separator == ',' && !is_numeric(sheet, row, table.value + 1);
+    }
     for (size_t i = 0; i < sheet->rows.count; i++) {
         layout header; /* files joined end to end repeat theirs */
         if (!read_header(sheet, i, &header)) {

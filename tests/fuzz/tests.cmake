@@ -15,4 +15,9 @@ endforeach()
 target_link_options(fuzz.script PRIVATE -Wl,--wrap=aj_script_use)
 if(ADJOIN_SANITIZE MATCHES fuzzer)
     target_compile_options(adjoin_objects PRIVATE -include ${CMAKE_CURRENT_LIST_DIR}/small_limits.h)
+    # Instrumenting the vector routines takes minutes, and they read no file.
+    file(GLOB vector_sources ${PROJECT_SOURCE_DIR}/backends/cpu/avx*.c
+         ${PROJECT_SOURCE_DIR}/backends/cpu/baseline.c)
+    set_property(SOURCE ${vector_sources} DIRECTORY ${PROJECT_SOURCE_DIR} APPEND
+                 PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
