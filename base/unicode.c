@@ -23,6 +23,15 @@ static const struct twin *twin_at(const char *at) {
     return NULL;
 }
 
+/* East Asian keyboards type ASCII at full width, as U+FF01 to U+FF5E. 0 for anything else. */
+static char narrow_twin(const char *at) {
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] != 0xEF || (bytes[1] != 0xBC && bytes[1] != 0xBD))
+        return 0;
+    int twin = ' ' + 64 * (bytes[1] & 1) + (bytes[2] & 63);
+    return (char)(twin <= '~' ? twin : 0);
+}
+
 /* In place, since no twin is longer than what it replaces. */
 static void make_plain(aj_text *text) {
     char *to = text->data;
@@ -35,6 +44,10 @@ static void make_plain(aj_text *text) {
             continue;
         }
         char c = *from++;
+        if (narrow_twin(from - 1)) {
+            c = narrow_twin(from - 1);
+            from += 2;
+        }
         if (c == '\r') {
             from += *from == '\n';
             c = '\n';

@@ -14,6 +14,7 @@ bool aj_text_decode(aj_text *text, const char *name, const char *bytes, size_t l
 static inline bool aj_continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 /* Unlike <ctype.h>, these ignore the locale. */
+static inline bool aj_is_control(char c) { return (unsigned char)c < ' ' && c != '\t'; }
 static inline bool aj_is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool aj_is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 static inline char aj_lower(char c) { return (char)(aj_is_letter(c) ? c | 0x20 : c); }

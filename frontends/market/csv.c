@@ -1,13 +1,14 @@
 /* A market file as CSV: a name and a value on each row, perhaps under a title and a header. */
+#include "base/unicode.h"
 #include "frontends/market/sheet.h"
 
 static const char *const name_words[] = {"name",      "names",  "input",    "inputs",
                                          "parameter", "param",  "variable", "key",
                                          "field",     "symbol", "ticker",   NULL};
 static const char *const value_words[] = {"value", "values", "val", NULL};
-static const char *const scales[] = {
-    "%",  "percent", "per cent", "pct",       "bp",           "bps", 
-    "mn", "bn",      "millions", "thousands", "basis points", NULL};
+static const char *const scales[] = {"%",        "percent",   "per cent",     "pct",
+                                     "bp",       "bps",       "mn",           "bn",
+                                     "millions", "thousands", "basis points", NULL};
 
 typedef struct layout {
     size_t first_row;   /* of the table, below any title and header */
@@ -82,7 +83,8 @@ static const char *fault_beside(importer *in, const aj_row *row) {
     if (row->count > in->table.width)
         return "has more cells than the header; a number with a comma needs quotes around it";
     const char *value = aj_sheet_cell(&in->sheet, row, in->table.value);
-    if (in->has_notes_next && is_numeric(&in->sheet, row, in->table.value + 1) && !strchr(value, '.'))
+    if (in->has_notes_next && is_numeric(&in->sheet, row, in->table.value + 1) &&
+        !strchr(value, '.'))
         return "has a number among the notes beside it, so a comma may have split its value; put "
                "quotes around that, or give it a decimal point";
     size_t unit = column_of(&in->sheet, row, scales);
@@ -111,6 +113,36 @@ static const char *read_values(importer *in, const aj_row *row, size_t from, siz
     return NULL;
 }
 
+/* A heading such as "value (%)" would make every number a hundred times too large. */
+static bool states_no_unit(const importer *in, const aj_row *row) {
+    const char *heading = aj_sheet_cell(&in->sheet, row, in->table.value);
+    for (const char *const *scale = scales; *scale; scale++) {
+        const char *found = strcasestr(heading, *scale);
+        if (found && (**scale == '%' || ((found == heading || !aj_is_letter(found[-1])) &&
+                                         !aj_is_letter(found[strlen(*scale)]))))
+            return aj_fail_at(in->error, in->file, row->line,
+                              "the heading '%s' gives the values a unit; remove it, and write each "
+                              "as a plain number, or as 5%%",
+                              aj_label_of(heading, AJ_WHOLE).text);
+    }
+    return true;
+}
+
+/* The length of the name in a cell such as "spot 101", which must not pass for a title; or 0. */
+static size_t unsplit_length(const char *cell) {
+    size_t length = strcspn(cell, " \t,;:=|");
+    return aj_read_number(cell + length + strspn(cell + length, " \t,;:=|"), 0).is_numeric ? length
+                                                                                           : 0;
+}
+
+static bool add_unsplit(importer *in, aj_entry entry) {
+    aj_format(in->fault, sizeof in->fault, "%.*s", (int)unsplit_length(entry.name), entry.name);
+    entry.name = in->fault;
+    entry.fault = "shares a cell with its value; separate them with a comma, or with whatever the "
+                  "other rows use";
+    return aj_market_add(in->market, entry, in->error);
+}
+
 static bool add_row(importer *in, size_t at) {
     const aj_row *row = &in->sheet.rows.items[at];
     bool is_above = at < in->table.first_row, has_columns = !is_above && in->table.width;
@@ -120,8 +152,12 @@ static bool add_row(importer *in, size_t at) {
                       .file = in->file,
                       .line = row->line,
                       .may_be_title = is_above};
-    if (!*entry.name)
-        return aj_fail_at(in->error, in->file, row->line, "this row has no name");
+    if (!*entry.name && !has_number(&in->sheet, row))
+        return states_no_unit(in, row);
+    if (!*entry.name || (!is_above && row->count == 1 && is_numeric(&in->sheet, row, 0)))
+        return aj_fail_at(in->error, in->file, row->line, "this row has a number, but no name");
+    if (row->count == name + 1 && unsplit_length(entry.name))
+        return add_unsplit(in, entry);
     if (!aj_reserve(&in->values, row->count))
         return aj_fail_memory(in->error);
     entry.fault = read_values(in, row, from, has_columns ? from + 1 : row->count);
@@ -147,6 +183,9 @@ static bool add_rows(importer *in) {
     if (table.header == AJ_NOT_FOUND && is_transposed(sheet))
         return aj_fail_at(in->error, in->file, sheet->rows.items[sheet->rows.count - 1].line,
                           "expected a name and its value on each row, not a column for each name");
+    if (table.first_row && table.value &&
+        !states_no_unit(in, &sheet->rows.items[table.first_row - 1]))
+        return false;
     for (size_t i = table.first_row; i < sheet->rows.count; i++) {
         const aj_row *row = &sheet->rows.items[i];
         aj_sheet_study(sheet, row, table.value, table.width ? table.value + 1 : SIZE_MAX);

@@ -49,6 +49,9 @@ aj_label aj_label_of(const char *name, size_t index) {
         length--;
     aj_format(label.text, sizeof label.text, index == AJ_WHOLE ? "%.*s%s" : "%.*s%s[%zu]",
               (int)length, name, name[length] ? "..." : "", index);
+    for (char *c = label.text; *c; c++)
+        if (aj_is_control(*c))
+            *c = '?';
     return label;
 }
 
@@ -224,8 +227,11 @@ static bool has_a_value(const aj_market *market, size_t first, const char *file,
         if (!faulty || faulty->may_be_title)
             faulty = entry;
     }
-    return faulty ? aj_refuse_fault(faulty, error)
-                  : aj_fail(error, AJ_INVALID, "%s is empty: it holds no names and values", file);
+    if (!faulty)
+        return aj_fail(error, AJ_INVALID, "%s is empty: it holds no names and values", file);
+    aj_refuse_fault(faulty, error);
+    return error && aj_fail(error, AJ_INVALID,
+                            "%s; nor does any other line hold a name and a number", error->message);
 }
 
 static bool add_file(aj_market *market, const char *name, const char *text, aj_error *error) {

@@ -43,7 +43,7 @@ static const char *after_exponent(const char *at, parts *number) {
     return end;
 }
 
-/* [currency] [sign or "("] [currency] body [exponent] ["%" or currency] [")"] */
+/* [currency] [sign or "("] [currency] body [exponent] ["-", "%" or currency] [")"] */
 static bool take_apart(const char *at, parts *number) {
     at += strspn(at, " ");
     bool has_currency = skip_currency(&at), is_bracketed = skip(&at, "(");
@@ -57,6 +57,8 @@ static bool take_apart(const char *at, parts *number) {
         number->length--;
     at = after_exponent(at + number->length, number);
     at += strspn(at, " ");
+    if (!number->is_negative && strcmp(at, "-") == 0) /* as ledgers write it */
+        number->is_negative = skip(&at, "-");
     if (!has_currency && !skip_currency(&at) && skip(&at, "%"))
         number->exponent -= 2;
     return number->length <= LONGEST && (!is_bracketed || skip(&at, ")")) && !*at;

@@ -11,8 +11,6 @@ int aj_source_column(const source *file, place at) {
     return column;
 }
 
-static bool is_control(char c) { return (unsigned char)c < ' ' && c != '\t'; }
-
 void aj_source_refuse(const source *file, place at, aj_error *error, const char *format,
                       va_list arguments) {
     if (error->status)
@@ -26,7 +24,7 @@ void aj_source_refuse(const source *file, place at, aj_error *error, const char 
 
     char line[2 * CONTEXT + 8] = {0}, margin[CONTEXT + 8] = {0}, cause[sizeof error->message];
     for (size_t i = 0, width = 0; start + i < end; i++) {
-        line[i] = (char)(is_control(start[i]) ? '?' : start[i]);
+        line[i] = (char)(aj_is_control(start[i]) ? '?' : start[i]);
         if (start + i < caret && !aj_continues_character(start[i]))
             margin[width++] = start[i] == '\t' ? '\t' : ' ';
     }

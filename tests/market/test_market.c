@@ -29,18 +29,21 @@ TEST(numbers_as_they_are_shown) {
     static const struct {
         const char *text;
         double value;
-    } good[] = {{"1,234.5", 1234.5}, {"1.234,5", 1234.5},   {"1 234,5", 1234.5}, {"1'234.5", 1234.5},
-                {"1,234,567", 1234567}, {"12,34,567", 1234567}, {"0,125", 0.125},  {"1234,567", 1234.567},
-                {"1.1%", 0.011},     {"-0,7 %", -0.007},    {"(2.5)", -2.5},     {"-$3.50", -3.5},
-                {"3,50 \u20AC", 3.5}, {"1,5E-03", 0.0015},   {"1.234e3", 1234},   {"+.5", 0.5}};
+    } good[] = {{"1,234.5", 1234.5},  {"1.234,5", 1234.5},    {"1 234,5", 1234.5},
+                {"1'234.5", 1234.5},  {"1,234,567", 1234567}, {"12,34,567", 1234567},
+                {"0,125", 0.125},     {"1234,567", 1234.567}, {"1.1%", 0.011},
+                {"-0,7 %", -0.007},   {"(2.5)", -2.5},        {"-$3.50", -3.5},
+                {"3,50 \u20AC", 3.5}, {"1,5E-03", 0.0015},    {"1.234e3", 1234},
+                {"+.5", 0.5},         {"0,02-", -0.02}};
     for (size_t i = 0; i < AJ_COUNT(good); i++) {
         aj_reading reading = aj_read_number(good[i].text, 0);
         if (reading.fault || reading.value != good[i].value)
             fail_here("%s read as %g (%s)", good[i].text, reading.value, reading.fault);
     }
-    static const char *const bad[] = {"",    "-",     ".",     "nan",        "inf",  "0x10", "1e999",
-                                      "1e",  "1 2",   "1,2,3", "2025-12-23", "1O1",  "5bp",  "#N/A",
-                                      "--1", "1,234", "1.234", "23.12.2025", "(1.5", "1,23.5"};
+    static const char *const bad[] = {"",           "-",     ".",          "nan",  "inf",
+                                      "0x10",       "1e999", "1e",         "1 2",  "1,2,3",
+                                      "2025-12-23", "1O1",   "5bp",        "#N/A", "--1",
+                                      "1,234",      "1.234", "23.12.2025", "(1.5", "1,23.5"};
     for (size_t i = 0; i < AJ_COUNT(bad); i++)
         if (!aj_read_number(bad[i], 0).fault)
             fail_here("%s was read as a number", bad[i]);
@@ -52,13 +55,17 @@ TEST(every_form_of_a_file_gives_the_same_values) {
     static const char *const forms[] = {
         "spot,1250\nvol[0],0.1\nvol[1],-0.25",
         "name,value\nvol[1],-0.25\nspot,\"1,250\"\nvol[0],0.1\n",
-        "\xEF\xBB\xBFMarket data;\r\n\r\nName;Value\r\n Spot ;1.250\r\nVOL[0];10%\r\nvol [1];-0,25\r\n;\r\n",
-        "Prices, as of today, at the close\nAs of,2025-12-23\nspot\t1\u00A0250\nvol\t0,1\t\u22120,25\n",
+        "\xEF\xBB\xBFMarket data;\r\n\r\nName;Value\r\n Spot ;1.250\r\nVOL[0];10%\r\nvol "
+        "[1];-0,25\r\n;\r\n",
+        "Prices, as of today, at the close\nAs "
+        "of,2025-12-23\nspot\t1\u00A0250\nvol\t0,1\t\u22120,25\n",
         "Report,2025\nInput,Value,Note\nspot,1250,\"two\nlines\"\nvol[0],.1,a;b\nvol[1],(25%),\n",
         ",,\n,value,name\n,1250,spot\n,0.1,vol[0]\n,-0.25,vol[1]\n",
         "sep=|\n# a \"comment\nspot|1250\r\rvol[0]|1e-1\nname|value\nvol[1]|-2.5E-01\n",
-        "Cours \xE0 terme\nspot;1\xA0" "250,00 \x80\nvol;0,1;-0,25",
+        "Cours \xE0 terme\nspot;1\xA0"
+        "250,00 \x80\nvol;0,1;-0,25",
         "Risk factor,Level\n\u201Cspot\u201D,\t1250\n\"vol[0]\" , \"0.1\"\nvol[1],-0.25,,\n",
+        "name,value\n,-\nspot,\uFF11\uFF12\uFF15\uFF10\n\uFF56ol[0],0\uFF0E1\nvol[1],0.25-",
         "spot = 1250\nvol[0] = 0.1\nvol[1] = -0.25\n",
         "\xEF\xBB\xBF{\"Spot\": 1250,\r\n\"vol\": [0.1, \"-25%\"]}",
         "{\" spot\": 1.25e3, \"vol[1]\": -0.25, \u201Cvol[0]\u201D: 0.1}"};
@@ -97,6 +104,10 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {VOLS "spot,1\nw[0],1\nw[2],1", "missing from m", "'w[1]'"},
         {"spot,1\n\"vol[0],0.1\n", "m:2:", "quote"},
         {"spot,n\n1,2\n", "m:2:", "on each row"},
+        {"spot 1\n" VOLS, "m:1:", "shares a cell"},
+        {"Market\nname,value (%)\nspot,1\n" VOLS, "m:2:", "unit"},
+        {"name,value\n,in bp\nspot,1\n" VOLS, "m:2:", "unit"},
+        {VOLS "\"a\x1B[0m\nb\",1", "m:3:", "'a?[0m?b'"},
         {"PK\3\4", "m", "save the sheet as CSV"},
         {"{\"spot\": 1,\n\"spot\": 2}", "m:2:", "twice"},
         {"{\"vol\": [1, 2],\n\"a:\\\"\": {\"b\": 1}}", "m:2:", "unknown"},
@@ -136,8 +147,9 @@ TEST(what_is_set_wins) {
 }
 
 TEST(bad_assignments_are_refused) {
-    static const char *const cases[] = {"spot",     "=1",        "spot=",     "spot=nan", "spot=1,5",
-                                        "spot=1x", "vol=[1,,2]", "vol=[1,2", "vol=[1,000]", "vol=[100 200]"};
+    static const char *const cases[] = {"spot",        "=1",           "spot=",      "spot=nan",
+                                        "spot=1,5",    "spot=1x",      "vol=[1,,2]", "vol=[1,2",
+                                        "vol=[1,000]", "vol=[100 200]"};
     aj_market *market = aj_market_new();
     for (size_t i = 0; i < AJ_COUNT(cases); i++)
         if (aj_market_set(market, cases[i], NULL))

@@ -4,17 +4,18 @@
 static aj_bindings *read_scenarios(const char *text, bool ignore_unknown, aj_error *error) {
     aj_tape *tape =
         record_script("input spot = 1\ninput vol = [1, 2]\nconst n = 1\noutput y = 1", NULL);
-    aj_bindings *table = aj_bindings_read_text("s", text, strlen(text), tape, ignore_unknown, error);
+    aj_bindings *table =
+        aj_bindings_read_text("s", text, strlen(text), tape, ignore_unknown, error);
     aj_tape_free(tape);
     return table;
 }
 
 TEST(every_form_gives_the_same_rows) {
-    static const char *const forms[] = {
-        "spot,vol[1]\n1100,0.25\n90,0.125",
-        "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL [1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
-        ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
-        "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
+    static const char *const forms[] = {"spot,vol[1]\n1100,0.25\n90,0.125",
+                                        "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL "
+                                        "[1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
+                                        ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
+                                        "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++) {
         aj_error error;
         aj_bindings *table = read_scenarios(forms[i], false, &error);
@@ -40,19 +41,20 @@ TEST(labels_are_kept_and_unknown_columns_may_be_skipped) {
 }
 
 TEST(a_bad_file_is_refused_with_line_and_cause) {
-    static const char *const cases[][3] = {{"\n\n", "s", "empty"},
-                                           {"spot\n", "s:1:", "no scenarios"},
-                                           {"1,2\n3,4", "s:1:", "header"},
-                                           {"Title\nsopt\n1", "s:2:", "did you mean 'spot'"},
-                                           {"spot,rate\n1,2", "s:1:", "'rate'"},
-                                           {"spot,Spot\n1,2", "s:1:", "twice"},
-                                           {"spot,n\n1,2", "s:1:", "const"},
-                                           {"spot,vol\n1,2", "s:1:", "array"},
-                                           {"spot,vol[0]\n1,2\n\n3", "s:4:", "'vol[0]' has no value"},
-                                           {"spot,vol[0]\n1,x", "s:2:", "not a number"},
-                                           {"spot,vol[0]\n1,0,5", "s:2:", "3 cells"},
-                                           {"spot,,vol[0]\n1,2,3", "s:2:", "no heading"},
-                                           {"spot;vol[0]\n1,100;2", "s:2:", "ambiguous"}};
+    static const char *const cases[][3] = {
+        {"\n\n", "s", "empty"},
+        {"spot\n", "s:1:", "no scenarios"},
+        {"1,2\n3,4", "s:1:", "header"},
+        {"Title\nsopt\n1", "s:2:", "did you mean 'spot'"},
+        {"spot,rate\n1,2", "s:1:", "'rate'"},
+        {"spot,Spot\n1,2", "s:1:", "twice"},
+        {"spot,n\n1,2", "s:1:", "const"},
+        {"spot,vol\n1,2", "s:1:", "array"},
+        {"spot,vol[0]\n1,2\n\n3", "s:4:", "'vol[0]' has no value"},
+        {"spot,vol[0]\n1,x", "s:2:", "not a number"},
+        {"spot,vol[0]\n1,0,5", "s:2:", "3 cells"},
+        {"spot,,vol[0]\n1,2,3", "s:2:", "no heading"},
+        {"spot;vol[0]\n1,100;2", "s:2:", "ambiguous"}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
         aj_error error;
         if (read_scenarios(cases[i][0], false, &error))

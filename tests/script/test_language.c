@@ -21,9 +21,9 @@ TEST(operators_bind_as_documented) {
     CHECK({"output y = -3^2", -9}, {"output y = 2^3^2", 512}, {"output y = 4^-1", 0.25},
           {"output y = 2^-1^2", 0.5}, {"output y = 12 / 3 / 2 - 1 - 1", 0},
           {"output y = 2 + 3 * -4", -10}, {"output y = -7 % 3", 2}, {"output y = 7 % -3", -2},
-          {"output y = 7%3 + 6 % 3", 1}, {"output y = 2 * 7 % 4", 2}, {"output y = floor(-1.5)", -2},
-          {"output y = .5 + 5. + 1E1 + 0.5e-1", 15.55}, {"output y = 2025 - 12 - 23", 1990},
-          {"output y = 1/2/4", 0.125},
+          {"output y = 7%3 + 6 % 3", 1}, {"output y = 2 * 7 % 4", 2},
+          {"output y = floor(-1.5)", -2}, {"output y = .5 + 5. + 1E1 + 0.5e-1", 15.55},
+          {"output y = 2025 - 12 - 23", 1990}, {"output y = 1/2/4", 0.125},
           {"output y = where(not 1 > 2 and 1 > 2 or 3 >= 3, 1, 0)", 1},
           {"output y = where(not (1 < 2 or 1 != 1), 1, 0)", 0});
 }
@@ -63,30 +63,33 @@ TEST(each_comparison_takes_the_right_side_of_a_tie) {
 }
 
 TEST(loops_and_branches) {
-    CHECK({"y = 0\nfor i in 1 + 1..2 + 3 { y = y + i }\noutput y = y", 9},
-          {"y = 7\nfor i in 3..3 { y = 0 }\nfor i in 3..-1 { y = 0 }\noutput y = y", 7},
-          {"for i in -2..0 { last = i }\noutput y = last", -1},
-          {"n = 3\ny = 0\nfor i in 0..n {\n n = 9\n y = y + 1\n}\noutput y = y", 3},
-          {"for i in 0..3 {\n if i > 0 { y = before }\n before = i\n}\noutput y = y", 1},
-          {"y = 0\nfor i in 0..4 {\n if i == 0 { d = 1 } else if i == 1 { d = 2 }\n"
-           " else if i == 2\n {\n d = 3 }\n # so\n else { d = 4 }\n y = 10 * y + d\n}\noutput y = y",
-           1234},
-          {"if 1 > 2 { output y = 1 } else { output y = 2 }", 2},
-          {"a = []\ny = 1\nif len(a) > 0 and a[0] > 0 { y = 2 }\noutput y = y", 1});
+    CHECK(
+        {"y = 0\nfor i in 1 + 1..2 + 3 { y = y + i }\noutput y = y", 9},
+        {"y = 7\nfor i in 3..3 { y = 0 }\nfor i in 3..-1 { y = 0 }\noutput y = y", 7},
+        {"for i in -2..0 { last = i }\noutput y = last", -1},
+        {"n = 3\ny = 0\nfor i in 0..n {\n n = 9\n y = y + 1\n}\noutput y = y", 3},
+        {"for i in 0..3 {\n if i > 0 { y = before }\n before = i\n}\noutput y = y", 1},
+        {"y = 0\nfor i in 0..4 {\n if i == 0 { d = 1 } else if i == 1 { d = 2 }\n"
+         " else if i == 2\n {\n d = 3 }\n # so\n else { d = 4 }\n y = 10 * y + d\n}\noutput y = y",
+         1234},
+        {"if 1 > 2 { output y = 1 } else { output y = 2 }", 2},
+        {"a = []\ny = 1\nif len(a) > 0 and a[0] > 0 { y = 2 }\noutput y = y", 1});
 }
 
 TEST(arrays_copy_on_assignment) {
-    CHECK({"a = [1, 2]\nb = a\nb[0] = 5\na[1] = 7\noutput y = 100 * sum(a) + sum(b)", 807},
-          {"const a = [1, 2]\nb = a\nb[0] = 5\noutput y = 100 * sum(a) + sum(b)", 307},
-          {"op f(v) {\n v[0] = 9\n return v\n}\na = [1]\nb = f(a)\noutput y = 10 * a[0] + b[0]", 19},
-          {"output y = len(fill(0, 1)) + sum([]) + [4, 5,][1] + len(normals(3))", 8},
-          {"z = normal()\na = fill(2, z)\noutput y = a[0] - a[1]", 0});
+    CHECK(
+        {"a = [1, 2]\nb = a\nb[0] = 5\na[1] = 7\noutput y = 100 * sum(a) + sum(b)", 807},
+        {"const a = [1, 2]\nb = a\nb[0] = 5\noutput y = 100 * sum(a) + sum(b)", 307},
+        {"op f(v) {\n v[0] = 9\n return v\n}\na = [1]\nb = f(a)\noutput y = 10 * a[0] + b[0]", 19},
+        {"output y = len(fill(0, 1)) + sum([]) + [4, 5,][1] + len(normals(3))", 8},
+        {"z = normal()\na = fill(2, z)\noutput y = a[0] - a[1]", 0});
 }
 
 TEST(statements_continue_in_brackets_and_after_operators) {
-    CHECK({"output y =\n 1 + # one\n\n 2 *\n (3\n + 4)", 15},
-          {"a = [\n 1,\n 2\n]\nrequire 1 > 0,\n \"fine # really\"\noutput y = max(a[0],\n a[1])", 2},
-          {"output y = 7 %\n    4", 3});
+    CHECK(
+        {"output y =\n 1 + # one\n\n 2 *\n (3\n + 4)", 15},
+        {"a = [\n 1,\n 2\n]\nrequire 1 > 0,\n \"fine # really\"\noutput y = max(a[0],\n a[1])", 2},
+        {"output y = 7 %\n    4", 3});
 }
 
 TEST(later_keywords_take_no_name_away) {

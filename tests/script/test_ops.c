@@ -58,10 +58,11 @@ TEST(a_library_loads_once_and_keeps_its_consts) {
     aj_error error;
     aj_market *market = aj_market_new();
     assert_succeeds(aj_market_set(market, "k=100", &error), error);
-    aj_tape *tape = beside_library("use \"models\\shift.adj\"\nuse \"base.adj\"\nuse \"./base.adj\"\n"
-                                   "const k = 1\nop _twice(x) = 0\n"
-                                   "output y = scaled(1) + shifted(10) + k + _twice(1)",
-                                   market, &error);
+    aj_tape *tape =
+        beside_library("use \"models\\shift.adj\"\nuse \"base.adj\"\nuse \"./base.adj\"\n"
+                       "const k = 1\nop _twice(x) = 0\n"
+                       "output y = scaled(1) + shifted(10) + k + _twice(1)",
+                       market, &error);
     assert_succeeds(tape, error);
     assert_int_equal(aj_tape_consts(tape), 1);
     assert_exactly(figure_of(tape, NULL), 167);

@@ -14,10 +14,10 @@ typedef struct refusal {
 TEST(an_error_shows_its_line_and_a_caret) {
     aj_error error;
     assert_null(try_script("input strike = 1\n\toutput y = 2 * strke # \u00E9", NULL, &error));
-    assert_string_equal(error.message,
-                        "case.adj:2:17: there is no variable named 'strke'; did you mean 'strike'?\n"
-                        "    \toutput y = 2 * strke # \u00E9\n"
-                        "    \t               ^");
+    assert_string_equal(
+        error.message, "case.adj:2:17: there is no variable named 'strke'; did you mean 'strike'?\n"
+                       "    \toutput y = 2 * strke # \u00E9\n"
+                       "    \t               ^");
 }
 
 TEST(numbers_that_would_be_misread) {
@@ -43,7 +43,8 @@ TEST(syntax) {
 }
 
 TEST(what_cannot_be_assigned) {
-    REFUSE({"input a = 1\na = 2", ":2:1:", "an input"}, {"const a = [1]\na[0] = 2", ":2:1:", "const"},
+    REFUSE({"input a = 1\na = 2", ":2:1:", "an input"},
+           {"const a = [1]\na[0] = 2", ":2:1:", "const"},
            {"output a = 1\na = 2", ":2:1:", "an output"},
            {"input a = 1\nfor a in 0..3 { }", ":2:5:", "an input"},
            {"for i in 0..3 { i = 1 }", ":1:17:", "active loop"},
@@ -63,9 +64,10 @@ TEST(what_must_be_known_while_recording) {
            {"input x = 2\ny = x % 2", ":2:7:", "known"}, {"y = floor(uniform())", ":1:5:", "known"},
            {"input n = 2\nfor i in 0..n { }", ":2:11:", "make it a const"},
            {"input x = 2\ny = 0 * x\nconst c = y", ":3:7:", "known"},
-           {"input x = 2\ninput z = x", ":2:7:", "known"}, {"for i in 0..2.5 { }", ":1:11:", "whole"},
-           {"if 0 / 0 > 1 { }", ":1:10:", "NaN"}, {"const c = log(0)", ":1:7:", "finite"},
-           {"y = 1 % 0", ":1:7:", "not defined"}, {"require normal() > 0", ":1:1:", "draw"},
+           {"input x = 2\ninput z = x", ":2:7:", "known"},
+           {"for i in 0..2.5 { }", ":1:11:", "whole"}, {"if 0 / 0 > 1 { }", ":1:10:", "NaN"},
+           {"const c = log(0)", ":1:7:", "finite"}, {"y = 1 % 0", ":1:7:", "not defined"},
+           {"require normal() > 0", ":1:1:", "draw"},
            {"\nrequire 1 > 2, \"too %s small\"", "case.adj:2:1: too", "%s small"},
            {"input x\noutput y = x", ":1:7:", "no default"});
 }
@@ -133,9 +135,9 @@ static char *repeated(const char *start, const char *part, size_t count) {
 }
 
 TEST(nesting_past_the_limit) {
-    static const char *const forms[][2] = {
-        {"y = ", "("},   {"y = ", "["},    {"y = ", "-"},      {"y = ", "2^"}, {"y = ", "exp("},
-        {"if ", "not "}, {"y = a", "[a"}, {"", "if 1>0 {\n"}, {"", "n"}};
+    static const char *const forms[][2] = {{"y = ", "("},   {"y = ", "["},      {"y = ", "-"},
+                                           {"y = ", "2^"},  {"y = ", "exp("},   {"if ", "not "},
+                                           {"y = a", "[a"}, {"", "if 1>0 {\n"}, {"", "n"}};
     for (size_t i = 0; i < AJ_COUNT(forms); i++) {
         char *script = repeated(forms[i][0], forms[i][1], 100000);
         assert_script_refused(script, NULL, "case.adj:", "limit");
