@@ -1,5 +1,6 @@
 # Each tests/AREA/test_NAME.c is one cmocka program and one ctest test, named AREA.NAME.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})

@@ -1,0 +1,211 @@
+"""Adjoin's benchmarks. docs/performance.md has their current figures.
+
+A machine's speed drifts, so contenders take turns, and a ratio is the median of its rounds'.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+import contenders as run
+from contenders import Contender
+
+WORKLOADS = ["asian", "heston", "autocall", "libor"]
+BY_HAND = ["asian", "heston"]
+GPUS = ["cuda", "vulkan"]
+
+
+def row(cells: Iterable[object]) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(title: str, columns: list[str]) -> None:
+    print(f"\n{title}\n")
+    row(columns)
+    row(["---"] + ["--:"] * (len(columns) - 1))
+
+
+def race(field: dict[str, Contender], rounds: int) -> dict[str, list[float]]:
+    laps = [{name: contender() for name, contender in field.items()} for _ in range(rounds)]
+    return {name: [lap[name] for lap in laps] for name in field}
+
+
+def ratio(rates: dict[str, list[float]], top: str, bottom: str) -> str:
+    if top not in rates or bottom not in rates:
+        return ""
+    return f"{statistics.median(a / b for a, b in zip(rates[top], rates[bottom])):.2f}x"
+
+
+def table_of_race(
+    title: str,
+    fields: dict[str, dict[str, Contender]],
+    ratios: list[tuple[str, str]],
+    rounds: int,
+) -> None:
+    rates = {name: race(field, rounds) for name, field in fields.items()}
+    heading(title, ["", *rates])
+    for who in dict.fromkeys(who for field in fields.values() for who in field):
+        row(
+            [who]
+            + [
+                f"{statistics.median(r[who]) / 1e3:,.1f}" if who in r else ""
+                for r in rates.values()
+            ]
+        )
+    for top, bottom in ratios:
+        if any(cells := [ratio(r, top, bottom) for r in rates.values()]):
+            row([f"{top} / {bottom}", *cells])
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    yield
+    os.sched_setaffinity(0, allowed)
+
+
+def cpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
+    field = {b: run.adjoin(name, f"--backend {b}") for b in run.backends() if b not in GPUS}
+    field["price alone"] = run.adjoin(name, "--backend simd --greeks none")
+    field["simd fp32"] = run.adjoin(name, "--backend simd --precision fp32")
+    if name in BY_HAND:
+        field["by hand"] = run.handwritten(name)
+    if options.jax and name in WORKLOADS:
+        field["JAX"] = run.jax(name, "cpu")
+    return field
+
+
+def cpu(options: argparse.Namespace) -> None:
+    ratios = [("simd", "by hand"), ("simd", "JAX"), ("price alone", "simd")]
+    ratios += [("bytecode", "simd"), ("batched", "simd")]
+    with one_core():
+        fields = {name: cpu_field(name, options) for name in options.payoffs}
+        table_of_race("Thousand paths per second, one core", fields, ratios, options.rounds)
+
+
+def gpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
+    field = {b: run.adjoin(name, f"--backend {b}") for b in run.backends() if b in GPUS}
+    if "cuda" in field:
+        field["cuda fp32"] = run.adjoin(name, "--backend cuda --precision fp32")
+        if name in BY_HAND and (by_hand := run.handwritten_cuda(name)):
+            field["by hand"] = by_hand
+        if options.jax and name in WORKLOADS:
+            field["JAX"] = run.jax(name, "cuda")
+    return field
+
+
+def gpu(options: argparse.Namespace) -> None:
+    fields = {name: gpu_field(name, options) for name in options.payoffs if name in WORKLOADS}
+    if not any(fields.values()):
+        print("\nGPU backends: skipped, since none is available")
+        return
+    ratios = [("cuda", "by hand"), ("cuda", "JAX"), ("vulkan", "cuda"), ("cuda fp32", "cuda")]
+    table_of_race("Thousand paths per second, GPU backends", fields, ratios, options.rounds)
+
+
+def threads(options: argparse.Namespace) -> None:
+    cores = len(os.sched_getaffinity(0))
+    flags = {f"{n} threads": f"--backend simd --threads {n}" for n in (1, cores)}
+    fields = {w: {who: run.adjoin(w, f) for who, f in flags.items()} for w in options.payoffs}
+    ratios = [(f"{cores} threads", "1 threads")]
+    table_of_race("Thousand paths per second, simd", fields, ratios, options.rounds)
+
+
+def compile_milliseconds(name: str, flags: str, rounds: int) -> str:
+    cold: list[float] = []
+    cached: list[float] = []
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as cache:
+            for times in cold, cached:
+                report = run.price(
+                    name, f"{flags} --paths 1", ADJOIN_CACHE=cache, MESA_SHADER_CACHE_DIR=cache
+                )
+                times.append(1e3 * report["run"]["compile_seconds"])
+    return f"{statistics.median(cold):.0f} / {statistics.median(cached):.0f}"
+
+
+def compile_times(options: argparse.Namespace) -> None:
+    longer = [("asian", "--set steps=2520"), ("heston", "--set steps=1000")]
+    backends = [b for b in run.backends() if b != "scalar"]
+    heading("Milliseconds from tape to kernel, cold / cached", ["", *backends])
+    for name, flags in [(name, "") for name in options.payoffs] + longer:
+        times = [
+            compile_milliseconds(name, f"--backend {b} {flags}", min(options.rounds, 3))
+            for b in backends
+        ]
+        row([f"{name} {flags}".strip(), *times])
+
+
+def ladder(options: argparse.Namespace) -> None:
+    field = {
+        "one run": run.adjoin("asian", "--backend simd --threads 1"),
+        "ladder": run.adjoin(
+            "asian", "--backend simd --threads 1 --ladder spot=80:120:21", check=False
+        ),
+    }
+    cost = ratio(race(field, options.rounds), "one run", "ladder")
+    print(f"\nA 21-point ladder on asian costs {cost} one run")
+
+
+def rerun(_: argparse.Namespace) -> None:
+    print("\n" + run.output_of([run.BUILD / "bench_rerun"]), end="")
+
+
+def scale(_: argparse.Namespace) -> None:
+    jobs = [("book", f"--set trades={n}", 100000) for n in (100, 1000)]
+    jobs += [("curve", f"--set steps={n}", 2048) for n in (10000, 100000)]
+    jobs += [("asian", f"--set steps={n}", 2048) for n in (25200, 252000)]
+    jobs += [("tangle", f"--set statements={n}", 2048) for n in (57000, 570000)]
+    heading("Growth, on simd", ["", "nodes", "paths", "cold compile, s", "run, s", "peak MB"])
+    for name, setting, paths in jobs:
+        flags = f"--backend simd --threads 1 --paths {paths} {setting}"
+        with tempfile.TemporaryDirectory() as cache:
+            about = run.price(name, flags, ADJOIN_CACHE=cache)["run"]
+        run.price(name, f"{flags} --paths 1")  # so that the compiler's own peak is not counted
+        times = [f"{about[key]:.2f}" for key in ("compile_seconds", "run_seconds")]
+        row(
+            [
+                f"{name} {setting}",
+                f"{about['nodes']:,}",
+                f"{paths:,}",
+                *times,
+                f"{run.peak_megabytes(name, flags):.0f}",
+            ]
+        )
+
+
+def memory(_: argparse.Namespace) -> None:
+    heading("Peak memory, on simd", ["", "paths", "MB"])
+    for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
+        run.price(name, "--backend simd --paths 1")
+        row([name, paths, f"{run.peak_megabytes(name, f'--backend simd --paths {paths}'):.1f}"])
+
+
+def main() -> None:
+    sections: dict[str, Callable[[argparse.Namespace], None]] = {
+        "cpu": cpu,
+        "gpu": gpu,
+        "threads": threads,
+        "compile": compile_times,
+    }
+    sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "memory": memory}
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
+    parser.add_argument("--payoffs", nargs="+", default=[*WORKLOADS, "basket", "tangle"])
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--jax", action="store_true", help="also time the JAX peer")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - set(sections):
+        parser.error(f"there is no section named {', '.join(sorted(unknown))}")
+    for name in options.sections or ["cpu", "gpu", "compile"]:
+        sections[name](options)
+
+
+if __name__ == "__main__":
+    main()

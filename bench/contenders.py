@@ -1,0 +1,153 @@
+"""The programs that the benchmark times. Each is checked against known figures first."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("ADJOIN_BUILD", ROOT / "build"))
+BASELINES = ROOT / "bench" / "baselines"
+EXPECTED = json.loads((ROOT / "tests" / "acceptance" / "expected.json").read_text())
+SECONDS_PER_RUN = 0.3
+
+Report = dict[str, Any]
+Contender = Callable[[], float]
+"""Runs once, and returns paths per second."""
+
+
+def script(name: str) -> str:
+    own = ROOT / "bench" / "payoffs" / f"{name}.adj"
+    return str(own if own.exists() else ROOT / "samples" / f"{name}.adj")
+
+
+def output_of(command: Sequence[str | Path], **environment: str) -> str:
+    done = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, **environment}
+    )
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def price_command(name: str, flags: str) -> list[str | Path]:
+    return [BUILD / "adjoin", "price", script(name), "--format", "json", *flags.split()]
+
+
+def price(name: str, flags: str, **environment: str) -> Report:
+    report: Report = json.loads(output_of(price_command(name, flags), **environment))
+    return report
+
+
+def peak_megabytes(name: str, flags: str) -> float:
+    """Through time(1), since a child of this process would start with this process's peak."""
+    with tempfile.NamedTemporaryFile("r") as peak:
+        output_of(["time", "-f", "%M", "-o", peak.name, *price_command(name, flags)])
+        return int(peak.read()) / 1024
+
+
+def backends() -> list[str]:
+    listed = json.loads(output_of([BUILD / "adjoin", "backends", "--format", "json"]))
+    return [backend["name"] for backend in listed["backends"] if backend["available"]]
+
+
+def figures(output: Report) -> dict[str, float]:
+    greeks = {name: greek["value"] for name, greek in output.get("greeks", {}).items()}
+    return {"": output["value"], **greeks}
+
+
+def require_close(who: str, got: float, want: float, relative: float, absolute: float) -> None:
+    if not math.isclose(got, want, rel_tol=relative, abs_tol=absolute):
+        sys.exit(f"{who} gives {got}, not {want}")
+
+
+def check_adjoin(name: str, flags: str) -> None:
+    """Against the independent reference where there is one, and otherwise the oracle."""
+    paths = f"--paths {EXPECTED[name]['paths'] if name in EXPECTED else 64}"
+    want = EXPECTED.get(name) or next(
+        iter(price(name, f"--backend scalar {paths}")["outputs"].values())
+    )
+    got = next(iter(price(name, f"{flags} {paths}")["outputs"].values()))
+    relative, absolute = (1e-2, 1e-2) if "fp32" in flags else (1e-8, 1e-9)
+    for key, value in figures(got).items():
+        require_close(f"{name} {flags} {key}", value, figures(want)[key], relative, absolute)
+
+
+def adjoin(name: str, flags: str, check: bool = True) -> Contender:
+    def rate(paths: int) -> float:
+        return float(paths / price(name, f"{flags} --paths {paths}")["run"]["run_seconds"])
+
+    if check:
+        check_adjoin(name, flags)
+    paths = 1024
+    while (speed := rate(paths)) * SECONDS_PER_RUN > 4 * paths:
+        paths *= 8
+    paths = max(int(speed * SECONDS_PER_RUN), 1024)
+    if "--backend scalar" not in flags and "--backend vulkan" not in flags:
+        paths = max(paths, 16384)  # below this, chunks are narrower than a block
+    return lambda: rate(paths)
+
+
+def built(compiler: str, source: str, flags: str) -> Path:
+    program = BUILD / source.replace(".", "-")
+    if not program.exists():
+        output_of([compiler, BASELINES / source, "-o", program, *flags.split()])
+    return program
+
+
+def handwritten(name: str) -> Contender:
+    wide = " -mprefer-vector-width=512" if os.uname().machine == "x86_64" else ""
+    program = built("cc", "handwritten.c", f"-O3 -march=native{wide} -fno-math-errno -lm")
+    want = figures(price(name, "--backend scalar --paths 4096")["outputs"]["price"])
+    got = output_of([program, name, "4096"]).split()[3:]
+    for value, (key, wanted) in zip(got, want.items()):
+        require_close(f"handwritten {name} {key}", float(value), wanted, 1e-8, 1e-9)
+    return lambda: float(output_of([program, name, "40000"]).split()[1])
+
+
+def handwritten_cuda(name: str) -> Contender | None:
+    """The faster of its tangent and adjoint forms. It prints the payoff undiscounted."""
+    if not shutil.which("nvcc"):
+        return None
+    program = built("nvcc", "handwritten.cu", "-O3 -arch=native")
+
+    def rows(paths: int) -> list[list[str]]:
+        lines = output_of([program, str(paths)]).splitlines()
+        return [line.split() for line in lines if line.startswith(name)]
+
+    want = price(name, "--backend scalar --paths 4096")["outputs"]["price"]["value"]
+    for row in rows(4096):
+        require_close(f"handwritten.cu {name}", float(row[4]) * math.exp(-0.03), want, 1e-8, 0)
+    return lambda: max(float(row[2]) for row in rows(1 << 25))
+
+
+def jax(name: str, platform: str) -> Contender:
+    """A process that keeps its fastest form compiled. It has draws of its own, so its price is
+    checked to five standard errors."""
+    peer = subprocess.Popen(
+        [sys.executable, BASELINES / "jax_peer.py", "--serve", name],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env={**os.environ, "JAX_PLATFORMS": platform},
+    )
+
+    def rate() -> float:
+        assert peer.stdin and peer.stdout
+        print(file=peer.stdin, flush=True)
+        speed, value, paths = map(float, peer.stdout.readline().split())
+        known = EXPECTED[name]
+        error = known["error"] * math.sqrt(1 + known["paths"] / paths)
+        require_close(f"JAX {name}", value, known["value"], 0, 5 * error)
+        return speed
+
+    rate()
+    return rate

@@ -1,0 +1,194 @@
+/* What the driver does around any backend: errors, warnings, failures, progress and big jobs. */
+#include "backends/driver/session.h"
+#include "tests/support/random_tape.h"
+
+static aj_kernel *compiled(aj_tape *tape, const char *backend) {
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = backend;
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
+    aj_tape_free(tape);
+    assert_succeeds(kernel, error);
+    return kernel;
+}
+
+static aj_tape *shifted_normal(void) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value z = aj_normal(tape);
+    aj_value shift = aj_input(tape, "shift", 1e9);
+    aj_output(tape, "y", aj_add(shift, aj_mul(aj_input(tape, "scale", 1), z)));
+    aj_output(tape, "flat", aj_add(0.1, aj_max(aj_sub(z, 10), 0)));
+    return tape;
+}
+
+TEST(the_error_is_the_exact_sample_figure) {
+    enum { PATHS = 1001 };
+    long double sum = 0, squares = 0;
+    for (uint32_t path = 0; path < PATHS; path++) {
+        uint32_t words[4];
+        aj_philox((uint32_t[]){0, 0, path, 0}, 42, words);
+        long double z = aj_word_normal(words[0]);
+        sum += z;
+        squares += z * z;
+    }
+    double error = sqrt((double)(squares - sum * sum / PATHS) / (PATHS - 1) / PATHS);
+    aj_tape *tape = shifted_normal();
+    aj_result *result = run_tape(tape, NULL, PATHS);
+    assert_close(aj_result_value(result, "y").error, error, 1e-7, 0); /* 1e9 + z keeps 7 digits */
+    assert_close(aj_result_greek(result, "y", "scale").error, error, 0.2, 0);
+    assert_exactly(aj_result_greek(result, "y", "shift").error, 0);
+    assert_exactly(aj_result_value(result, "flat").value, 0.1);
+    assert_exactly(aj_result_value(result, "flat").error, 0);
+    assert_exactly(aj_result_value(result, "absent").value, NAN);
+    aj_result_free(result);
+    result = run_tape(tape, NULL, 1);
+    assert_exactly(aj_result_value(result, "y").error, NAN);
+    aj_result_free(result);
+    aj_tape_free(tape);
+}
+
+/* exp overflows on about half the paths, where min then ignores it. */
+TEST(an_overflow_that_is_capped_leaves_the_greeks) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value x = aj_input(tape, "x", 0.5), z = aj_normal(tape);
+    aj_output(tape, "y", aj_min(aj_mul(x, aj_exp(aj_mul(x, aj_max(aj_mul(z, 1e9), 0)))), 5));
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = "scalar";
+    aj_result *want = run_tape(tape, &options, 1000);
+    assert_close(aj_result_greek(want, "y", "x").value, 0.5, 0.15, 0);
+    for (size_t b = 1; (options.backend = aj_backend_name(b)); b++)
+        for (options.mode = AJ_REVERSE;
+             options.mode <= AJ_TANGENT && aj_backend_probe(options.backend, 0).available; options.mode++) {
+            aj_result *got = run_tape(tape, &options, 1000);
+            assert_same_figures(got, want, 0);
+            aj_result_free(got);
+        }
+    aj_result_free(want);
+    aj_tape_free(tape);
+}
+
+TEST(a_nan_is_traced_past_a_branch_not_taken) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value z = aj_normal(tape);
+    aj_tape_locate(tape, "trade.c", 3);
+    aj_value harmless = aj_select(z, aj_log(z), 0);
+    aj_tape_locate(tape, "trade.c", 4);
+    aj_value root = aj_sqrt(z);
+    aj_tape_locate(tape, "trade.c", 5);
+    aj_output(tape, "y", aj_add(harmless, aj_max(0, root)));
+    aj_kernel *kernel = compiled(tape, NULL);
+    aj_error error;
+    assert_null(aj_run(kernel, NULL, &error));
+    assert_int_equal(error.status, AJ_NOT_FINITE);
+    assert_mentions(error.message, "trade.c:4: sqrt(");
+    assert_mentions(error.message, "path 1,");
+    aj_kernel_free(kernel);
+}
+
+TEST(a_jump_names_its_inputs_and_outputs) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value notional = aj_input(tape, "notional", 1), strike = aj_input(tape, "strike", 0);
+    aj_value z = aj_normal(tape), gain = aj_sub(z, aj_stop(strike));
+    aj_select(gain, 2, 0);
+    aj_output(tape, "call", aj_piecewise(gain, gain, 0));
+    aj_output(tape, "coin", aj_select(z, notional, 0));
+    aj_tape_locate(tape, "trade.c", 9);
+    aj_output(tape, "digital", aj_select(gain, notional, 0));
+    aj_kernel *kernel = compiled(tape, NULL);
+    const aj_warning *warning = aj_kernel_warning(kernel, 0);
+    assert_that(warning && !aj_kernel_warning(kernel, 1));
+    assert_int_equal(warning->line, 9);
+    assert_that(warning->input_count == 1 && warning->inputs[0] == 1);
+    assert_that(warning->output_count == 1 && warning->outputs[0] == 2);
+    aj_kernel_free(kernel);
+}
+
+static bool stop_halfway(double fraction, void *last) {
+    *(double *)last = fraction;
+    return fraction < 0.5;
+}
+
+TEST(progress_can_cancel) {
+    aj_kernel *kernel = compiled(shifted_normal(), NULL);
+    double last = 0;
+    aj_run_options options = aj_run_defaults();
+    options.threads = 1;
+    options.progress = stop_halfway;
+    options.progress_data = &last;
+    aj_error error;
+    assert_null(aj_run(kernel, &options, &error));
+    assert_int_equal(error.status, AJ_CANCELLED);
+    assert_close(last, 0.5, 0, 0.01);
+    aj_kernel_free(kernel);
+}
+
+TEST(chunks_cover_every_sample_once) {
+    aj_tape *tape = shifted_normal();
+    const uint64_t sizes[] = {1, 31, 33, 100, 4099, 16385, 131072, 99999989, 5000000001};
+    for (aj_sampler sampler = AJ_PHILOX; sampler <= AJ_SOBOL; sampler++)
+        for (size_t i = 0; i < AJ_COUNT(sizes); i++) {
+            aj_schedule schedule = aj_schedule_make(tape, sampler, sizes[i]);
+            uint64_t next[AJ_SCRAMBLES] = {0}, total = 0;
+            for (uint64_t number = 0; number < schedule.chunks; number++) {
+                aj_chunk chunk = aj_schedule_chunk(&schedule, number);
+                assert_that(chunk.first == next[chunk.scramble] && chunk.count >= 1 && chunk.count <= 65536);
+                next[chunk.scramble] += chunk.count;
+                total += chunk.count;
+            }
+            assert_int_equal(total, sampler == AJ_ANTITHETIC ? (sizes[i] + 1) / 2 : sizes[i]);
+            assert_true(sampler == AJ_SOBOL || schedule.chunks >= aj_smaller(total, 100));
+        }
+    aj_tape_free(tape);
+}
+
+/* The job's last chunk is the one path 2^33, whose number needs the counter's high word. */
+TEST(paths_count_past_two_to_the_32) {
+    uint32_t words[4];
+    aj_philox((uint32_t[]){0, 0, 0, 2}, 42, words);
+    for (size_t b = 0; aj_backend_name(b); b++) {
+        if (!aj_backend_probe(aj_backend_name(b), 0).available)
+            continue;
+        aj_kernel *kernel = compiled(shifted_normal(), aj_backend_name(b));
+        aj_job job = {.options = aj_run_defaults(), .inputs = (double[]){0, 1}, .scenarios = 1};
+        job.options.paths = ((uint64_t)1 << 33) + 1;
+        aj_session s;
+        aj_error error;
+        assert_succeeds(aj_session_open(&s, kernel, &job, &error) &&
+                            aj_session_run(&s, s.schedule.chunks - 1, s.schedule.chunks, &error), error);
+        assert_close(aj_tally_total(&s.tally)->moments[0].mean, aj_word_normal(words[0]), 0, 1e-13);
+        aj_session_close(&s);
+        aj_kernel_free(kernel);
+    }
+}
+
+TEST(bad_requests_are_refused_by_name) {
+    aj_tape *tape = shifted_normal();
+    aj_error error;
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = "avx";
+    assert_null(aj_compile(tape, &options, &error));
+    assert_mentions(error.message, "'avx'");
+    assert_null(aj_compile(tape, &(aj_compile_options){0}, &error));
+    assert_mentions(error.message, "_defaults");
+    aj_kernel *kernel = compiled(tape, NULL);
+    aj_run_options run = aj_run_defaults();
+    run.inputs = &(aj_binding){"scael", 2};
+    run.input_count = 1;
+    assert_null(aj_run(kernel, &run, &error));
+    assert_mentions(error.message, "did you mean 'scale'");
+    aj_kernel_free(kernel);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_error_is_the_exact_sample_figure),
+        cmocka_unit_test(an_overflow_that_is_capped_leaves_the_greeks),
+        cmocka_unit_test(a_nan_is_traced_past_a_branch_not_taken),
+        cmocka_unit_test(a_jump_names_its_inputs_and_outputs),
+        cmocka_unit_test(progress_can_cancel),
+        cmocka_unit_test(chunks_cover_every_sample_once),
+        cmocka_unit_test(paths_count_past_two_to_the_32),
+        cmocka_unit_test(bad_requests_are_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,149 @@
+/* Running out of memory or threads, and running for a long time. Under ASan a leak on any of these
+ * paths fails the test too. */
+#include "backends/backend.h"
+#include "tests/support/random_tape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+static _Thread_local long allocations_left = -1; /* before the one that fails; negative is never */
+static int threads_left = -1;
+
+static bool fails(void) { return allocations_left >= 0 && allocations_left-- == 0; }
+
+#define WRAP(type, name, parameters, arguments, refused, failure)                                  \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters { return (refused) ? (failure) : __real_##name arguments; }
+
+/* clang-format off */
+WRAP(void *, malloc, (size_t size), (size), fails(), NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), fails(), NULL)
+WRAP(void *, realloc, (void *old, size_t size), (old, size), fails(), NULL)
+WRAP(char *, strdup, (const char *text), (text), fails(), NULL)
+WRAP(void *, aligned_alloc, (size_t unit, size_t size), (unit, size), fails(), NULL)
+WRAP(int, posix_memalign, (void **at, size_t unit, size_t size), (at, unit, size), fails(), ENOMEM)
+WRAP(int, pthread_create, (pthread_t *id, const pthread_attr_t *how, void *(*run)(void *), void *on),
+     (id, how, run, on), threads_left >= 0 && threads_left-- == 0, EAGAIN)
+/* clang-format on */
+
+static const char SCRIPT[] = "op cube(x) = x * x * x\n"
+                             "derivative cube(x) = 3 * x * x\n"
+                             "input vol = [0.2, 0.3]\n"
+                             "const steps = 12\n"
+                             "require vol[0] < 5, \"a fraction\"\n"
+                             "x = 0\n"
+                             "spare = 1\n"
+                             "for i in 0..steps { x = x + vol[i % 2] * normal() }\n"
+                             "output y = [cube(relu(x)), where(x > vol[0], 1, 0)]\n";
+
+/* From text to a Greek; NaN on failure. */
+static double price(const char *backend, aj_sampler sampler, aj_error *error) {
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 3;
+    run.sampler = sampler;
+    aj_tape *tape = aj_script_record_text("trade.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
+    aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
+    aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
+    double greek = result ? aj_result_greek(result, "y[0]", "vol[1]").value : NAN;
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return greek;
+}
+
+/* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
+static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
+                                 const char *backend, aj_sampler sampler) {
+    aj_error error;
+    double usual = task(backend, sampler, &error);
+    assert_succeeds(!isnan(usual), error);
+    long refusals = 0;
+    for (long n = 0, unused = -1; unused < 0; n++) {
+        error = (aj_error){AJ_OK, ""};
+        allocations_left = n;
+        double got = task(backend, sampler, &error);
+        unused = allocations_left;
+        allocations_left = -1;
+        if (isnan(got) ? error.status != AJ_NO_MEMORY : got != usual)
+            fail_here("%s, allocation %ld: got %g and \"%s\"", backend, n, got, error.message);
+        refusals += isnan(got) != 0;
+    }
+    assert_true(refusals > 50);
+}
+
+TEST(any_allocation_may_fail_on_the_way_to_a_price) {
+    for (size_t b = 0; aj_backend_at(b); b++) {
+        const aj_backend *backend = aj_backend_at(b);
+        if (!backend->is_gpu && backend->probe(0).available)
+            fail_each_allocation(price, backend->name, b % 2 ? AJ_SOBOL : AJ_ANTITHETIC);
+    }
+}
+
+TEST(a_run_goes_on_with_the_threads_that_start) {
+    aj_tape *tape = random_tape(1);
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, NULL, &error);
+    aj_run_options options = aj_run_defaults();
+    options.paths = 500;
+    options.threads = 4;
+    aj_result *all = aj_run(kernel, &options, &error);
+    assert_succeeds(all, error);
+    for (int started = 0; started < 3; started++) {
+        threads_left = started;
+        aj_result *some = aj_run(kernel, &options, &error);
+        assert_succeeds(some, error);
+        assert_int_equal(aj_result_about(some)->threads, 1 + started);
+        assert_exactly(aj_result_value_at(some, 0).value, aj_result_value_at(all, 0).value);
+        aj_result_free(some);
+    }
+    aj_result_free(all);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
+/* The address space in kilobytes, which also counts kernels that stay loaded. */
+static double mapped_kilobytes(int *lowest_free_descriptor) {
+    char text[128] = "";
+    int file = open("/proc/self/statm", O_RDONLY);
+    assert_that(file >= 0 && read(file, text, sizeof text - 1) > 0);
+    close(file);
+    *lowest_free_descriptor = file;
+    return strtod(text, NULL) * getpagesize() / 1024;
+}
+
+TEST(ten_thousand_compiles_leave_nothing) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value vol = aj_input(tape, "vol", 0.2);
+    aj_output(tape, "y", aj_exp(aj_mul(vol, aj_normal(tape))));
+    aj_compile_options options = aj_compile_defaults();
+    bool has_simd = aj_backend_probe("simd", 0).available;
+    double before = 0;
+    int descriptor_before = 0, descriptor;
+    for (int cycle = -100; cycle < 10000; cycle++) {
+        if (cycle == 0)
+            before = mapped_kilobytes(&descriptor_before);
+        options.backend = has_simd && cycle % 10 == 0 ? "simd" : cycle % 2 ? "bytecode" : "batched";
+        aj_result_free(run_tape(tape, &options, 1));
+    }
+    double growth = mapped_kilobytes(&descriptor) - before;
+    assert_int_equal(descriptor, descriptor_before);
+#ifdef __SANITIZE_ADDRESS__
+    (void)growth; /* ASan holds freed memory back, and finds leaks itself */
+#else
+    assert_true(growth < 300);
+#endif
+    aj_tape_free(tape);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
+        cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),
+        cmocka_unit_test(ten_thousand_compiles_leave_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
