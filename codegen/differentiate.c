@@ -1,5 +1,6 @@
 /* Chooses the mode. Either can be quadratic where the other is linear, and counting costs as much
  * as building, so both are built under a budget that grows until one fits. */
+#include "codegen/recompute.h"
 #include "codegen/sweep.h"
 
 enum { MOST_WORK = 4 * AJ_MAX_NODES };
@@ -24,6 +25,12 @@ static void add_results(aj_sweep *s, aj_derivatives *d) {
     }
 }
 
+static void trade_storage_for_work(aj_sweep *s, aj_program *program) {
+    aj_program storing = *program;
+    s->builder.failed = !aj_recompute(&storing, s->forward, program);
+    aj_program_free(&storing);
+}
+
 static outcome attempt(aj_sweep *s, aj_mode mode, size_t budget, aj_derivatives *d) {
     aj_derivatives_free(d);
     d->program.natives = s->from->natives;
@@ -36,6 +43,8 @@ static outcome attempt(aj_sweep *s, aj_mode mode, size_t budget, aj_derivatives 
     if (!aj_sweep_going(s))
         return aj_builder_close(&s->builder) ? OVER_BUDGET : NO_MEMORY;
     add_results(s, d);
+    if (aj_builder_close(&s->builder) && s->reverse && s->request->recompute && s->work)
+        trade_storage_for_work(s, &d->program);
     return aj_builder_finish(&s->builder) ? BUILT : NO_MEMORY;
 }
 

@@ -27,6 +27,7 @@ typedef struct aj_derivative_request {
     size_t results;     /* how many to differentiate, from the first */
     const bool *wanted; /* for each input, whether to differentiate by it */
     bool hopeful;
+    bool recompute; /* see codegen/recompute.h */
     aj_mode mode;
     double storage_penalty; /* for AJ_CHEAPER_MODE: see aj_backend */
 } aj_derivative_request;

@@ -32,6 +32,7 @@ static bool differentiate_kernel(const aj_plan *plan, aj_derivative_request requ
                                  aj_derivatives *kernel, aj_error *error) {
     request.results = plan->hoisted.kernel.results.count;
     request.wanted = plan->wanted_entries;
+    request.recompute = true;
     return aj_differentiate(&plan->hoisted.kernel, &request, kernel, error) &&
            (copy_leaf_results(&kernel->program) || aj_fail_memory(error));
 }

@@ -128,6 +128,15 @@ static aj_id by_divisor(aj_sweep *s, aj_opcode times, aj_id seed, aj_id quotient
     return aj_build1(b, AJ_OP_NEG, size);
 }
 
+/* Where both operands of a max or min need a share, the second takes what the first leaves. */
+static aj_id share_of(aj_sweep *s, aj_id id, size_t k, aj_id own, aj_id other) {
+    aj_builder *b = &s->builder;
+    bool is_rest = k == 1 && aj_sweep_flows(s, id, 0);
+    bool own_first = (s->from->nodes.items[id].op == AJ_OP_MAX) != is_rest;
+    aj_id share = aj_build2(b, AJ_OP_SHARE, own_first ? own : other, own_first ? other : own);
+    return is_rest ? aj_build2(b, AJ_OP_SUB, aj_build_constant(b, 1), share) : share;
+}
+
 static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     aj_builder *b = &s->builder;
     const aj_node *node = &s->from->nodes.items[id];
@@ -149,8 +158,8 @@ static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     case AJ_OP_LOG: return aj_build2(b, times, seed, over(b, 1, own));
     case AJ_OP_SQRT: return aj_build2(b, times, seed, over(b, 0.5, value));
     case AJ_OP_ABS: return aj_build2(b, times, seed, sign_of(b, own));
-    case AJ_OP_MAX: return aj_build2(b, times, seed, aj_build2(b, AJ_OP_SHARE, own, other));
-    case AJ_OP_MIN: return aj_build2(b, times, seed, aj_build2(b, AJ_OP_SHARE, other, own));
+    case AJ_OP_MAX:
+    case AJ_OP_MIN: return aj_build2(b, times, seed, share_of(s, id, k, own, other));
     case AJ_OP_SELECT:
     case AJ_OP_PICK: {
         aj_id zero = aj_build_constant(b, 0);

@@ -19,6 +19,7 @@ typedef struct aj_sweep {
     bool in_place;   /* the new program starts as a copy of `from`, rules and all */
     bool reverse;
     aj_builder builder;
+    size_t forward;      /* how many new nodes come before the backward sweeps */
     size_t work, budget; /* a sweep gives up once it has carried more derivatives than this */
     AJ_VECTOR(aj_derivative) found;
     aj_arena arena;

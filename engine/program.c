@@ -13,8 +13,8 @@ aj_id aj_program_append_constant(aj_program *program, double number) {
     return aj_push(&program->constants, number) ? aj_program_append(program, node, NULL) : AJ_NONE;
 }
 
-static aj_id append_renamed(const aj_program *from, aj_node node, const aj_id *names,
-                            aj_program *to) {
+aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, const aj_id *names) {
+    aj_node node = from->nodes.items[id];
     if (node.op == AJ_OP_CONST)
         return aj_program_append_constant(to, from->constants.items[node.immediate]);
     aj_id operands[AJ_MAX_NATIVE_VALUES];
@@ -36,7 +36,7 @@ bool aj_program_slice(const aj_program *from, const aj_ids *results, aj_program 
     bool ok = true;
     for (size_t i = 0; ok && i < from->nodes.count; i++)
         if (names[i]) {
-            names[i] = append_renamed(from, from->nodes.items[i], names, to);
+            names[i] = aj_program_append_like(to, from, (aj_id)i, names);
             ok = names[i] != AJ_NONE;
         }
     for (size_t r = 0; ok && r < results->count; r++)

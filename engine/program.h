@@ -62,6 +62,8 @@ static inline const aj_id *aj_operands(const aj_program *program, const aj_node 
 /* These return the new node, or AJ_NONE without memory. The first sets `node.first` itself. */
 aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands);
 aj_id aj_program_append_constant(aj_program *program, double number);
+/* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
+aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, const aj_id *names);
 
 /* Makes `to` from the nodes of `from` that `results` need, in the same order. */
 bool aj_program_slice(const aj_program *from, const aj_ids *results, aj_program *to);

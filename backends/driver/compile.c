@@ -3,7 +3,7 @@
 #include "base/clock.h"
 
 /* Paths times nodes from which a job repays compiling for the CPU, and starting a GPU. */
-static const double WORTH_COMPILING = 5e8, WORTH_A_GPU = 2e10;
+static const double WORTH_COMPILING = 2e9, WORTH_A_GPU = 2e10;
 
 static bool suits(const aj_kernel *kernel, const aj_backend *backend, double least_work) {
     const aj_tape *tape = kernel->tape;

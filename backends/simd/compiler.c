@@ -25,6 +25,8 @@ static bool try_path(aj_compiler *compiler, const char *folder, size_t length, c
         return false;
     aj_format(compiler->stamp, sizeof compiler->stamp, "%lld %lld", (long long)status.st_size,
               (long long)status.st_mtime);
+    char target[PATH_MAX];
+    compiler->is_gcc = realpath(compiler->path, target) && strstr(basename(target), "gcc");
     return true;
 }
 

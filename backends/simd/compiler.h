@@ -10,6 +10,7 @@
 typedef struct aj_compiler {
     char path[PATH_MAX];
     char stamp[64]; /* changes when the program is replaced */
+    bool is_gcc;    /* by its name; if in doubt, false */
 } aj_compiler;
 
 /* The program that ADJOIN_CC names, or else cc, gcc or clang. */

@@ -80,7 +80,8 @@ static void run(const aj_block_code *block_code, const aj_block *block) {
                                       .natives = program->natives});
 }
 
-static void gather_flags(const struct aj_isa *isa, const char *flags[MOST_FLAGS]) {
+static void gather_flags(const aj_compiler *compiler, const aj_isa *isa,
+                         const char *flags[MOST_FLAGS]) {
     static const char *const common[] = {"-O2",
                                          "-ffp-contract=fast",
                                          "-fno-math-errno",
@@ -93,6 +94,8 @@ static void gather_flags(const struct aj_isa *isa, const char *flags[MOST_FLAGS]
                                          "-nostdlib"};
     size_t count = AJ_COUNT(common);
     memcpy(flags, common, sizeof common);
+    if (compiler->is_gcc) /* that pass takes half its time here, and gains nothing */
+        flags[count++] = "-fdisable-rtl-combine";
     for (const char *const *flag = isa->flags; *flag && count + 1 < MOST_FLAGS; flag++)
         flags[count++] = *flag;
     flags[count] = NULL;
@@ -113,7 +116,7 @@ static bool load(simd_code *code, const aj_text *object, aj_error *error) {
 static bool build_and_load(simd_code *code, const aj_compiler *compiler, const aj_text *source,
                            aj_error *error) {
     const char *flags[MOST_FLAGS];
-    gather_flags(code->block.isa, flags);
+    gather_flags(compiler, code->block.isa, flags);
     aj_text key = {0}, object = {0};
     aj_text_printf(&key, "simd\n%s\n%s\n%s\n", code->block.code.device, compiler->path,
                    compiler->stamp);

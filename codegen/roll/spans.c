@@ -11,16 +11,23 @@ enum {
     PHRASE = 4, /* tokens */
     CANDIDATES = 12,
     LONGEST_PERIOD = 640,
-    LEAST_SAVING = 32, /* instructions that a loop must keep out of the code */
     SHORTEST_PIECE = 48,
     LONGEST_PIECE = 160
 };
 
+/* Short, busy loops are found first, so that an outer loop never swallows them unrolled. Longer and
+ * lesser ones are then sought in the gaps. */
+static const struct tier {
+    size_t longest_period, fewest_trips;
+    size_t least_saving; /* instructions that the loop keeps out of the code */
+} tiers[] = {{128, 6, 128}, {LONGEST_PERIOD, 2, 32}};
+
 typedef struct search {
     aj_roller *roller;
     uint64_t *tokens;
-    uint32_t *echo;    /* the next position with the same phrase, or 0 */
-    uint32_t *matched; /* by period: where its last comparison found a difference */
+    uint32_t *echo; /* the next position with the same phrase, or 0 */
+    /* By tier and period: where the last comparison found a difference. */
+    uint32_t matched[AJ_COUNT(tiers)][LONGEST_PERIOD + 1];
 } search;
 
 aj_space aj_space_of(const aj_node *node) {
@@ -63,25 +70,66 @@ static void link_echoes(search *s) {
     }
 }
 
-static uint32_t count_trips(search *s, size_t start, size_t period) {
-    size_t end = aj_larger(s->matched[period], start);
-    while (end + period < s->roller->length && s->tokens[end] == s->tokens[end + period])
+/* Where the tokens from `start` stop repeating with this period, `limit` at most. */
+static size_t repeats_until(search *s, size_t tier, size_t start, size_t period, size_t limit) {
+    size_t end = aj_larger(s->matched[tier][period], start);
+    while (end + period < limit && s->tokens[end] == s->tokens[end + period])
         end++;
-    s->matched[period] = (uint32_t)end;
-    return (uint32_t)((end - start) / period + 1);
+    s->matched[tier][period] = (uint32_t)end;
+    return end + period;
 }
 
-static size_t saving(aj_span span) { return (size_t)(span.trips - 1) * span.period; }
-
-static aj_span best_loop(search *s, uint32_t start) {
-    aj_span best = {.start = start, .period = 1, .trips = 1};
-    uint32_t echo = s->echo[start];
-    for (int tried = 0; echo && echo - start <= LONGEST_PERIOD && tried < CANDIDATES; tried++) {
-        aj_span loop = {start, echo - start, count_trips(s, start, echo - start), 0};
-        best = saving(loop) > saving(best) ? loop : best;
-        echo = s->echo[echo];
+/* How far into its period a loop should start so that the fewest values cross from trip to trip:
+ * found by tokens alone it would start mid-statement. */
+static uint32_t best_phase(const aj_roller *r, size_t start, size_t period) {
+    int change[LONGEST_PERIOD + 1] = {0};
+    aj_id seen[4 * LONGEST_PERIOD];
+    size_t count = 0;
+    for (size_t user = start + 2 * period; user-- > start + period;) {
+        const aj_node *node = aj_roller_node(r, user);
+        for (size_t k = 0; k < node->count && count < AJ_COUNT(seen); k++) {
+            aj_id id = r->program->operands.items[node->first + k];
+            size_t known = 0, length = user - r->position[id];
+            while (known < count && seen[known] != id)
+                known++;
+            if (known < count || r->position[id] == AJ_NONE || length > period)
+                continue;
+            seen[count++] = id;
+            size_t first = (r->position[id] + 1 + period - start) % period;
+            change[first]++;
+            change[first + length <= period ? first + length : first + length - period]--;
+        }
+    }
+    uint32_t best = 0;
+    for (int phase = 1, crossing = 0, fewest = 0; phase < (int)period; phase++) {
+        crossing += change[phase];
+        best = crossing < fewest ? (uint32_t)phase : best;
+        fewest = crossing < fewest ? crossing : fewest;
     }
     return best;
+}
+
+/* The loop that saves most, at or just after `start`; it has no trips if none is worth it. */
+static aj_span best_loop(search *s, size_t tier, uint32_t start, size_t limit) {
+    const struct tier *rules = &tiers[tier];
+    size_t period = 0, end = 0, saving = rules->least_saving - 1;
+    uint32_t echo = s->echo[start];
+    for (int tried = 0;
+         tried < CANDIDATES && echo && echo < limit && echo - start <= rules->longest_period;
+         tried++) {
+        size_t length = echo - start, until = repeats_until(s, tier, start, length, limit);
+        size_t trips = (until - start) / length;
+        if (trips >= rules->fewest_trips && (trips - 1) * length > saving) {
+            period = length;
+            end = until;
+            saving = (trips - 1) * length;
+        }
+        echo = s->echo[echo];
+    }
+    if (period == 0)
+        return (aj_span){0};
+    start += saving >= 3 * period ? best_phase(s->roller, start, period) : 0;
+    return (aj_span){start, (uint32_t)period, (uint32_t)((end - start) / period), 0};
 }
 
 static bool add_piece(aj_roller *r, uint32_t start, uint32_t end) {
@@ -95,36 +143,42 @@ static bool ends_piece(const search *s, size_t start, size_t end) {
            (end - start >= SHORTEST_PIECE && phrase_at(s, end) >> 27 == 0);
 }
 
-static bool cut(search *s) {
-    aj_roller *r = s->roller;
-    uint32_t piece = 0;
-    for (uint32_t at = 0; at < r->length;) {
-        aj_span loop = best_loop(s, at);
-        if (saving(loop) >= LEAST_SAVING) {
-            if (!add_piece(r, piece, at) || !aj_push(&r->spans, loop))
-                return false;
-            piece = at += loop.period * loop.trips;
-        } else if (ends_piece(s, piece, ++at)) {
-            if (!add_piece(r, piece, at))
-                return false;
-            piece = at;
-        }
+static bool cut_pieces(search *s, uint32_t start, uint32_t end) {
+    for (uint32_t at = start + 1; at < end; at++) {
+        if (!ends_piece(s, start, at))
+            continue;
+        if (!add_piece(s->roller, start, at))
+            return false;
+        start = at;
     }
-    return add_piece(r, piece, (uint32_t)r->length);
+    return add_piece(s->roller, start, end);
+}
+
+static bool cut(search *s, size_t tier, uint32_t start, uint32_t end) {
+    if (tier == AJ_COUNT(tiers))
+        return cut_pieces(s, start, end);
+    for (uint32_t at = start; at < end;) {
+        aj_span loop = best_loop(s, tier, at++, end);
+        if (loop.trips == 0)
+            continue;
+        if (!cut(s, tier + 1, start, loop.start) || !aj_push(&s->roller->spans, loop))
+            return false;
+        start = at = loop.start + loop.period * loop.trips;
+    }
+    return cut(s, tier + 1, start, end);
 }
 
 bool aj_find_spans(aj_roller *roller) {
     aj_arena scratch = {0};
     search s = {.roller = roller,
                 .tokens = aj_arena_array(&scratch, roller->length + PHRASE, uint64_t),
-                .echo = aj_arena_array(&scratch, roller->length, uint32_t),
-                .matched = aj_arena_array(&scratch, LONGEST_PERIOD + 1, uint32_t)};
+                .echo = aj_arena_array(&scratch, roller->length, uint32_t)};
     bool ok = !scratch.failed;
     for (size_t i = 0; ok && i < roller->length; i++)
         s.tokens[i] = token_at(roller, i);
     if (ok) {
         link_echoes(&s);
-        ok = cut(&s);
+        ok = cut(&s, 0, 0, (uint32_t)roller->length);
     }
     aj_arena_free(&scratch);
     return ok;

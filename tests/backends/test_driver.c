@@ -58,7 +58,8 @@ TEST(an_overflow_that_is_capped_leaves_the_greeks) {
     assert_close(aj_result_greek(want, "y", "x").value, 0.5, 0.15, 0);
     for (size_t b = 1; (options.backend = aj_backend_name(b)); b++)
         for (options.mode = AJ_REVERSE;
-             options.mode <= AJ_TANGENT && aj_backend_probe(options.backend, 0).available; options.mode++) {
+             options.mode <= AJ_TANGENT && aj_backend_probe(options.backend, 0).available;
+             options.mode++) {
             aj_result *got = run_tape(tape, &options, 1000);
             assert_same_figures(got, want, 0);
             aj_result_free(got);
@@ -131,7 +132,8 @@ TEST(chunks_cover_every_sample_once) {
             uint64_t next[AJ_SCRAMBLES] = {0}, total = 0;
             for (uint64_t number = 0; number < schedule.chunks; number++) {
                 aj_chunk chunk = aj_schedule_chunk(&schedule, number);
-                assert_that(chunk.first == next[chunk.scramble] && chunk.count >= 1 && chunk.count <= 65536);
+                assert_that(chunk.first == next[chunk.scramble] && chunk.count >= 1 &&
+                            chunk.count <= 65536);
                 next[chunk.scramble] += chunk.count;
                 total += chunk.count;
             }
@@ -154,7 +156,8 @@ TEST(paths_count_past_two_to_the_32) {
         aj_session s;
         aj_error error;
         assert_succeeds(aj_session_open(&s, kernel, &job, &error) &&
-                            aj_session_run(&s, s.schedule.chunks - 1, s.schedule.chunks, &error), error);
+                            aj_session_run(&s, s.schedule.chunks - 1, s.schedule.chunks, &error),
+                        error);
         assert_close(aj_tally_total(&s.tally)->moments[0].mean, aj_word_normal(words[0]), 0, 1e-13);
         aj_session_close(&s);
         aj_kernel_free(kernel);

@@ -61,7 +61,8 @@ static void race(const char *backend, aj_sampler sampler) {
     assert_true(callers[0].figures[0][1].value > 0);
     for (int t = 0; t < CALLERS; t++)
         for (int k = 0; k < 2; k++)
-            assert_memory_equal(callers[t].figures[k], callers[0].figures[0], sizeof first.figures[0]);
+            assert_memory_equal(callers[t].figures[k], callers[0].figures[0],
+                                sizeof first.figures[0]);
     aj_kernel_free(shared);
     aj_tape_free(tape);
 }

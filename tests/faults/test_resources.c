@@ -45,7 +45,8 @@ static double price(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_run_options run = aj_run_defaults();
     run.paths = 3;
     run.sampler = sampler;
-    aj_tape *tape = aj_script_record_text("trade.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
+    aj_tape *tape =
+        aj_script_record_text("trade.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
     aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
     aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
     double greek = result ? aj_result_greek(result, "y[0]", "vol[1]").value : NAN;
