@@ -89,7 +89,9 @@ static bool fuse(const generator *g, aj_opcode op, aj_id left, aj_id right, unsi
 static choice choose(const generator *g, const aj_node *node) {
     const aj_id *operands = aj_operands(g->program, node);
     choice made;
-    for (unsigned sides = node->count == 2 ? 3 : 0; sides; sides--)
+    unsigned candidates =
+        node->count == 2 ? g->absorbed[operands[0]] + g->absorbed[operands[1]] : 0;
+    for (unsigned sides = candidates == 2 ? 3 : 2; candidates && sides; sides--)
         for (unsigned swap = 0; swap <= commutes(node->op); swap++)
             if (fuse(g, node->op, operands[swap], operands[!swap], sides, &made))
                 return made;
