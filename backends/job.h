@@ -12,6 +12,8 @@ aj_kernel *aj_compile_on(const aj_backend *backend, const aj_tape *tape,
 /* Fills one value per input: the recorded ones, overridden by `bindings`. */
 bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t count, double *inputs,
                     aj_error *error);
+/* Marks the input of this name or, for an array, its elements. */
+bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error);
 /* Whether inputs are finite and meet the tape's requirements, as a run would check. */
 bool aj_kernel_accepts(const aj_kernel *kernel, const double *inputs, aj_error *error);
 
@@ -31,6 +33,7 @@ typedef struct aj_job {
     size_t contrasts;
     /* Scales every draw by 1 + nudge, on the oracle only, to measure a tape's conditioning. */
     double nudge;
+    uint64_t batches; /* the fewest to take errors over; 0 is as many as aj_run takes */
 } aj_job;
 
 typedef struct aj_outcome {

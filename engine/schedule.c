@@ -26,6 +26,11 @@ static void split_scrambles(aj_schedule *s, uint64_t largest) {
 }
 
 aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths) {
+    return aj_schedule_batched(tape, sampler, paths, 0);
+}
+
+aj_schedule aj_schedule_batched(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
+                                uint64_t batches) {
     if (tape->draws.count == 0)
         return (aj_schedule){.samples = 1, .chunks = 1, .size = 1};
     aj_schedule s = {.samples = sampler == AJ_ANTITHETIC ? (paths + 1) / 2 : paths};
@@ -35,7 +40,8 @@ aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t p
         split_scrambles(&s, largest);
         return s;
     }
-    s.size = (uint32_t)round_down(aj_larger(aj_smaller(s.samples / FEWEST_BATCHES, largest), 1));
+    uint64_t share = s.samples / (batches ? batches : FEWEST_BATCHES);
+    s.size = (uint32_t)round_down(aj_larger(aj_smaller(share, largest), 1));
     s.chunks = (s.samples + s.size - 1) / s.size;
     return s;
 }

@@ -19,6 +19,10 @@ typedef struct aj_schedule {
 
 /* A tape without draws gets one sample. */
 aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths);
+/* The same with another least number of batches, where the sampler leaves the choice. Fewer batches
+ * fill more of each vector in a short run. 0 is the usual number. */
+aj_schedule aj_schedule_batched(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
+                                uint64_t batches);
 aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number);
 
 #endif

@@ -6,15 +6,15 @@ static bool is_part_of(const char *input, const char *name) {
     return strncmp(input, name, length) == 0 && input[length] == '[';
 }
 
-static bool want(aj_kernel *kernel, const char *name, aj_error *error) {
-    const aj_names *inputs = &kernel->tape->inputs;
+bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error) {
+    const aj_names *inputs = &tape->inputs;
     size_t input = aj_names_find(inputs, name);
     bool found = input != AJ_NOT_FOUND;
     if (found)
-        return kernel->wanted[input] = true;
+        return marks[input] = true;
     for (size_t i = 0; name && i < inputs->count; i++)
         if (is_part_of(inputs->items[i], name))
-            found = kernel->wanted[i] = true;
+            found = marks[i] = true;
     return found || aj_names_refuse(inputs, "input", name, error);
 }
 
@@ -25,7 +25,7 @@ static bool choose_greeks(aj_kernel *kernel, const aj_compile_options *options, 
     if (!greeks || !kernel->wanted)
         return aj_fail_memory(error);
     for (size_t g = 0; options->greeks && g < options->greek_count; g++)
-        if (!want(kernel, options->greeks[g], error))
+        if (!aj_mark_inputs(kernel->tape, options->greeks[g], kernel->wanted, error))
             return false;
     for (size_t i = 0; i < inputs; i++) {
         kernel->wanted[i] |= !options->greeks;
