@@ -9,6 +9,7 @@
 
 /* Each returns the exit status. */
 int cli_price(const cli_options *options);
+int cli_check(const cli_options *options);
 int cli_backends(const cli_options *options);
 int cli_emit(const cli_options *options);
 int cli_record(const cli_options *options);
@@ -20,12 +21,21 @@ aj_tape *cli_load(const cli_options *options, aj_error *error);
 /* Prints a result in the chosen format, names any Greek that is not finite on standard error, and
  * returns the exit status. */
 int cli_print_result(const cli_options *options, const aj_result *result);
+int cli_print_risk(const cli_options *options, const aj_risk *risk);
+
+bool cli_same_file(const char *a, const char *b);
+/* Refuses, before any work is done, a file that cannot be written or is being read. NULL is fine.
+ */
+bool cli_may_write(const cli_options *options, const char *path, aj_error *error);
+/* Takes the page. NULL stands for a failure that `error` holds already. */
+bool cli_save_report(const cli_options *options, char *page, aj_error *error);
 
 /* A kernel's warnings: on standard error, and as the "warnings" member of a JSON report. */
 void cli_print_warnings(const aj_kernel *kernel);
 void cli_json_warnings(cli_json *json, const aj_kernel *kernel);
-/* What it takes to repeat a run: as a line below a table, and as the "run" member. */
-void cli_print_run(const aj_run_info *run);
-void cli_json_run(cli_json *json, const aj_run_info *run);
+/* What it takes to repeat a run: as a line below a table, and as the "run" member. The times
+ * are those of the whole risk run, unless `whole` is NULL. */
+void cli_print_run(const aj_run_info *run, const aj_risk_info *whole);
+void cli_json_run(cli_json *json, const aj_run_info *run, const aj_risk_info *whole);
 
 #endif

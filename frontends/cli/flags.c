@@ -142,11 +142,35 @@ static bool read_paths(const given *it) {
     return read_uint64(it);
 }
 
+static bool parse_real(const char *text, double *number) {
+    char *end;
+    *number = aj_parse_number(text, &end);
+    return *text && !*end && !text[strspn(text, "0123456789.eE+-")] && isfinite(*number);
+}
+
+static bool read_ladder(const given *it) {
+    aj_ladder *ladder = it->field;
+    if (ladder->input)
+        return aj_fail(it->error, AJ_INVALID, "--ladder is given twice; a grid needs --scenarios");
+    char *rest = aj_arena_string(&it->options->arena, it->value);
+    if (!rest)
+        return aj_fail_memory(it->error);
+    ladder->input = strsep(&rest, "=");
+    const char *from = strsep(&rest, ":"), *to = strsep(&rest, ":");
+    uint64_t count = 0;
+    bool ok = rest && parse_real(from, &ladder->from) && parse_real(to, &ladder->to) &&
+              parse_whole(rest, &count);
+    ladder->count = count;
+    return ok ||
+           aj_fail(it->error, AJ_INVALID, "--ladder takes %s, such as spot=80:120:5, not '%s'",
+                   it->flag->value, it->value);
+}
+
 /* ---- The flags ---- */
 
 const char *const cli_precisions[] = {"fp64", "fp32", NULL};
 const char *const cli_samplers[] = {"philox", "antithetic", "sobol", NULL};
-static const char *const modes[] = {"auto", "reverse", "tangent", NULL};
+const char *const cli_modes[] = {"auto", "reverse", "tangent", NULL};
 static const char *const formats[] = {"table", "json", "csv", NULL};
 
 #define INTO(reader, member) .read = (reader), .field = offsetof(cli_options, member)
@@ -160,7 +184,7 @@ static const flag flags[] = {
      INTO(read_switch, allow_defaults)},
     {"--ignore-unknown", NULL, CLI_PAYOFF, "let the market file hold names that the payoff lacks",
      INTO(read_switch, ignore_unknown)},
-    {"--paths", "N", CLI_RUN, "how many paths, such as 1e6 (price: 100000)",
+    {"--paths", "N", CLI_RUN, "how many paths, such as 1e6 (100000; check uses a budget)",
      INTO(read_paths, run.paths), .least = 1, .most = AJ_MAX_PATHS},
     {"--seed", "N", CLI_RUN, "which draws (42)", INTO(read_uint64, run.seed), .most = UINT64_MAX},
     {"--threads", "N", CLI_RUN, "results do not depend on it (every usable core)",
@@ -171,6 +195,12 @@ static const flag flags[] = {
      INTO(read_int, run.factors), .least = 1, .most = AJ_MAX_NODES},
     {"--greeks", "all|none|NAME,...", CLI_COMPILE, "the inputs that get Greeks (all)",
      INTO(read_list, greeks)},
+    {"--gamma", "all|NAME,...", CLI_RISK, "also the derivative of every Greek by these inputs",
+     INTO(read_list, gammas)},
+    {"--ladder", "NAME=FROM:TO:COUNT", CLI_RISK,
+     "rerun at even steps of an input, on the same draws", INTO(read_ladder, ladder)},
+    {"--scenarios", "FILE", CLI_RISK, "rerun for each row of a CSV file with a column per input",
+     INTO(read_text, scenarios)},
     {"--backend", "NAME", CLI_COMPILE, "auto, or one that `adjoin backends` lists (auto)",
      INTO(read_backend, compile.backend)},
     {"--device", "N", CLI_DEVICE, "which GPU, from 0 (0)", INTO(read_int, compile.device),
@@ -178,12 +208,14 @@ static const flag flags[] = {
     {"--precision", "fp64|fp32", CLI_COMPILE, "of the arithmetic along a path (fp64)",
      INTO(read_enum, compile.precision), .choices = cli_precisions},
     {"--mode", "auto|reverse|tangent", CLI_COMPILE, "how to differentiate (auto: the cheaper)",
-     INTO(read_enum, compile.mode), .choices = modes},
+     INTO(read_enum, compile.mode), .choices = cli_modes},
     {"--no-hoist", NULL, CLI_COMPILE, "run path-independent work in the kernel too",
      INTO(read_switch, compile.no_hoist)},
     {"--stage", "NAME", CLI_STAGE, "tape, simplify, hoist, differentiate or roll",
      INTO(read_text, stage)},
     {"-o", "OUT", CLI_OUT, "the file to write", INTO(read_text, out)},
+    {"--report", "FILE.html", CLI_REPORT, "also write a page with tables and plots",
+     INTO(read_text, report)},
     {"--format", "table|json|csv", CLI_FORMAT, "of the results (table)", INTO(read_enum, format),
      .choices = formats},
 };
@@ -251,17 +283,13 @@ static bool take_file(cli_options *options, const cli_command *command, const ch
     return true;
 }
 
-static bool is_only(const cli_words *list, const char *word) {
-    return list->count == 1 && strcmp(list->items[0], word) == 0;
-}
-
 /* What one flag means for the fields of another. */
 static void complete(cli_options *options) {
     options->compile.paths = options->run.paths;
-    if (options->greeks.count && !is_only(&options->greeks, "all")) {
+    if (options->greeks.count && !cli_is_only(&options->greeks, "all")) {
         options->compile.greeks = options->greeks.items;
         options->compile.greek_count =
-            is_only(&options->greeks, "none") ? 0 : options->greeks.count;
+            cli_is_only(&options->greeks, "none") ? 0 : options->greeks.count;
     }
 }
 
@@ -290,5 +318,6 @@ void cli_options_free(cli_options *options) {
     free(options->settings.items);
     free(options->markets.items);
     free(options->greeks.items);
+    free(options->gammas.items);
     aj_arena_free(&options->arena);
 }

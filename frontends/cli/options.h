@@ -9,9 +9,13 @@
 typedef enum cli_format { CLI_TABLE, CLI_JSON, CLI_CSV } cli_format;
 
 /* The words for each enum, in its order, and then NULL. */
-extern const char *const cli_precisions[], *const cli_samplers[];
+extern const char *const cli_precisions[], *const cli_samplers[], *const cli_modes[];
 
 typedef AJ_VECTOR(const char *) cli_words;
+
+static inline bool cli_is_only(const cli_words *list, const char *word) {
+    return list->count == 1 && strcmp(list->items[0], word) == 0;
+}
 
 typedef struct cli_options {
     const char *file, *out;
@@ -21,7 +25,9 @@ typedef struct cli_options {
     aj_compile_options compile;
     aj_run_options run; /* with the console's progress callback */
     bool has_paths;
-    cli_words greeks;
+    cli_words greeks, gammas;
+    aj_ladder ladder; /* with no input unless given */
+    const char *scenarios, *report;
     const char *stage;
     cli_format format;
     aj_arena arena; /* for the pieces of split values */
@@ -36,6 +42,8 @@ enum cli_group {
     CLI_FORMAT = 1 << 4,
     CLI_STAGE = 1 << 5,
     CLI_OUT = 1 << 6,
+    CLI_RISK = 1 << 7,
+    CLI_REPORT = 1 << 8,
 };
 #define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
 

@@ -1,17 +1,84 @@
 /* adjoin price */
 #include "frontends/cli/commands.h"
 
+/* What the flags ask for beyond one run. */
+typedef struct request {
+    aj_risk_options risk;
+    aj_bindings *rows;
+    aj_arena arena;
+} request;
+
+static bool read_scenarios(request *r, const cli_options *options, const aj_tape *tape,
+                           aj_error *error) {
+    r->rows = aj_bindings_read(options->scenarios, tape, options->ignore_unknown, error);
+    if (!r->rows)
+        return false;
+    r->risk.scenario_count = aj_bindings_rows(r->rows);
+    aj_scenario *scenarios = aj_arena_array(&r->arena, r->risk.scenario_count, aj_scenario);
+    for (size_t s = 0; scenarios && s < r->risk.scenario_count; s++)
+        scenarios[s] = (aj_scenario){aj_bindings_label(r->rows, s), aj_bindings_row(r->rows, s),
+                                     aj_bindings_columns(r->rows)};
+    r->risk.scenarios = scenarios;
+    return scenarios || aj_fail_memory(error);
+}
+
+static bool name_every_input(request *r, const aj_tape *tape, aj_error *error) {
+    r->risk.gamma_count = aj_tape_inputs(tape);
+    const char **names = aj_arena_array(&r->arena, r->risk.gamma_count, const char *);
+    for (size_t i = 0; names && i < r->risk.gamma_count; i++)
+        names[i] = aj_tape_input_name(tape, i);
+    r->risk.gammas = names;
+    return names || aj_fail_memory(error);
+}
+
+static bool make_request(request *r, const cli_options *options, const aj_tape *tape,
+                         aj_error *error) {
+    r->risk.run = &options->run;
+    r->risk.gammas = options->gammas.items;
+    r->risk.gamma_count = options->gammas.count;
+    r->risk.ladder = options->ladder.input ? &options->ladder : NULL;
+    bool wants_all =
+        cli_is_only(&options->gammas, "all") && aj_tape_find_input(tape, "all") == AJ_NOT_FOUND;
+    return (!wants_all || name_every_input(r, tape, error)) &&
+           (!options->scenarios || read_scenarios(r, options, tape, error));
+}
+
+/* "auto" weighs a compile against all the paths that the kernel will run. */
+static aj_kernel *compile(const request *r, const cli_options *options, const aj_tape *tape,
+                          aj_error *error) {
+    double points = 1 + (double)(options->ladder.count + r->risk.scenario_count);
+    double paths = (double)options->run.paths * points * (1 + 2 * (double)r->risk.gamma_count);
+    aj_compile_options sized = options->compile;
+    sized.paths = paths < AJ_MAX_PATHS ? (uint64_t)paths : AJ_MAX_PATHS;
+    aj_kernel *kernel = aj_compile(tape, &sized, error);
+    if (kernel)
+        cli_print_warnings(kernel);
+    return kernel;
+}
+
+static aj_risk *run(const cli_options *options, const aj_tape *tape, aj_error *error) {
+    request r = {.risk = aj_risk_defaults()};
+    aj_kernel *kernel =
+        make_request(&r, options, tape, error) ? compile(&r, options, tape, error) : NULL;
+    aj_risk *risk = kernel ? aj_risk_run(kernel, &r.risk, error) : NULL;
+    aj_kernel_free(kernel);
+    aj_bindings_free(r.rows);
+    aj_arena_free(&r.arena);
+    return risk;
+}
+
 int cli_price(const cli_options *options) {
     aj_error error;
-    aj_tape *tape = cli_load(options, &error);
-    aj_kernel *kernel = tape ? aj_compile(tape, &options->compile, &error) : NULL;
+    aj_tape *tape =
+        cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
+    aj_risk *risk = tape ? run(options, tape, &error) : NULL;
     aj_tape_free(tape);
-    if (!kernel)
+    if (!risk)
         return cli_fail(&error);
-    cli_print_warnings(kernel);
-    aj_result *result = aj_run(kernel, &options->run, &error);
-    int status = result ? cli_print_result(options, result) : cli_fail(&error);
-    aj_result_free(result);
-    aj_kernel_free(kernel);
+    int status = cli_print_risk(options, risk);
+    if (options->report &&
+        !cli_save_report(options, aj_risk_html(risk, options->file, &error), &error))
+        status = cli_fail(&error);
+    aj_risk_free(risk);
     return status;
 }

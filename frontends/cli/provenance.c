@@ -39,11 +39,12 @@ void cli_json_warnings(cli_json *json, const aj_kernel *kernel) {
 
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-void cli_print_run(const aj_run_info *run) {
+void cli_print_run(const aj_run_info *run, const aj_risk_info *whole) {
     const aj_kernel_info *kernel = aj_kernel_about(run->kernel);
     printf("\n%" PRIu64 " path%s, %s, seed %" PRIu64 "; compiled in %.2g s, ran in %.3g s\n",
            run->paths, plural(run->paths), cli_samplers[run->sampler], run->seed,
-           kernel->compile_seconds, run->run_seconds);
+           whole ? whole->compile_seconds : kernel->compile_seconds,
+           whole ? whole->run_seconds : run->run_seconds);
     printf("%s in %s on %s, %d thread%s\n", kernel->backend, cli_precisions[kernel->precision],
            kernel->device, run->threads, plural((uint64_t)run->threads));
 }
@@ -64,7 +65,7 @@ static void json_consts(cli_json *json, const aj_tape *tape) {
     cli_json_close(json);
 }
 
-void cli_json_run(cli_json *json, const aj_run_info *run) {
+void cli_json_run(cli_json *json, const aj_run_info *run, const aj_risk_info *whole) {
     const aj_kernel_info *kernel = aj_kernel_about(run->kernel);
     char hash[AJ_HASH_SIZE], seed[24]; /* a string, since a double cannot hold every seed */
     aj_tape_hash(kernel->tape, hash);
@@ -89,7 +90,8 @@ void cli_json_run(cli_json *json, const aj_run_info *run) {
         cli_json_number(json, aj_tape_input_name(kernel->tape, i), run->inputs[i]);
     cli_json_close(json);
     json_consts(json, kernel->tape);
-    cli_json_number(json, "compile_seconds", kernel->compile_seconds);
-    cli_json_number(json, "run_seconds", run->run_seconds);
+    cli_json_number(json, "compile_seconds",
+                    whole ? whole->compile_seconds : kernel->compile_seconds);
+    cli_json_number(json, "run_seconds", whole ? whole->run_seconds : run->run_seconds);
     cli_json_close(json);
 }

@@ -54,6 +54,11 @@ void cli_table_titles(cli_table *table, const char *titles) {
     }
 }
 
+void cli_table_blanks(cli_table *table, size_t count) {
+    while (count--)
+        end_cell(table, table->text.length, false);
+}
+
 void cli_table_number(cli_table *table, double number, int digits) {
     aj_digits shown = {"NaN"}; /* an empty cell would count as 0 in a spreadsheet */
     if (isfinite(number) && table->is_csv)

@@ -24,6 +24,7 @@ typedef struct cli_table {
 AJ_PRINTF(2) void cli_table_text(cli_table *table, const char *format, ...);
 /* A cell for each of the comma-separated titles. */
 void cli_table_titles(cli_table *table, const char *titles);
+void cli_table_blanks(cli_table *table, size_t count);
 /* People see `digits` significant digits. */
 void cli_table_number(cli_table *table, double number, int digits);
 /* Two cells. People see only the digits that the error supports. */

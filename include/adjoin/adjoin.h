@@ -10,9 +10,11 @@
 #define ADJOIN_ADJOIN_H
 
 #include <adjoin/base.h>
+#include <adjoin/check.h>
 #include <adjoin/market.h>
 #include <adjoin/ops.h>
 #include <adjoin/record.h>
+#include <adjoin/risk.h>
 #include <adjoin/run.h>
 #include <adjoin/save.h>
 #include <adjoin/script.h>

@@ -1,8 +1,13 @@
 # Read by ctest: a test for each topic on each backend that `adjoin backends` lists.
-set(topics workloads core)      # on every backend
-set(unhoisted_topics core)      # again with --no-hoist
-set(pinned_topics)              # once, for the cases that name their own command or backend
-set(slow_backends scalar vulkan) # these leave out the longest cases, and say so
+
+# On every backend.
+set(topics workloads core desk)
+# Again with --no-hoist.
+set(unhoisted_topics core)
+# Once, for the cases that name their own command or backend.
+set(pinned_topics conformance limits)
+# These leave out the longest cases, and say so.
+set(slow_backends scalar vulkan)
 
 set(runner ${python} ${CMAKE_CURRENT_LIST_DIR}/run.py --adjoin ${build}/adjoin)
 if(sanitizers)
