@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 
-enum { NARROWEST_BLOCK = 8, ROOMY_WORKSPACE = 384 * 1024, MOST_FLAGS = 32 };
+enum { NARROWEST_BLOCK = 8, LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32 };
 
 typedef struct simd_code {
     aj_block_code block;
@@ -33,13 +33,15 @@ static aj_probe probe(int device) {
     return result;
 }
 
-/* Four vectors hide the most latency, but two keep a large workspace in the cache. */
+/* Four vectors hide latency. Where most runs are one instruction, eight halve the dispatching. */
 static aj_vector_shape shape_for(const simd_code *code) {
-    aj_vector_shape shape = {code->block.isa->lanes * sizeof(double), 4,
-                             code->block.build->precision == AJ_FP32};
-    if (code->rolled.slots * shape.vectors * shape.bytes > ROOMY_WORKSPACE &&
-        aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
-        shape.vectors = 2;
+    const aj_rolled *rolled = &code->rolled;
+    aj_vector_shape shape = {.bytes = code->block.isa->lanes * sizeof(double),
+                             .vectors = 4 * rolled->runs > rolled->program->nodes.count ? 8 : 4,
+                             .fp32 = code->block.build->precision == AJ_FP32};
+    while (rolled->slots * shape.vectors * shape.bytes > LARGE_WORKSPACE &&
+           aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
+        shape.vectors /= 2;
     return shape;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct aj_vector_shape {
     size_t bytes;   /* of one vector */
-    size_t vectors; /* in a block of paths: 1, 2 or 4 */
+    size_t vectors; /* in a block of paths: a power of two */
     bool fp32;
 } aj_vector_shape;
 
