@@ -164,6 +164,13 @@ static bool may_jump(const aj_bump_ladder *ladder, aj_hunter *hunter) {
             jumps_within(ladder, 1, hunter, &jump));
 }
 
+/* Whether the difference amounts to so few jumps that their count could be off by that many. */
+static bool could_be_chance(const aj_bump_ladder *ladder, size_t k, const aj_jump *jump) {
+    double width = ladder->bumps[k].size * (ladder->summary.side ? 1 : 2);
+    double jumps = fabs(difference(ladder, k) / jump->size) * width * (double)ladder->paths;
+    return sqrt(jumps) < ladder->threshold;
+}
+
 /* ---- Verdicts ---- */
 
 static void conclude(aj_bump_ladder *ladder, aj_check_verdict verdict, size_t k,
@@ -247,8 +254,10 @@ void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_hunter *hu
     aj_jump jump;
     if (lasting == AJ_NOT_FOUND)
         weigh_doubt(ladder);
-    else if (jumps_within(ladder, lasting, hunter, &jump))
-        conclude(ladder, AJ_CHECK_FAILED, lasting, describe_jump(check, ladder, &jump));
-    else
+    else if (!jumps_within(ladder, lasting, hunter, &jump))
         leave_open(ladder, lasting, "too few paths land on a steep stretch of the payoff", 100);
+    else if (is_ruled && could_be_chance(ladder, lasting, &jump))
+        leave_open(ladder, lasting, "too few paths cross a jump that a rule may make up for", 100);
+    else
+        conclude(ladder, AJ_CHECK_FAILED, lasting, describe_jump(check, ladder, &jump));
 }
