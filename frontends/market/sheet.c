@@ -59,7 +59,6 @@ static int split(aj_sheet *sheet, const char *text, size_t length, int first_lin
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)sheet->separator);
     csv_set_space_func(&parser, is_space);
-    csv_set_realloc_func(&parser, realloc);
     for (size_t at = 0, size; !r.has_no_memory && at < length && text[at];
          at += size + 1, r.line++) {
         size = strcspn(text + at, "\n");
