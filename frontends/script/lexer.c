@@ -60,6 +60,8 @@ static token name(const char *at) {
     return of_kind(T_NAME, length);
 }
 
+static bool is_year(long number) { return number >= 1900 && number < 2200; }
+
 /* The length of a date such as 2025-12-23, 23/12/2025 or 23.12.2025, or 0. */
 static size_t date_length(const char *at) {
     long part[3];
@@ -74,8 +76,8 @@ static size_t date_length(const char *at) {
         part[k] = strtol(at + length, NULL, 10);
         length += digits[k];
     }
-    bool year_first = digits[0] == 4 && part[1] <= 12 && part[2] <= 31;
-    bool year_last = part[0] <= 31 && part[1] <= 31 && part[2] >= 1900 && part[2] < 2200;
+    bool year_first = (is_year(part[0]) || (digits[0] == 4 && separator == '-')) && part[1] <= 12 && part[2] <= 31;
+    bool year_last = part[0] <= 31 && part[1] <= 31 && is_year(part[2]);
     return (year_first || year_last) && at[length] != '.' ? length : 0;
 }
 
@@ -86,6 +88,8 @@ static bool is_percent(const char *after) {
     if (*sign != '%')
         return false;
     const char *next = sign + 1 + strspn(sign + 1, BLANKS);
+    if (sign == after && next > sign + 1)
+        return true;
     if (is_in_name(*next) || *next == '(' || *next == '.')
         return false;
     bool negative_divisor = *next == '-' && next[1] != ' ',

@@ -23,7 +23,7 @@ TEST(operators_bind_as_documented) {
           {"output y = 2 + 3 * -4", -10}, {"output y = -7 % 3", 2}, {"output y = 7 % -3", -2},
           {"output y = 7%3 + 6 % 3", 1}, {"output y = 2 * 7 % 4", 2},
           {"output y = floor(-1.5)", -2}, {"output y = .5 + 5. + 1E1 + 0.5e-1", 15.55},
-          {"output y = 2025 - 12 - 23", 1990}, {"output y = 1/2/4", 0.125},
+          {"output y = 2025 - 12 - 23", 1990}, {"output y = 1000/2/4", 125},
           {"output y = where(not 1 > 2 and 1 > 2 or 3 >= 3, 1, 0)", 1},
           {"output y = where(not (1 < 2 or 1 != 1), 1, 0)", 0});
 }
