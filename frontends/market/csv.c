@@ -177,6 +177,14 @@ static bool is_transposed(const aj_sheet *sheet) {
     return is_numeric(sheet, values, 0) && !has_number(sheet, values - 1);
 }
 
+/* One that no payoff could take for a row. Files joined end to end repeat theirs. */
+static bool is_plain_header(const importer *in, size_t at) {
+    layout header;
+    return read_header(&in->sheet, at, &header) && header.name == in->table.name &&
+           header.value == in->table.value &&
+           aj_is_one_of(aj_sheet_cell(&in->sheet, &in->sheet.rows.items[at], header.name), name_words);
+}
+
 static bool add_rows(importer *in) {
     aj_sheet *sheet = &in->sheet;
     layout table = in->table = find_layout(sheet);
@@ -191,16 +199,9 @@ static bool add_rows(importer *in) {
         aj_sheet_study(sheet, row, table.value, table.width ? table.value + 1 : SIZE_MAX);
         in->has_notes_next |= sheet->separator == ',' && !is_numeric(sheet, row, table.value + 1);
     }
-    for (size_t i = 0; i < sheet->rows.count; i++) {
-        layout header; /* files joined end to end repeat theirs */
-        if (!read_header(sheet, i, &header)) {
-            if (!add_row(in, i))
-                return false;
-        } else if (header.name != table.name || header.value != table.value) {
-            return aj_fail_at(in->error, in->file, sheet->rows.items[i].line,
-                              "this header differs from the first");
-        }
-    }
+    for (size_t i = 0; i < sheet->rows.count; i++)
+        if (!is_plain_header(in, i) && !add_row(in, i))
+            return false;
     return true;
 }
 

@@ -7,6 +7,7 @@
 enum { MOST_TITLES = 100 }; /* each is compared with every name */
 
 struct aj_link {
+    bool is_known;
     size_t next;
     size_t index; /* the entry's, unless its name and index together make the payoff's name */
 };
@@ -79,20 +80,35 @@ static bool may_ignore(const aj_match *match, const aj_entry *entry) {
     return entry->file && match->market->ignore_unknown;
 }
 
-/* Leaves the number of each entry's name in its link's `next`. */
-static bool find_names(aj_match *match, aj_finder *finder, aj_error *error) {
+/* Backwards, so that each name's list is in the market's order. */
+static bool link_entries(aj_match *match, aj_finder *finder, aj_error *error) {
+    for (size_t i = match->market->entries.count; i--;) {
+        const aj_entry *entry = &match->market->entries.items[i];
+        size_t name = aj_finder_find(finder, entry->name, entry->index), index = AJ_WHOLE;
+        if (name == AJ_NOT_FOUND && entry->index != AJ_WHOLE) {
+            name = aj_finder_find(finder, entry->name, AJ_WHOLE);
+            index = entry->index;
+        }
+        if (name < finder->names->count) {
+            match->links[i] = (struct aj_link){true, match->firsts[name], index};
+            match->firsts[name] = i;
+        }
+    }
+    return !finder->key.failed || aj_fail_memory(error);
+}
+
+/* What is close to a name that nothing supplies is a mistake, wherever it stands. */
+static bool is_title(const aj_match *match, const aj_finder *finder, const aj_entry *entry) {
+    const char *nearest = entry->may_be_title ? nearest_to(finder, entry->name) : NULL;
+    return nearest ? match->firsts[aj_names_find(finder->names, nearest)] != AJ_NOT_FOUND
+                   : entry->may_be_title;
+}
+
+static bool knows_all(const aj_match *match, const aj_finder *finder, aj_error *error) {
     for (size_t i = 0, titles = 0; i < match->market->entries.count; i++) {
         const aj_entry *entry = &match->market->entries.items[i];
-        struct aj_link *link = &match->links[i];
-        *link = (struct aj_link){aj_finder_find(finder, entry->name, entry->index), AJ_WHOLE};
-        if (link->next == AJ_NOT_FOUND && entry->index != AJ_WHOLE)
-            *link = (struct aj_link){aj_finder_find(finder, entry->name, AJ_WHOLE), entry->index};
-        if (finder->key.failed)
-            return aj_fail_memory(error);
-        if (link->next != AJ_NOT_FOUND || may_ignore(match, entry))
-            continue;
-        /* What is close to one of the payoff's names is a mistake, wherever it stands. */
-        if (!entry->may_be_title || ++titles > MOST_TITLES || nearest_to(finder, entry->name))
+        if (!match->links[i].is_known && !may_ignore(match, entry) &&
+            (++titles > MOST_TITLES || !is_title(match, finder, entry)))
             return aj_finder_refuse(finder, entry, error);
     }
     return true;
@@ -110,15 +126,8 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
     for (size_t i = 0; i < names->count; i++)
         match->firsts[i] = AJ_NOT_FOUND;
     aj_finder finder;
-    bool ok = aj_finder_start(&finder, names, error) && find_names(match, &finder, error);
+    bool ok = aj_finder_start(&finder, names, error) && link_entries(match, &finder, error) && knows_all(match, &finder, error);
     aj_finder_free(&finder);
-    for (size_t i = market->entries.count; ok && i--;) {
-        size_t name = match->links[i].next;
-        if (name < names->count) {
-            match->links[i].next = match->firsts[name];
-            match->firsts[name] = i;
-        }
-    }
     return ok;
 }
 

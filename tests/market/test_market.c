@@ -66,6 +66,7 @@ TEST(every_form_of_a_file_gives_the_same_values) {
         "250,00 \x80\nvol;0,1;-0,25",
         "Risk factor,Level\n\u201Cspot\u201D,\t1250\n\"vol[0]\" , \"0.1\"\nvol[1],-0.25,,\n",
         "name,value\n,-\nspot,\uFF11\uFF12\uFF15\uFF10\n\uFF56ol[0],0\uFF0E1\nvol[1],0.25-",
+        "Spots\nVols,Value\nspot,1250\nvol,0.1,-0.25",
         "spot = 1250\nvol[0] = 0.1\nvol[1] = -0.25\n",
         "\xEF\xBB\xBF{\"Spot\": 1250,\r\n\"vol\": [0.1, \"-25%\"]}",
         "{\" spot\": 1.25e3, \"vol[1]\": -0.25, \u201Cvol[0]\u201D: 0.1}"};
@@ -108,6 +109,7 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"Market\nname,value (%)\nspot,1\n" VOLS, "m:2:", "unit"},
         {"name,value\n,in bp\nspot,1\n" VOLS, "m:2:", "unit"},
         {VOLS "\"a\x1B[0m\nb\",1", "m:3:", "'a?[0m?b'"},
+        {"n,value\nspot,1\n" VOLS, "m:1:", "not a number"},
         {"PK\3\4", "m", "save the sheet as CSV"},
         {"{\"spot\": 1,\n\"spot\": 2}", "m:2:", "twice"},
         {"{\"vol\": [1, 2],\n\"a:\\\"\": {\"b\": 1}}", "m:2:", "unknown"},
