@@ -182,7 +182,8 @@ static bool is_plain_header(const importer *in, size_t at) {
     layout header;
     return read_header(&in->sheet, at, &header) && header.name == in->table.name &&
            header.value == in->table.value &&
-           aj_is_one_of(aj_sheet_cell(&in->sheet, &in->sheet.rows.items[at], header.name), name_words);
+           aj_is_one_of(aj_sheet_cell(&in->sheet, &in->sheet.rows.items[at], header.name),
+                        name_words);
 }
 
 static bool add_rows(importer *in) {

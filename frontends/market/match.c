@@ -126,7 +126,8 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
     for (size_t i = 0; i < names->count; i++)
         match->firsts[i] = AJ_NOT_FOUND;
     aj_finder finder;
-    bool ok = aj_finder_start(&finder, names, error) && link_entries(match, &finder, error) && knows_all(match, &finder, error);
+    bool ok = aj_finder_start(&finder, names, error) && link_entries(match, &finder, error) &&
+              knows_all(match, &finder, error);
     aj_finder_free(&finder);
     return ok;
 }

@@ -47,9 +47,26 @@ static bool trace_result(machine *m, const aj_op *op, size_t count) {
     return peek(m, 0)->kind != NUMBER || aj_machine_trace(m, peek(m, 0)->number, number);
 }
 
+/* Known arguments go in as plain numbers even where they are nodes too, so the result is known. */
+static bool push_known_result(machine *m, const aj_op *op, size_t count) {
+    double number = 0;
+    bool is_traced = m->traces.count;
+    for (size_t depth = 0; is_traced && depth < count; depth++)
+        is_traced =
+            peek(m, depth)->kind == NUMBER && aj_machine_known(m, peek(m, depth)->number, &number);
+    if (!is_traced)
+        return push_result(m, op, count);
+    for (size_t i = 0; i < count; i++) {
+        aj_machine_known(m, peek(m, count - 1)->number, &number);
+        if (!aj_machine_yield(m, 0, number_value(aj_number(number))))
+            return false;
+    }
+    return push_result(m, op, count) && aj_machine_keep_top(m, count);
+}
+
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count) {
     size_t nodes = aj_tape_nodes(m->tape), elements = elements_in(m, count);
-    if (!aj_machine_spend(m, elements) || !push_result(m, op, count))
+    if (!aj_machine_spend(m, elements) || !push_known_result(m, op, count))
         return false;
     if (aj_tape_nodes(m->tape) == nodes) {
         const value *result = peek(m, 0);

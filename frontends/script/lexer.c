@@ -76,7 +76,8 @@ static size_t date_length(const char *at) {
         part[k] = strtol(at + length, NULL, 10);
         length += digits[k];
     }
-    bool year_first = (is_year(part[0]) || (digits[0] == 4 && separator == '-')) && part[1] <= 12 && part[2] <= 31;
+    bool year_first = (is_year(part[0]) || (digits[0] == 4 && separator == '-')) && part[1] <= 12 &&
+                      part[2] <= 31;
     bool year_last = part[0] <= 31 && part[1] <= 31 && is_year(part[2]);
     return (year_first || year_last) && at[length] != '.' ? length : 0;
 }

@@ -120,6 +120,7 @@ TEST(arrays_name_their_elements) {
 
 TEST(a_known_number_that_is_not_finite_stays_known) {
     CHECK({"low = 1 / 0\nif low > 1e300 { y = exp(-low) }\noutput y = [3, 4][y]", 3},
+          {"const p = norm_cdf(1 / 0)\noutput y = p", 1},
           {"input x = 2\noutput y = max(-1 / 0, x)", 2},
           {"output y = where(0 > 0, log(0 - 1), 5)", 5});
 }
@@ -129,6 +130,7 @@ TEST(a_known_nan_names_its_primitive_and_line) {
         {"input x = 1\nbad = sqrt(1 - 2)\nworse = bad + 1\noutput y = x * worse", "sqrt", ":2"},
         {"\nbig = exp(1000)\noutput y = big", "exp", ":2"},
         {"op f(x) = log(x)\n\noutput y = f(-1)", "log", "case.adj:1"},
+        {"bad = sqrt(-1)\noutput y = tanh(bad)", "sqrt", ":1"},
         {"bad = 0 / 0\noutput y = where(bad > 0, 1, 2)", "div", ":1"},
         {"\n\nbad = (-8)^0.5\noutput y = bad", "pow", ":3"}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {

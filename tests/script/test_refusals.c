@@ -26,7 +26,8 @@ TEST(numbers_that_would_be_misread) {
            {"x = [1,000]", ":1:8:", "leading zero"}, {"x = 1,500", ":1:6:", "comma"},
            {"x = 20%\nz = 1", ":1:5:", "percentage"}, {"x = 20% - 1", ":1:5:", "percentage"},
            {"x = 20 % - 1", ":1:5:", "percentage"}, {"x = (20 %)", ":1:6:", "percentage"},
-           {"x = 20% notional", ":1:5:", "percentage"}, {"x = 9999-12-31", ":1:5:", "date"}, {"x = 100k", ":1:5:", "not a number"}, {"x = 1.2.3", ":1:5:", "not a number"},
+           {"x = 20% notional", ":1:5:", "percentage"}, {"x = 9999-12-31", ":1:5:", "date"},
+           {"x = 100k", ":1:5:", "not a number"}, {"x = 1.2.3", ":1:5:", "not a number"},
            {"x = 1 000", ":1:7:", "leading zero"}, {"x = 1e999", ":1:5:", "too large"});
 }
 
