@@ -12,6 +12,7 @@
 #include <adjoin/base.h>
 #include <adjoin/check.h>
 #include <adjoin/market.h>
+#include <adjoin/models.h>
 #include <adjoin/ops.h>
 #include <adjoin/record.h>
 #include <adjoin/risk.h>

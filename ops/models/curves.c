@@ -1,0 +1,176 @@
+/* Term structures. A zero rate is the average of the forward rate from time 0, and an implied
+ * variance that of the forward variance, so one integral serves both. */
+#include "ops/models/model.h"
+
+aj_curve aj_curve_argument(aj_call *call, size_t first) {
+    const aj_operand *times = &call->arguments[first], *values = times + 1;
+    bool fits = times->count && times->count == values->count;
+    aj_call_require(call, aj_number(fits),
+                    "a curve needs one value for each time, and at least one");
+    if (!fits)
+        return (aj_curve){0};
+    aj_need_at_least_zero(call, times->items[0], "a curve's times must not be negative");
+    for (size_t i = 1; i < times->count; i++)
+        aj_call_require(call, aj_sub(times->items[i], times->items[i - 1]),
+                        "a curve's times must increase");
+    return (aj_curve){times->items, values->items, times->count};
+}
+
+/* Piece i ends at pillar i. The first has no beginning, and the one after the last no end. */
+static aj_value within_piece(aj_curve curve, size_t i, aj_value time) {
+    time = i > 0 ? aj_max(time, curve.times[i - 1]) : time;
+    return i < curve.count ? aj_min(time, curve.times[i]) : time;
+}
+
+/* The constant level on piece i that gives both of its pillars their averages. */
+static aj_value level_on_piece(aj_curve curve, size_t i) {
+    if (i == 0 || i == curve.count)
+        return curve.values[i ? i - 1 : 0];
+    aj_value lever = aj_div(curve.times[i - 1], aj_sub(curve.times[i], curve.times[i - 1]));
+    return aj_add(curve.values[i], aj_mul(lever, aj_sub(curve.values[i], curve.values[i - 1])));
+}
+
+/* Summed by piece, since a difference of two integrals from 0 loses digits on a short step. */
+aj_value aj_curve_integral(aj_curve averages, aj_value start, aj_value end) {
+    aj_value total = aj_number(0);
+    for (size_t i = 0; averages.count && i <= averages.count; i++) {
+        aj_value from = within_piece(averages, i, start);
+        aj_value overlap = aj_sub(within_piece(averages, i, end), from);
+        if (!aj_is_known_zero(overlap))
+            total = aj_add(total, aj_mul(level_on_piece(averages, i), overlap));
+    }
+    return total;
+}
+
+static void discount(aj_call *call) {
+    aj_value time = aj_argument(call, 0);
+    aj_need_at_least_zero(call, time, "the time must not be negative");
+    aj_value integral = aj_curve_integral(aj_curve_argument(call, 1), aj_number(0), time);
+    aj_return_number(call, aj_exp(aj_neg(integral)));
+}
+
+/* From the first argument to the second. */
+static aj_value average_over_period(aj_call *call, aj_curve averages) {
+    aj_value start = aj_argument(call, 0), end = aj_argument(call, 1);
+    aj_value length = aj_sub(end, start);
+    aj_need_at_least_zero(call, start, "the start must not be negative");
+    aj_call_require(call, length, "the end must come after the start");
+    return aj_div(aj_curve_integral(averages, start, end), length);
+}
+
+static void forward_rate(aj_call *call) {
+    aj_return_number(call, average_over_period(call, aj_curve_argument(call, 2)));
+}
+
+static void forward_vol(aj_call *call) {
+    aj_curve vols = aj_curve_argument(call, 2);
+    aj_value *squares = aj_call_scratch(call, vols.count);
+    if (!squares)
+        return;
+    aj_curve variances = {vols.times, squares, vols.count};
+    for (size_t i = 0; i < vols.count; i++) {
+        squares[i] = aj_square(vols.values[i]);
+        aj_call_require(call, vols.values[i], "the vols must be positive");
+        aj_call_require(
+            call, level_on_piece(variances, i),
+            "vol^2 * time must increase along the curve, or there is a calendar arbitrage");
+    }
+    aj_return_number(call, aj_sqrt(average_over_period(call, variances)));
+}
+
+static void cash_dividends(aj_call *call) {
+    aj_value start = aj_argument(call, 0), end = aj_argument(call, 1), rate = aj_argument(call, 2);
+    const aj_operand *dates = &call->arguments[3], *amounts = &call->arguments[4];
+    bool fits = dates->count == amounts->count;
+    aj_call_require(call, aj_number(fits), "there must be one amount for each date");
+    aj_need_at_least_zero(call, aj_sub(end, start), "the end must not come before the start");
+    aj_value total = aj_number(0);
+    for (size_t i = 0; fits && i < dates->count; i++) {
+        aj_value early = aj_sub(end, dates->items[i]);
+        aj_value is_due = aj_not_negative(early);
+        is_due = aj_select(aj_sub(dates->items[i], start), is_due, 0);
+        if (aj_is_known_zero(is_due))
+            continue;
+        aj_value grown = aj_mul(amounts->items[i], aj_exp(aj_mul(rate, early)));
+        total = aj_add(total, aj_select(is_due, grown, 0));
+    }
+    aj_return_number(call, total);
+}
+
+static void order_pillars(double *numbers, size_t count, void *data) {
+    (void)data;
+    aj_make_increasing(numbers + count - 2 * (size_t)AJ_TRIED_PILLARS, AJ_TRIED_PILLARS);
+}
+
+static void order_period(double *numbers, size_t count, void *data) {
+    aj_make_increasing(numbers, 2);
+    order_pillars(numbers, count, data);
+}
+
+/* Reads the sampled vols as forward vols. */
+static void remove_arbitrage(double *numbers, size_t count, void *data) {
+    double *times = numbers + 2, *vols = times + AJ_TRIED_PILLARS, variance = 0, time = 0;
+    for (size_t i = 0; i < AJ_TRIED_PILLARS; i++) {
+        variance += vols[i] * vols[i] * times[i];
+        time += times[i];
+        vols[i] = sqrt(variance / time);
+    }
+    order_period(numbers, count, data);
+}
+
+const aj_op aj_discount_op = {AJ_OP("discount", AJ_TIME("time"), AJ_TIMES("times"), AJ_RATES),
+                              .macro = discount,
+                              .into_domain = order_pillars,
+                              .description =
+                                  "the discount factor from a curve of zero rates, with flat "
+                                  "forwards between its times and a flat zero rate outside them",
+                              .domain = "time >= 0; times increase from 0 or more",
+                              .accuracy = AJ_ROUNDING_ONLY};
+
+const aj_op aj_forward_rate_op = {
+    AJ_OP("forward_rate", AJ_TIME("start"), AJ_TIME("end"), AJ_TIMES("times"), AJ_RATES),
+    .macro = forward_rate,
+    .into_domain = order_period,
+    .description = "the continuously compounded rate from start to end on that curve",
+    .domain = "0 <= start < end; times increase from 0 or more",
+    .accuracy = AJ_ROUNDING_ONLY};
+
+const aj_op aj_forward_vol_op = {
+    AJ_OP("forward_vol", AJ_TIME("start"), AJ_TIME("end"), AJ_TIMES("times"),
+          AJ_PILLARS("vols", 0.1, 0.6)),
+    .macro = forward_vol,
+    .into_domain = remove_arbitrage,
+    .description = "the vol from start to end, from implied vols whose total variance is linear "
+                   "between their times",
+    .domain = "0 <= start < end; vols > 0; times and vol^2 * time increase",
+    .accuracy = AJ_ROUNDING_ONLY};
+
+const aj_op aj_cash_dividends_op = {
+    AJ_OP("cash_dividends", AJ_TIME("start"), AJ_TIME("end"), AJ_RATE, AJ_TIMES("dates"),
+          AJ_PILLARS("amounts", 0, 5)),
+    .macro = cash_dividends,
+    .into_domain = order_period,
+    .description = "the amounts dated after start and up to end, grown at the rate until end",
+    .domain = "start <= end; any number of dates, in any order",
+    .accuracy = AJ_ROUNDING_ONLY};
+
+aj_value(aj_discount)(aj_value time, aj_curve rates) {
+    aj_operand arguments[] = {aj_scalar(time), AJ_CURVE_OPERANDS(rates)};
+    return aj_apply_to_operands(&aj_discount_op, arguments).value;
+}
+
+aj_value(aj_forward_rate)(aj_value start, aj_value end, aj_curve rates) {
+    aj_operand arguments[] = {aj_scalar(start), aj_scalar(end), AJ_CURVE_OPERANDS(rates)};
+    return aj_apply_to_operands(&aj_forward_rate_op, arguments).value;
+}
+
+aj_value(aj_forward_vol)(aj_value start, aj_value end, aj_curve vols) {
+    aj_operand arguments[] = {aj_scalar(start), aj_scalar(end), AJ_CURVE_OPERANDS(vols)};
+    return aj_apply_to_operands(&aj_forward_vol_op, arguments).value;
+}
+
+aj_value(aj_cash_dividends)(aj_value start, aj_value end, aj_value rate, aj_curve amounts) {
+    aj_operand arguments[] = {aj_scalar(start), aj_scalar(end), aj_scalar(rate),
+                              AJ_CURVE_OPERANDS(amounts)};
+    return aj_apply_to_operands(&aj_cash_dividends_op, arguments).value;
+}

@@ -1,0 +1,120 @@
+/* Heston: dS/S = rate dt + sqrt(v) dW, dv = kappa (theta - v) dt + xi sqrt(v) dZ, dW dZ = rho dt.
+ */
+#include "ops/models/model.h"
+
+typedef struct step {
+    aj_value log_spot, variance, rate, kappa, theta, xi, rho, dt, z1, z2;
+} step;
+
+static step read_step(aj_call *call) {
+    step s = {aj_argument(call, 0), aj_argument(call, 1), aj_argument(call, 2),
+              aj_argument(call, 3), aj_argument(call, 4), aj_argument(call, 5),
+              aj_argument(call, 6), aj_argument(call, 7), aj_argument(call, 8),
+              aj_argument(call, 9)};
+    aj_need_at_least_zero(call, s.xi, "xi must not be negative");
+    aj_need_correlation(call, s.rho);
+    aj_call_require(call, s.dt, "dt must be positive");
+    return s;
+}
+
+/* `integral` is that of the variance over the step, and `noise` that of sqrt(v) dW. */
+static aj_value next_log_spot(const step *s, aj_value integral, aj_value noise) {
+    aj_value growth = aj_mul(s->rate, s->dt);
+    aj_value drift = aj_sub(growth, aj_half(integral));
+    return aj_add(s->log_spot, aj_add(drift, noise));
+}
+
+static void full_truncation(aj_call *call) {
+    step s = read_step(call);
+    aj_need_at_least_zero(call, s.kappa, "kappa must not be negative");
+    aj_need_at_least_zero(call, s.theta, "theta must not be negative");
+    aj_value level = aj_max(s.variance, 0), integral = aj_mul(level, s.dt);
+    aj_value deviation = aj_sqrt(integral), gap = aj_sub(s.theta, level);
+    aj_value pull = aj_mul(aj_mul(s.kappa, s.dt), gap);
+    aj_value z = aj_correlated(s.rho, s.z1, s.z2);
+    aj_value move = aj_add(pull, aj_mul(aj_mul(s.xi, deviation), z));
+    aj_value log_spot = next_log_spot(&s, integral, aj_mul(deviation, s.z1));
+    aj_return_pair(call, log_spot, aj_add(s.variance, move));
+}
+
+typedef struct next_variance {
+    aj_value value;
+    aj_value surprise; /* (value - its mean) / xi, found with no subtraction and no division */
+} next_variance;
+
+/* Has the exact mean and variance of the square-root process. */
+static next_variance draw_variance(const step *s, aj_reversion r) {
+    aj_value gained = aj_mul(aj_mul(s->kappa, s->theta), r.span);
+    aj_value kept = aj_mul(r.decay, s->variance), mean = aj_add(kept, gained);
+    aj_value per_xi = aj_sqrt(aj_mul(r.span, aj_add(kept, aj_half(gained))));
+    aj_matched drawn = aj_match_moments(aj_div(aj_mul(s->xi, per_xi), mean), s->z1);
+    aj_value value = aj_mul(mean, drawn.ratio);
+    return (next_variance){value, aj_mul(per_xi, drawn.score)};
+}
+
+/* Andersen recovers the integral of sqrt(v) dZ as (v' - v - kappa theta dt + kappa I) / xi, with a
+ * trapezoid for I, the integral of v. As xi shrinks, that magnifies both the rounding and the
+ * trapezoid's error. Taking I = weight (v + v') + theta (dt - 2 weight) makes its mean exact, so
+ * the means cancel on paper and (1 + kappa weight) times the surprise is left. The ends of the step
+ * explain none of the noise from I's second term, so all of that goes to the independent draw. */
+static void quadratic_exponential(aj_call *call) {
+    step s = read_step(call);
+    aj_need_at_least_zero(call, s.variance, "the variance must not be negative");
+    aj_call_require(call, s.kappa, "kappa must be positive");
+    aj_call_require(call, s.theta, "theta must be positive");
+    aj_reversion r = aj_reversion_over(s.kappa, s.dt);
+    aj_value between = aj_mul(aj_mul(s.theta, aj_square(s.kappa)), r.bridge);
+    aj_value leverage = aj_mul(s.rho, aj_add(1, aj_mul(s.kappa, r.weight)));
+    aj_value independence = aj_sub(1, aj_square(s.rho));
+
+    next_variance next = draw_variance(&s, r);
+    aj_value ends = aj_mul(r.weight, aj_add(s.variance, next.value));
+    aj_value own = aj_mul(aj_sqrt(aj_add(aj_mul(independence, ends), between)), s.z2);
+    aj_value noise = aj_add(aj_mul(leverage, next.surprise), own);
+    aj_return_pair(call, next_log_spot(&s, aj_add(ends, between), noise), next.value);
+}
+
+#define PARAMETERS(least_variance)                                                                 \
+    AJ_WITHIN("log_spot", -5, 5), AJ_WITHIN("variance", least_variance, 0.2), AJ_RATE,             \
+        AJ_WITHIN("kappa", 0.1, 5), AJ_WITHIN("theta", 0.01, 0.2), AJ_WITHIN("xi", 0.001, 1.5),    \
+        AJ_RHO, AJ_DT, AJ_NORMAL("z1"), AJ_NORMAL("z2")
+
+const aj_op aj_heston_step_op = {
+    AJ_OP("heston_step", PARAMETERS(-0.02)), .macro = full_truncation,
+    .description = "[log_spot, variance] after dt under Heston, by Euler with full truncation",
+    .domain = "kappa, theta, xi >= 0; -1 <= rho <= 1; dt > 0",
+    .accuracy =
+        "exact in the forward; other bias is of order dt, or worse where xi^2 > 2 kappa theta"};
+
+const aj_op aj_heston_qe_step_op = {
+    AJ_OP("heston_qe_step", PARAMETERS(0.0001)), .macro = quadratic_exponential,
+    .description = "[log_spot, variance] after dt under Heston, by Andersen's "
+                   "quadratic-exponential scheme, with its branches blended so that nothing jumps",
+    .domain = "variance, xi >= 0; kappa, theta, dt > 0; -1 <= rho <= 1",
+    .accuracy = "exact in the means of both results; no cancellation at small xi or kappa"};
+
+static aj_heston_state apply(const aj_op *op, aj_heston_state state, aj_value rate, aj_heston model,
+                             aj_value dt, aj_value z1, aj_value z2) {
+    aj_operand arguments[] = {aj_scalar(state.log_spot),
+                              aj_scalar(state.variance),
+                              aj_scalar(rate),
+                              aj_scalar(model.kappa),
+                              aj_scalar(model.theta),
+                              aj_scalar(model.xi),
+                              aj_scalar(model.rho),
+                              aj_scalar(dt),
+                              aj_scalar(z1),
+                              aj_scalar(z2)};
+    aj_pair next = aj_apply_for_pair(op, arguments);
+    return (aj_heston_state){next.first, next.second};
+}
+
+aj_heston_state(aj_heston_step)(aj_heston_state state, aj_value rate, aj_heston model, aj_value dt,
+                                aj_value z1, aj_value z2) {
+    return apply(&aj_heston_step_op, state, rate, model, dt, z1, z2);
+}
+
+aj_heston_state(aj_heston_qe_step)(aj_heston_state state, aj_value rate, aj_heston model,
+                                   aj_value dt, aj_value z1, aj_value z2) {
+    return apply(&aj_heston_qe_step_op, state, rate, model, dt, z1, z2);
+}

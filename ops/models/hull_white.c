@@ -1,0 +1,127 @@
+/* Hull-White, fitted to a curve. The state x is the short rate less today's forward rate for that
+ * time: dx = (y(t) - a x) dt + vol dW, where y(t) is the variance of x(t). In this form only
+ * discount factors are read from the curve, never their slopes, and nothing is divided by a. */
+#include "ops/models/model.h"
+
+/* What a bond and a step both need of the period from `start` to `end`. */
+typedef struct period {
+    aj_value a, vol, start, length;
+    aj_value forward_integral;
+    aj_reversion reversion;
+} period;
+
+/* Its start is argument `first`; then come its end, the reversion, the vol and the curve. */
+static period read_period(aj_call *call, size_t first) {
+    aj_value start = aj_argument(call, first), end = aj_argument(call, first + 1);
+    period p = {.a = aj_argument(call, first + 2),
+                .vol = aj_argument(call, first + 3),
+                .start = start,
+                .length = aj_sub(end, start)};
+    aj_need_at_least_zero(call, start, "a time must not be negative");
+    aj_need_at_least_zero(call, p.length, "the second time must not come before the first");
+    aj_need_at_least_zero(call, p.vol, "the vol must not be negative");
+    p.forward_integral = aj_curve_integral(aj_curve_argument(call, first + 4), start, end);
+    p.reversion = aj_reversion_over(p.a, p.length);
+    return p;
+}
+
+/* The variance that x gains in a time `t`, at a vol of 1. */
+static aj_value unit_variance(aj_value a, aj_value t) {
+    return aj_mul(t, aj_exprel(aj_mul(aj_mul(-2, a), t)));
+}
+
+static aj_value variance_at_start(const period *p) {
+    aj_value unit = unit_variance(p->a, p->start);
+    return aj_mul(aj_square(p->vol), unit);
+}
+
+/* Minus the log of the bond's price where x is 0. */
+static aj_value bond_exponent(const period *p) {
+    aj_value variance = variance_at_start(p);
+    return aj_add(p->forward_integral, aj_mul(aj_half(aj_square(p->reversion.span)), variance));
+}
+
+static void hull_white_bond(aj_call *call) {
+    period p = read_period(call, 1);
+    aj_value fixed = aj_neg(bond_exponent(&p));
+    aj_return_number(call, aj_exp(aj_sub(fixed, aj_mul(p.reversion.span, aj_argument(call, 0)))));
+}
+
+/* x and its integral are jointly normal. Given the shock to x, that to the integral is `weight`
+ * times it, plus the bridge's own noise. The step's discount factor is the bond over the step,
+ * times a lognormal of mean 1 in that shock. */
+static void hull_white_step(aj_call *call) {
+    aj_value x = aj_argument(call, 0), discount = aj_argument(call, 1), z1 = aj_argument(call, 8),
+             z2 = aj_argument(call, 9);
+    period p = read_period(call, 2);
+    aj_reversion r = p.reversion;
+    aj_value deviation = aj_mul(p.vol, aj_sqrt(unit_variance(p.a, p.length)));
+    aj_value shared = aj_mul(r.weight, deviation), own = aj_mul(p.vol, aj_sqrt(r.bridge));
+    aj_value inherited = aj_mul(variance_at_start(&p), r.decay);
+    aj_value drift = aj_mul(r.span, aj_add(inherited, aj_half(aj_mul(aj_square(p.vol), r.span))));
+    aj_value shared_variance = aj_square(shared);
+    aj_value convexity = aj_half(aj_add(shared_variance, aj_square(own)));
+    aj_value fixed = aj_neg(aj_add(bond_exponent(&p), convexity));
+
+    aj_value exponent = aj_sub(fixed, aj_mul(r.span, x));
+    exponent = aj_sub(exponent, aj_mul(shared, z1));
+    exponent = aj_sub(exponent, aj_mul(own, z2));
+    aj_value mean = aj_add(drift, aj_mul(r.decay, x));
+    x = aj_add(mean, aj_mul(deviation, z1));
+    aj_return_pair(call, x, aj_mul(discount, aj_exp(exponent)));
+}
+
+#define STATE AJ_WITHIN("x", -0.05, 0.05)
+#define MODEL                                                                                      \
+    AJ_WITHIN("reversion", -0.1, 2), AJ_WITHIN("vol", 0.001, 0.03), AJ_TIMES("times"), AJ_RATES
+
+static void order_period(double *start) {
+    aj_make_increasing(start, 2);
+    aj_make_increasing(start + 4, AJ_TRIED_PILLARS);
+}
+
+static void order_bond(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    order_period(numbers + 1);
+}
+
+static void order_step(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    order_period(numbers + 2);
+}
+
+const aj_op aj_hull_white_step_op = {
+    AJ_OP("hull_white_step", STATE, AJ_WITHIN("discount", 0.2, 1.1), AJ_TIME("start"),
+          AJ_TIME("end"), MODEL, AJ_NORMAL("z1"), AJ_NORMAL("z2")),
+    .macro = hull_white_step,
+    .into_domain = order_step,
+    .description = "[x, discount] at end under Hull-White, fitted to a curve of zero rates. They "
+                   "start from [0, 1]; x is the short rate less today's forward rate",
+    .domain = "0 <= start <= end; vol >= 0; any reversion; times increase from 0 or more",
+    .accuracy = "exact in law, for any step; no cancellation at small reversion"};
+
+const aj_op aj_hull_white_bond_op = {
+    AJ_OP("hull_white_bond", STATE, AJ_TIME("time"), AJ_TIME("maturity"), MODEL),
+    .macro = hull_white_bond,
+    .into_domain = order_bond,
+    .description = "the price at that time and x of 1 paid at maturity",
+    .domain = "0 <= time <= maturity; vol >= 0; any reversion; times increase from 0 or more",
+    .accuracy = "rounding only; no cancellation at small reversion"};
+
+#define MODEL_OPERANDS(model)                                                                      \
+    aj_scalar((model).reversion), aj_scalar((model).vol), AJ_CURVE_OPERANDS((model).rates)
+
+aj_hull_white_state(aj_hull_white_step)(aj_hull_white_state state, aj_value start, aj_value end,
+                                        aj_hull_white model, aj_value z1, aj_value z2) {
+    aj_operand arguments[] = {aj_scalar(state.x), aj_scalar(state.discount), aj_scalar(start),
+                              aj_scalar(end),     MODEL_OPERANDS(model),     aj_scalar(z1),
+                              aj_scalar(z2)};
+    aj_pair next = aj_apply_for_pair(&aj_hull_white_step_op, arguments);
+    return (aj_hull_white_state){next.first, next.second};
+}
+
+aj_value(aj_hull_white_bond)(aj_value x, aj_value time, aj_value maturity, aj_hull_white model) {
+    aj_operand arguments[] = {aj_scalar(x), aj_scalar(time), aj_scalar(maturity),
+                              MODEL_OPERANDS(model)};
+    return aj_apply_to_operands(&aj_hull_white_bond_op, arguments).value;
+}

@@ -1,0 +1,97 @@
+/* Merton's jump diffusion. The number of jumps is an op of its own, because it is the one part
+ * that pathwise Greeks cannot follow; a likelihood ratio carries its Greek instead. */
+#include "ops/models/model.h"
+
+/* Up to AJ_MAX_POISSON_MEAN, more jumps than MOST_JUMPS are rarer than the rarest uniform draw, and
+ * terms past LAST_TERM are lost in rounding. */
+enum { MOST_JUMPS = 16, LAST_TERM = 24 };
+static const double RAREST_DRAW = 0x1p-33;
+
+/* Counts the k whose tail P(N >= k) is above 1 - u. Tails are summed from their small end, since
+ * in fp32 a running total from the other end can stall below the largest draw. */
+static void poisson(aj_call *call) {
+    aj_value mean = aj_argument(call, 0), rarity = aj_sub(1, aj_argument(call, 1));
+    aj_need_at_least_zero(call, aj_mul(mean, aj_sub(AJ_MAX_POISSON_MEAN, mean)),
+                          "the mean must be from 0 to 2; for more jumps, take shorter steps");
+    aj_value chance[LAST_TERM + 1] = {aj_exp(aj_neg(mean))};
+    for (int k = 1; k <= LAST_TERM; k++)
+        chance[k] = aj_mul(chance[k - 1], aj_div(mean, k));
+    aj_value tail = aj_number(0), count = aj_number(0);
+    for (int k = LAST_TERM; k > 0; k--) {
+        tail = aj_add(tail, chance[k]);
+        if (k <= MOST_JUMPS && (tail.tape || tail.number > RAREST_DRAW))
+            count = aj_add(count, aj_select(aj_sub(tail, rarity), 1, 0));
+    }
+    aj_return_number(call, count);
+}
+
+static void poisson_weight(aj_call *call) {
+    aj_value count = aj_argument(call, 0), mean = aj_argument(call, 1),
+             sampled = aj_argument(call, 2);
+    aj_call_require(call, mean, "the mean must be positive");
+    aj_call_require(call, sampled, "the sampled mean must be positive");
+    aj_value per_jump = aj_log(aj_div(mean, sampled)), without_jumps = aj_sub(sampled, mean);
+    aj_return_number(call, aj_exp(aj_add(without_jumps, aj_mul(count, per_jump))));
+}
+
+static void merton_step(aj_call *call) {
+    aj_value spot = aj_argument(call, 0), rate = aj_argument(call, 1), vol = aj_argument(call, 2),
+             intensity = aj_argument(call, 3), jump_mean = aj_argument(call, 4),
+             jump_vol = aj_argument(call, 5), dt = aj_argument(call, 6),
+             count = aj_argument(call, 7), z1 = aj_argument(call, 8), z2 = aj_argument(call, 9);
+    aj_need_at_least_zero(call, spot, "the spot must not be negative");
+    aj_need_at_least_zero(call, vol, "the vol must not be negative");
+    aj_need_at_least_zero(call, intensity, "the intensity must not be negative");
+    aj_need_at_least_zero(call, jump_vol, "the jump vol must not be negative");
+    aj_need_at_least_zero(call, dt, "dt must not be negative");
+    aj_need_at_least_zero(call, count, "the count must not be negative");
+    aj_value mean_gain = aj_expm1(aj_add(jump_mean, aj_half(aj_square(jump_vol))));
+    aj_value diffusion = aj_log_return(aj_sub(rate, aj_mul(intensity, mean_gain)), vol, dt, z1);
+    aj_value scatter = aj_mul(jump_vol, aj_mul(aj_sqrt(count), z2));
+    aj_value jumps = aj_add(aj_mul(jump_mean, count), scatter);
+    aj_return_number(call, aj_mul(spot, aj_exp(aj_add(diffusion, jumps))));
+}
+
+#define MEAN(parameter) AJ_WITHIN(parameter, 0.01, 1.99)
+#define COUNT AJ_WITHIN("count", 0.5, 5)
+
+const aj_op aj_poisson_op = {AJ_OP("poisson", MEAN("mean"), AJ_WITHIN("u", 0.001, 0.999)),
+                             .macro = poisson,
+                             .description = "a Poisson count from a uniform draw. It jumps, so a "
+                                            "mean that depends on an input raises the warning",
+                             .domain = "0 <= mean <= 2; 0 < u < 1",
+                             .accuracy = "the exact quantile, for every u that a draw can give"};
+
+const aj_op aj_poisson_weight_op = {
+    AJ_OP("poisson_weight", COUNT, MEAN("mean"), MEAN("sampled_mean")),
+    .macro = poisson_weight,
+    .smooth = true,
+    .description = "the factor on a payoff that turns a count drawn with sampled_mean into one "
+                   "with the given mean",
+    .domain = "mean, sampled_mean > 0",
+    .accuracy = AJ_ROUNDING_ONLY};
+
+const aj_op aj_merton_step_op = {
+    AJ_OP("merton_step", AJ_SPOT, AJ_RATE, AJ_VOL("vol"), MEAN("intensity"),
+          AJ_WITHIN("jump_mean", -0.3, 0.2), AJ_WITHIN("jump_vol", 0.01, 0.4), AJ_DT, COUNT,
+          AJ_NORMAL("z1"), AJ_NORMAL("z2")),
+    .macro = merton_step,
+    .smooth = true,
+    .description = "the spot after dt under Merton, given the count of its lognormal jumps",
+    .domain = "spot, vol, intensity, jump_vol, dt, count >= 0",
+    .accuracy = "exact in law, for any dt"};
+
+aj_value(aj_poisson)(aj_value mean, aj_value u) {
+    return aj_apply_to_numbers(&aj_poisson_op, (aj_value[]){mean, u});
+}
+
+aj_value(aj_poisson_weight)(aj_value count, aj_value mean, aj_value sampled_mean) {
+    return aj_apply_to_numbers(&aj_poisson_weight_op, (aj_value[]){count, mean, sampled_mean});
+}
+
+aj_value(aj_merton_step)(aj_value spot, aj_value rate, aj_merton model, aj_value dt, aj_value count,
+                         aj_value z1, aj_value z2) {
+    aj_value arguments[] = {
+        spot, rate, model.vol, model.intensity, model.jump_mean, model.jump_vol, dt, count, z1, z2};
+    return aj_apply_to_numbers(&aj_merton_step_op, arguments);
+}
