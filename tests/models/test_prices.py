@@ -1,0 +1,149 @@
+"""Every figure of each sample and model against expected.json, which reference.py writes.
+
+A figure passes within SIGMAS standard errors plus the case's `bias`. So that noise cannot hide a
+fault, the standard error must itself be under the case's `noise`. Both are fractions of the
+figure's scale.
+"""
+
+import json
+import shutil
+import unittest
+from pathlib import Path
+
+from harness import ROOT, ProgramTest
+
+HERE = Path(__file__).parent
+EXPECTED = json.loads((HERE / "expected.json").read_text())
+SIGMAS = 4
+REFERENCE_ERROR = 1e-6
+
+
+def figures(report):
+    for output, found in report["outputs"].items():
+        yield output, found
+        for name, greek in found["greeks"].items():
+            yield f"{output}/{name}", greek
+
+
+def scale(name, expected):
+    """The size of a figure. For a Greek it is at least that of an elasticity of 0.1, taking the
+    input as at least 0.1, so that one near 0 is not held to nothing."""
+    size = abs(expected["figures"][name])
+    output, _, by = name.partition("/")
+    if not by:
+        return size
+    return max(size, 0.1 * abs(expected["figures"][output]) / max(abs(expected["inputs"][by]), 0.1))
+
+
+def sobol(power, factors=1):
+    return f"--sampler sobol --paths {2**power} --factors {factors}"
+
+
+class PriceTest(ProgramTest):
+    def compare(self, script, case, flags, noise=0.005, bias=REFERENCE_ERROR):
+        shutil.copy(script, self.folder)
+        report = self.report(f"price {script.name} --backend bytecode --seed 1 {flags}")
+        expected = EXPECTED[case]
+        self.assertEqual(report["warnings"], [])
+        inputs = report["run"]["inputs"]
+        self.assertEqual({name: inputs[name] for name in expected["inputs"]}, expected["inputs"])
+        found = dict(figures(report))
+        self.assertEqual(set(found), set(expected["figures"]))
+        for name, want in expected["figures"].items():
+            with self.subTest(name):
+                got, size = found[name], scale(name, expected)
+                allowed = SIGMAS * got["error"] + bias * size
+                self.assertLessEqual(got["error"], noise * size)
+                self.assertAlmostEqual(got["value"], want, delta=allowed)
+
+
+class Samples(PriceTest):
+    """Only smoothing is allowed a bias, since the references leave their triggers hard."""
+
+    def sample(self, name, flags, **limits):
+        self.compare(ROOT / "samples" / f"{name}.adj", name, flags, **limits)
+
+    def test_european(self):
+        self.sample("european", sobol(19))
+
+    def test_digital(self):
+        self.sample("digital", sobol(18), bias=0.001)
+
+    def test_barrier_continuous(self):
+        self.sample("barrier_continuous", sobol(18))
+
+    def test_barrier_discrete(self):
+        self.sample("barrier_discrete", sobol(18))
+
+    def test_lookback(self):
+        self.sample("lookback", sobol(18))
+
+    def test_asian_seasoned(self):
+        self.sample("asian_seasoned", sobol(18))
+
+    def test_phoenix(self):
+        self.sample("phoenix", sobol(21), bias=0.001)
+
+    def test_cliquet(self):
+        self.sample("cliquet", sobol(21))
+
+    def test_basket(self):
+        self.sample("basket", sobol(18, 3))
+
+    def test_swaption(self):
+        self.sample("swaption", sobol(18, 2))
+
+    def test_local_vol(self):
+        self.sample("local_vol", sobol(18))
+
+    def test_cva(self):
+        self.sample("cva", sobol(18, 2))
+
+    def test_a_past_fixing_is_not_smoothed(self):
+        def price(last_fixing):
+            shutil.copy(ROOT / "samples/phoenix.adj", self.folder)
+            report = self.report(f"price phoenix.adj --paths 1000 --set past[2]={last_fixing}")
+            return report["outputs"]["price"]["value"]
+
+        self.assertEqual(price(79.999), price(70))
+        self.assertEqual(price(80), price(90))
+        self.assertGreater(price(79.999), price(80) + 1)
+        self.assertEqual(price(100), 0)
+
+
+class Models(PriceTest):
+    """The references are for continuous time, so a scheme that is not exact is allowed a bias."""
+
+    def test_hull_white_without_reversion(self):
+        flags = f"{sobol(18, 2)} --set reversion=0"
+        self.compare(ROOT / "samples/swaption.adj", "swaption_without_reversion", flags)
+
+    def test_heston_by_full_truncation(self):
+        flags = f"{sobol(18, 2)} --set qe=0 --set steps=64"
+        self.compare(HERE / "heston.adj", "heston", flags, noise=0.015, bias=0.01)
+
+    def test_heston_by_qe(self):
+        self.compare(HERE / "heston.adj", "heston", sobol(18, 2), noise=0.01, bias=0.004)
+
+    def test_heston_by_qe_where_the_variance_reaches_zero(self):
+        flags = f"{sobol(20, 2)} --set steps=8 --set kappa=0.5 --set xi=1 --set rho=-0.9"
+        self.compare(HERE / "heston.adj", "heston_near_zero", flags, noise=0.015, bias=0.04)
+
+    def test_heston_by_qe_without_vol_of_vol(self):
+        flags = f"{sobol(18, 2)} --set xi=0"
+        self.compare(HERE / "heston.adj", "heston_without_xi", flags, noise=0.01, bias=0.004)
+
+    def test_sabr(self):
+        flags = f"{sobol(17, 2)} --set steps=128"
+        self.compare(HERE / "sabr.adj", "sabr", flags, noise=0.01, bias=0.02)
+
+    def test_sabr_where_the_forward_is_absorbed(self):
+        flags = f"{sobol(17, 2)} --set alpha=0.9 --set nu=0 --greeks forward,alpha,beta"
+        self.compare(HERE / "sabr.adj", "cev", flags, bias=0.01)
+
+    def test_merton(self):
+        self.compare(HERE / "merton.adj", "merton", sobol(18, 2))
+
+
+if __name__ == "__main__":
+    unittest.main()
