@@ -2,7 +2,7 @@
 #ifndef AJ_RISK_BUMPING_H
 #define AJ_RISK_BUMPING_H
 
-#include <adjoin/base.h>
+#include <adjoin/record.h>
 #include <math.h>
 
 /* The size against which an input's bumps are measured. */
@@ -12,5 +12,8 @@ static inline double aj_input_scale(double value) { return fabs(value) > 1e-290 
 static inline bool aj_is_outside_domain(const aj_error *error) {
     return error->status == AJ_INVALID || error->status == AJ_NOT_FINITE;
 }
+
+/* Sets, for each output, whether its Greeks can jump along a path as `input` moves. */
+bool aj_find_kinks(const aj_tape *tape, size_t input, bool *is_kinked, aj_error *error);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct bumper {
     aj_term *terms;
     aj_estimate *contrasts;  /* [bump][output] */
     aj_bump_ladder *ladders; /* by output, for the current input */
+    bool *is_kinked; /* likewise */
     aj_hunter hunter;
 } bumper;
 
@@ -161,13 +162,14 @@ static void start_ladders(bumper *b, size_t input) {
             .summary = {.output = o, .input = input, .greek = aj_result_greek_at(result, o, input)},
             .value = aj_result_value_at(result, o),
             .is_random = program->nodes.items[program->results.items[o]].flags & AJ_RANDOM,
-            .paths = aj_result_about(result)->paths};
+            .is_kinked = b->is_kinked[o],
+.paths = aj_result_about(result)->paths};
 }
 
-/* Most Greeks of a book. An output that no path has moved is another matter: it is untested. */
+/* Most Greeks of a book. Behind a branch that no path took, a 0 is merely untested. */
 static bool is_plainly_zero(const aj_bump_ladder *ladder) {
     bool is_zero = ladder->summary.greek.value == 0 && ladder->summary.bump_count &&
-                   (!ladder->is_random || ladder->value.error > 0);
+                   !ladder->is_kinked;
     for (size_t k = 0; k < ladder->summary.bump_count; k++)
         is_zero &= ladder->bumps[k].slope == 0 && ladder->bumps[k].difference.error == 0;
     return is_zero;
@@ -192,6 +194,8 @@ static bool keep_verdict(bumper *b, aj_bump_ladder *ladder) {
 }
 
 static bool bump_input(bumper *b, size_t input, aj_error *error) {
+    if (!aj_find_kinks(b->check->tape, input, b->is_kinked, error))
+        return false;
     start_ladders(b, input);
     bool ok = run_rounds(b, input, error);
     for (size_t o = 0; ok && o < b->outputs; o++)
@@ -244,7 +248,8 @@ bool aj_bump_greeks(aj_check *check, aj_error *error) {
                 .scenarios = aj_arena_array(&arena, SCENARIOS * inputs, double),
                 .terms = aj_arena_array(&arena, TERMS_PER_BUMP * contrasts, aj_term),
                 .contrasts = aj_arena_array(&arena, contrasts, aj_estimate),
-                .ladders = aj_arena_array(&arena, outputs, aj_bump_ladder)};
+                .is_kinked = aj_arena_array(&arena, outputs, bool),
+.ladders = aj_arena_array(&arena, outputs, aj_bump_ladder)};
     bool ok = (!arena.failed || aj_fail_memory(error)) && bump_inputs(&b, error);
     aj_arena_free(&arena);
     return ok;

@@ -201,25 +201,33 @@ static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
     return reason;
 }
 
-/* The bump that would show a jump best: the largest whose bend is small, short of the first. */
+/* The bump that would show a jump best: the second, unless only the first has seen anything, or the
+ * payoff bends too much within it. */
 static size_t wide_bump(const aj_bump_ladder *ladder) {
+    if (unexplained(ladder, 0) > 0 && error_of(ladder, 1) < error_of(ladder, 0) / AJ_BUMP_RATIO)
+        return 0;
     size_t k = 1;
     while (k + 1 < ladder->summary.bump_count &&
-           ladder->bumps[k].allowance > greek_size(ladder) / 10)
+           ladder->bumps[k].allowance - ladder->rounding[k] > greek_size(ladder) / 10)
         k++;
-    return k == 1 && error_of(ladder, 1) == 0 && unexplained(ladder, 0) > 0 && ladder->is_random
-               ? 0
-               : k;
+    return k;
+}
+
+/* What a jump as large as the output's spread could add, and yet be crossed by no path. */
+static double unseen_jump(const aj_bump_ladder *ladder) {
+    double paths = (double)ladder->paths, spread = ladder->value.error * sqrt(paths);
+    return 3 * spread / (ladder->bumps[0].size * paths);
 }
 
 /* Nothing failed. Would a fault of 1% have? */
-static void weigh_doubt(aj_bump_ladder *ladder) {
-    size_t wide = wide_bump(ladder), best = 0;
+static void weigh_doubt(aj_bump_ladder *ladder, bool has_branches) {
+    size_t wide = ladder->is_random ? wide_bump(ladder) : 0, best = 0;
     for (size_t k = 1; k < ladder->summary.bump_count; k++)
         best = doubt(ladder, k) < doubt(ladder, best) ? k : best;
-    double size = fmax(greek_size(ladder), wide ? 0 : fabs(ladder->bumps[0].slope));
+    double size = fmax(greek_size(ladder), ladder->is_random ? fabs(ladder->bumps[wide].slope) : 0);
     double wide_noise = noise(ladder, error_of(ladder, wide)), goal = SETTLED * size;
-    bool is_flat = size <= ladder->rounding[0];
+    double unseen = has_branches && ladder->is_kinked ? unseen_jump(ladder) : 0;
+    bool is_flat = size <= ladder->rounding[1];
     if (ladder->is_random && ladder->value.error == 0 && size == 0)
         leave_open(ladder, 0, "the output is the same on every path tried", 100);
     else if (ladder->is_random && !has_enough_paths(ladder))
@@ -227,8 +235,11 @@ static void weigh_doubt(aj_bump_ladder *ladder) {
     else if (!is_flat && wide_noise > goal)
         leave_open(ladder, wide, "noise could hide a jump",
                    fmax(2, pow(wide_noise / fmax(goal, unexplained(ladder, wide) / 2), 2)));
+    else if (unseen > fmax(goal, ladder->rounding[0]))
+        leave_open(ladder, 0, "too few paths cross a branch",
+                   is_flat ? 100 : fmax(2, unseen / goal));
     else if (is_flat || doubt(ladder, best) <= goal)
-        conclude(ladder, AJ_CHECK_PASSED, ladder->is_random && !is_flat ? wide : best, "");
+        conclude(ladder, AJ_CHECK_PASSED, ladder->is_random ? wide : best, "");
     else if (ladder->rounding[best] > doubt(ladder, best) / 4)
         leave_open(ladder, best, "rounding hides the slope", 0);
     else
@@ -253,7 +264,7 @@ void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_hunter *hu
                          : AJ_NOT_FOUND;
     aj_jump jump;
     if (lasting == AJ_NOT_FOUND)
-        weigh_doubt(ladder);
+        weigh_doubt(ladder, hunter->has_branches);
     else if (!jumps_within(ladder, lasting, hunter, &jump))
         leave_open(ladder, lasting, "too few paths land on a steep stretch of the payoff", 100);
     else if (is_ruled && could_be_chance(ladder, lasting, &jump))

@@ -42,7 +42,4 @@ bool aj_job_contrasts(const aj_kernel *kernel, const aj_job *job, aj_estimate *c
 bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error);
 bool aj_gammas_bumped(aj_risk *risk, size_t gamma, aj_error *error);
 
-/* Sets, for each output, whether its Greeks can jump along a path as `input` moves. */
-bool aj_find_kinks(const aj_tape *tape, size_t input, bool *is_kinked, aj_error *error);
-
 #endif
