@@ -13,7 +13,7 @@ typedef struct bumper {
     aj_term *terms;
     aj_estimate *contrasts;  /* [bump][output] */
     aj_bump_ladder *ladders; /* by output, for the current input */
-    bool *is_kinked; /* likewise */
+    bool *is_kinked;         /* likewise */
     aj_hunter hunter;
 } bumper;
 
@@ -163,13 +163,13 @@ static void start_ladders(bumper *b, size_t input) {
             .value = aj_result_value_at(result, o),
             .is_random = program->nodes.items[program->results.items[o]].flags & AJ_RANDOM,
             .is_kinked = b->is_kinked[o],
-.paths = aj_result_about(result)->paths};
+            .paths = aj_result_about(result)->paths};
 }
 
 /* Most Greeks of a book. Behind a branch that no path took, a 0 is merely untested. */
 static bool is_plainly_zero(const aj_bump_ladder *ladder) {
-    bool is_zero = ladder->summary.greek.value == 0 && ladder->summary.bump_count &&
-                   !ladder->is_kinked;
+    bool is_zero =
+        ladder->summary.greek.value == 0 && ladder->summary.bump_count && !ladder->is_kinked;
     for (size_t k = 0; k < ladder->summary.bump_count; k++)
         is_zero &= ladder->bumps[k].slope == 0 && ladder->bumps[k].difference.error == 0;
     return is_zero;
@@ -249,7 +249,7 @@ bool aj_bump_greeks(aj_check *check, aj_error *error) {
                 .terms = aj_arena_array(&arena, TERMS_PER_BUMP * contrasts, aj_term),
                 .contrasts = aj_arena_array(&arena, contrasts, aj_estimate),
                 .is_kinked = aj_arena_array(&arena, outputs, bool),
-.ladders = aj_arena_array(&arena, outputs, aj_bump_ladder)};
+                .ladders = aj_arena_array(&arena, outputs, aj_bump_ladder)};
     bool ok = (!arena.failed || aj_fail_memory(error)) && bump_inputs(&b, error);
     aj_arena_free(&arena);
     return ok;

@@ -56,6 +56,51 @@ static double price(const char *backend, aj_sampler sampler, aj_error *error) {
     return greek;
 }
 
+/* A check and its page. */
+static double check(const char *backend, aj_sampler sampler, aj_error *error) {
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    compile.greeks = (const char *[]){"vol[1]"};
+    compile.greek_count = 1;
+    aj_run_options run = aj_run_defaults();
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_check_options options = {sizeof options, &compile, &run, 3};
+    aj_tape *tape =
+        aj_script_record_text("trade.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
+    aj_check *report = tape ? aj_check_run(tape, &options, error) : NULL;
+    char *page = report ? aj_check_html(report, "trade", error) : NULL;
+    double passed = page ? (double)aj_check_about(report)->passed : NAN;
+    aj_string_free(page);
+    aj_check_free(report);
+    aj_tape_free(tape);
+    return passed;
+}
+
+/* A ladder with gammas by both methods, and its page. */
+static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char script[] = "input x = 1\nz = x * normal()\noutput y = [abs(z - 1), z^2]\n";
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 3;
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_risk_options options = {sizeof options, &run, (const char *[]){"x"}, 1,
+                               .ladder = &(aj_ladder){"x", 1, 2, 2}};
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
+    aj_risk *risk = kernel ? aj_risk_run(kernel, &options, error) : NULL;
+    char *page = risk ? aj_risk_html(risk, "t", error) : NULL;
+    double gammas =
+        page ? aj_risk_gamma(risk, 1, 0, 0, 0).value + aj_risk_gamma(risk, 1, 1, 0, 0).value : NAN;
+    aj_string_free(page);
+    aj_risk_free(risk);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return gammas;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -82,6 +127,11 @@ TEST(any_allocation_may_fail_on_the_way_to_a_price) {
         if (!backend->is_gpu && backend->probe(0).available)
             fail_each_allocation(price, backend->name, b % 2 ? AJ_SOBOL : AJ_ANTITHETIC);
     }
+}
+
+TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
+    fail_each_allocation(check, "batched", AJ_PHILOX);
+    fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
@@ -143,6 +193,7 @@ TEST(ten_thousand_compiles_leave_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
+        cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),
         cmocka_unit_test(ten_thousand_compiles_leave_nothing),
     };

@@ -97,7 +97,8 @@ TEST(awkward_inputs_get_sensible_bumps) {
 }
 
 TEST(what_cannot_be_told_is_left_open) {
-    assert_verdict(SPOT_AT_EXPIRY "output y = where(s > 900, 1, 0) + normal()", 1000, AJ_CHECK_OPEN, "cross a branch");
+    assert_verdict(SPOT_AT_EXPIRY "output y = where(s > 900, 1, 0) + normal()", 1000, AJ_CHECK_OPEN,
+                   "cross a branch");
     assert_verdict(CALL, 1, AJ_CHECK_OPEN, "too few paths");
     assert_verdict(SPOT_AT_EXPIRY "output y = max(s - 900, 0)", 1000, AJ_CHECK_OPEN, "the same");
     assert_verdict(GATE SPOT_AT_EXPIRY "output y = gate(s - 110, 1e-3)", 2000, AJ_CHECK_OPEN,
