@@ -62,6 +62,7 @@ class Samples(PriceTest):
 
     def sample(self, name, flags, **limits):
         self.compare(ROOT / "samples" / f"{name}.adj", name, flags, **limits)
+        self.assertTrue(self.report(f"check {name}.adj --backend bytecode --paths 2048")["passed"])
 
     def test_european(self):
         self.sample("european", sobol(19))
@@ -143,6 +144,15 @@ class Models(PriceTest):
 
     def test_merton(self):
         self.compare(HERE / "merton.adj", "merton", sobol(18, 2))
+
+    def test_curves_and_reversion_cost_a_path_nothing(self):
+        """Each path needs one exponential per step, and one per bond."""
+        for name, exponentials in [("european", 3), ("swaption", 6)]:
+            shutil.copy(ROOT / "samples" / f"{name}.adj", self.folder)
+            listing, _ = self.run_program(f"emit {name}.adj --stage hoist")
+            kernel = listing.partition("# the kernel")[2]
+            self.assertEqual(kernel.count("= exp "), exponentials)
+            self.assertNotRegex(kernel, "= (div|sqrt|log) ")
 
 
 if __name__ == "__main__":
