@@ -10,6 +10,7 @@
 /* Each returns the exit status. */
 int cli_price(const cli_options *options);
 int cli_check(const cli_options *options);
+int cli_ops(const cli_options *options);
 int cli_backends(const cli_options *options);
 int cli_emit(const cli_options *options);
 int cli_record(const cli_options *options);

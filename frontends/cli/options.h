@@ -29,6 +29,7 @@ typedef struct cli_options {
     aj_ladder ladder; /* with no input unless given */
     const char *scenarios, *report;
     const char *stage;
+    const char *at;
     cli_format format;
     aj_arena arena; /* for the pieces of split values */
 } cli_options;
@@ -44,6 +45,8 @@ enum cli_group {
     CLI_OUT = 1 << 6,
     CLI_RISK = 1 << 7,
     CLI_REPORT = 1 << 8,
+    CLI_POINT = 1 << 9,
+    CLI_BACKEND = 1 << 10,
 };
 #define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
 

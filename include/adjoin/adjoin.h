@@ -13,6 +13,7 @@
 #include <adjoin/check.h>
 #include <adjoin/market.h>
 #include <adjoin/models.h>
+#include <adjoin/op_check.h>
 #include <adjoin/ops.h>
 #include <adjoin/record.h>
 #include <adjoin/risk.h>

@@ -1,11 +1,11 @@
 # Read by ctest: a test for each topic on each backend that `adjoin backends` lists.
 
 # On every backend.
-set(topics workloads core desk)
+set(topics workloads core ops desk)
 # Again with --no-hoist.
-set(unhoisted_topics core)
+set(unhoisted_topics core ops)
 # Once, for the cases that name their own command or backend.
-set(pinned_topics conformance limits)
+set(pinned_topics ops conformance limits)
 # These leave out the longest cases, and say so.
 set(slow_backends scalar vulkan)
 
