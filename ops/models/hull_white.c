@@ -6,8 +6,7 @@
 /* What a bond and a step both need of the period from `start` to `end`. */
 typedef struct period {
     aj_value a, vol, start, length;
-    aj_value forward_integral;
-    aj_reversion reversion;
+    aj_value forward_integral, span;
 } period;
 
 /* Its start is argument `first`; then come its end, the reversion, the vol and the curve. */
@@ -21,14 +20,12 @@ static period read_period(aj_call *call, size_t first) {
     aj_need_at_least_zero(call, p.length, "the second time must not come before the first");
     aj_need_at_least_zero(call, p.vol, "the vol must not be negative");
     p.forward_integral = aj_curve_integral(aj_curve_argument(call, first + 4), start, end);
-    p.reversion = aj_reversion_over(p.a, p.length);
+    p.span = aj_reversion_span(p.a, p.length);
     return p;
 }
 
 /* The variance that x gains in a time `t`, at a vol of 1. */
-static aj_value unit_variance(aj_value a, aj_value t) {
-    return aj_mul(t, aj_exprel(aj_mul(aj_mul(-2, a), t)));
-}
+static aj_value unit_variance(aj_value a, aj_value t) { return aj_reversion_span(aj_mul(2, a), t); }
 
 static aj_value variance_at_start(const period *p) {
     aj_value unit = unit_variance(p->a, p->start);
@@ -38,13 +35,13 @@ static aj_value variance_at_start(const period *p) {
 /* Minus the log of the bond's price where x is 0. */
 static aj_value bond_exponent(const period *p) {
     aj_value variance = variance_at_start(p);
-    return aj_add(p->forward_integral, aj_mul(aj_half(aj_square(p->reversion.span)), variance));
+    return aj_add(p->forward_integral, aj_mul(aj_half(aj_square(p->span)), variance));
 }
 
 static void hull_white_bond(aj_call *call) {
     period p = read_period(call, 1);
     aj_value fixed = aj_neg(bond_exponent(&p));
-    aj_return_number(call, aj_exp(aj_sub(fixed, aj_mul(p.reversion.span, aj_argument(call, 0)))));
+    aj_return_number(call, aj_exp(aj_sub(fixed, aj_mul(p.span, aj_argument(call, 0)))));
 }
 
 /* x and its integral are jointly normal. Given the shock to x, that to the integral is `weight`
@@ -54,7 +51,7 @@ static void hull_white_step(aj_call *call) {
     aj_value x = aj_argument(call, 0), discount = aj_argument(call, 1), z1 = aj_argument(call, 8),
              z2 = aj_argument(call, 9);
     period p = read_period(call, 2);
-    aj_reversion r = p.reversion;
+    aj_reversion r = aj_reversion_over(p.a, p.length);
     aj_value deviation = aj_mul(p.vol, aj_sqrt(unit_variance(p.a, p.length)));
     aj_value shared = aj_mul(r.weight, deviation), own = aj_mul(p.vol, aj_sqrt(r.bridge));
     aj_value inherited = aj_mul(variance_at_start(&p), r.decay);

@@ -45,9 +45,13 @@ static aj_value tanh_shortfall(aj_value h) {
     return aj_piecewise(aj_sub(square, LARGEST_SQUARE), far, near);
 }
 
+aj_value aj_reversion_span(aj_value a, aj_value t) {
+    return aj_mul(t, aj_exprel(aj_neg(aj_mul(a, t))));
+}
+
 aj_reversion aj_reversion_over(aj_value a, aj_value t) {
     aj_value exponent = aj_neg(aj_mul(a, t));
-    aj_value decay = aj_exp(exponent), span = aj_mul(t, aj_exprel(exponent));
+    aj_value decay = aj_exp(exponent), span = aj_reversion_span(a, t);
     aj_value weight = aj_div(span, aj_add(1, decay));
     aj_value shortfall = tanh_shortfall(aj_half(exponent));
     return (aj_reversion){decay, span, weight, aj_mul(aj_mul(t, aj_square(aj_half(t))), shortfall)};

@@ -64,6 +64,7 @@ typedef struct aj_reversion {
 } aj_reversion;
 
 aj_reversion aj_reversion_over(aj_value a, aj_value t);
+aj_value aj_reversion_span(aj_value a, aj_value t);
 
 /* A variable that is never negative, has mean 1 and rises with a normal. */
 typedef struct aj_matched {
