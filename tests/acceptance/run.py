@@ -96,7 +96,7 @@ def is_close(case: Case, got: Json, want: float) -> bool:
 
 def wrong_figures(case: Case, report: Json) -> Iterator[str]:
     source = report["scenarios"][case["scenario"]] if "scenario" in case else report
-    outputs = source.get("outputs")
+    outputs = source.get("outputs", {})
     for key, want in case.get("expect", {}).items():
         if not is_close(case, got := figure(outputs, key), want):
             yield f"{key} is {got['value']!r}, not {want!r}"
