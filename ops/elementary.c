@@ -118,7 +118,7 @@ static aj_value exprel(aj_value x) {
     bernoulli series = bernoulli_series(x);
     aj_value inverse = aj_div(1, aj_piecewise(series.holds, series.value, x));
     aj_value root = aj_exp(aj_mul(0.5, x)); /* exp(x) overflows before the result does */
-    aj_value far = aj_sub(aj_mul(root, aj_mul(root, inverse)), inverse);
+    aj_value far = aj_sub(aj_mul(root, aj_div(root, x)), inverse);
     return aj_piecewise(series.holds, inverse, far);
 }
 

@@ -3,7 +3,7 @@
 
 #include <xxhash.h>
 
-enum { MOST_POINTS = 64, FEWEST_POINTS = 6, BUMPS = 384, STANDARD_BUMPS = 96, MOST_TRIES = 2000 };
+enum { MOST_POINTS = 192, FEWEST_POINTS = 6, BUMPS = 576, STANDARD_BUMPS = 96, MOST_TRIES = 4000 };
 
 typedef struct sampler {
     const aj_specimen *specimen;
@@ -23,17 +23,22 @@ static double power_of_ten(sampler *s, double from, double to) {
 
 /* An op's own constants, such as a strike or a barrier, are where its behaviour changes. */
 static double near_a_constant(sampler *s) {
-    const aj_program *program = &s->specimen->tape->program;
-    if (!program->constants.count)
-        return 1;
-    double size =
-        fabs(program->constants.items[(size_t)(unit(s) * (double)program->constants.count)]);
-    return size > 1e-6 && size < 1e9 ? size : 1;
+    const aj_tape *tape = s->specimen->bare;
+    for (int tries = 0; tries < 1000; tries++) {
+        const aj_node *node = &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
+        aj_id op = tape->sites.items[node->site].op;
+        if (node->op != AJ_OP_CONST || op == AJ_NONE || aj_ops_find(NULL, tape->strings.items[op], NULL))
+            continue; /* a standard op's coefficients say nothing */
+        double size = fabs(tape->program.constants.items[node->immediate]);
+        if (size > 1e-6 && size < 1e9)
+            return size;
+    }
+    return 1;
 }
 
 static double magnitude(sampler *s) {
     if (s->scale)
-        return s->scale * (0.7 + 0.6 * unit(s));
+        return s->scale * (1 + 0.4 * pow(2 * unit(s) - 1, 3));
     return s->attempt % 4 == 1 ? power_of_ten(s, -3, 3) : power_of_ten(s, -1, 0.7);
 }
 
