@@ -26,7 +26,8 @@ int main(void) {
         aj_output(tape, names[i], aj_unary(names[i], input));
 
     aj_kernel *kernel = added ? aj_compile(tape, NULL, &error) : NULL;
-    aj_result *at = run_at(kernel, x, &error), *up = run_at(kernel, x + h, &error), *down = run_at(kernel, x - h, &error);
+    aj_result *at = run_at(kernel, x, &error), *up = run_at(kernel, x + h, &error),
+              *down = run_at(kernel, x - h, &error);
     bool ran = at && up && down, agree = ran;
     if (ran)
         printf("%-9s %12s %12s %12s\n", "op", "value", "adjoint", "bump");
@@ -35,7 +36,8 @@ int main(void) {
     for (int i = 0; ran && names[i]; i++) {
         double adjoint = aj_result_greek(at, names[i], "x").value;
         double rise = aj_result_value(up, names[i]).value - aj_result_value(down, names[i]).value;
-        printf("%-9s %12.9f %12.9f %12.9f\n", names[i], aj_result_value(at, names[i]).value, adjoint, rise / (2 * h));
+        printf("%-9s %12.9f %12.9f %12.9f\n", names[i], aj_result_value(at, names[i]).value,
+               adjoint, rise / (2 * h));
         agree &= fabs(adjoint - rise / (2 * h)) < h * h;
     }
 

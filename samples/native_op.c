@@ -25,7 +25,8 @@ static bool add_atan(aj_ops *ops, aj_error *error) {
     op.rule = arctangent_rule;
     op.smooth = true;
     /* GLSL has no atan in fp64, so this op gives no source for it, and vulkan refuses it. */
-    op.cuda = "void op_atan(real arguments[1], real results[1]) { results[0] = atan(arguments[0]); }";
+    op.cuda =
+        "void op_atan(real arguments[1], real results[1]) { results[0] = atan(arguments[0]); }";
     return aj_ops_add(ops, &op, error);
 }
 
@@ -38,8 +39,10 @@ int main(void) {
     bool passed = report && aj_op_report_passed(report);
     if (report) {
         const aj_op_finding *found = aj_op_report_finding(report, 0);
-        printf("atan at %s: value %.9f, adjoint %.9f, bump %.9f\n", found->point, found->value, found->adjoint, found->bump);
-        printf("%s at %zu points. %s\n", passed ? "Passed" : "Failed", found->points, found->detail);
+        printf("atan at %s: value %.9f, adjoint %.9f, bump %.9f\n", found->point, found->value,
+               found->adjoint, found->bump);
+        printf("%s at %zu points. %s\n", passed ? "Passed" : "Failed", found->points,
+               found->detail);
     } else {
         fprintf(stderr, "%s\n", error.message);
     }

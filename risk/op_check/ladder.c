@@ -50,18 +50,22 @@ static double left_slope(const aj_ladder *ladder, int k) {
     return (ladder->centre - ladder->down[k]) / ladder->step[k];
 }
 
-static double corner(const aj_ladder *ladder, int k) { return fabs(right_slope(ladder, k) - left_slope(ladder, k)); }
+static double corner(const aj_ladder *ladder, int k) {
+    return fabs(right_slope(ladder, k) - left_slope(ladder, k));
+}
 
 static double rise(const aj_ladder *ladder, int k) { return fabs(ladder->up[k] - ladder->down[k]); }
 
 /* Curvature parts the two sides by less on each rung, and noise by more. A kink or a jump stays. */
 static bool persists(const aj_ladder *ladder, double (*measure)(const aj_ladder *, int)) {
     double fine = measure(ladder, LAST);
-    return fabs(measure(ladder, LAST - 1) - fine) < 0.1 * fine && fabs(measure(ladder, LAST - 2) - fine) < 0.3 * fine;
+    return fabs(measure(ladder, LAST - 1) - fine) < 0.1 * fine &&
+           fabs(measure(ladder, LAST - 2) - fine) < 0.3 * fine;
 }
 
 static bool has_kink(const aj_ladder *ladder) {
-    return corner(ladder, LAST) > 1000 * noise(ladder, LAST) && (persists(ladder, corner) || persists(ladder, rise));
+    return corner(ladder, LAST) > 1000 * noise(ladder, LAST) &&
+           (persists(ladder, corner) || persists(ladder, rise));
 }
 
 static bool is_between_sides(const aj_ladder *ladder, double slope) {

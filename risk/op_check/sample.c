@@ -25,9 +25,11 @@ static double power_of_ten(sampler *s, double from, double to) {
 static double near_a_constant(sampler *s) {
     const aj_tape *tape = s->specimen->bare;
     for (int tries = 0; tries < 1000; tries++) {
-        const aj_node *node = &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
+        const aj_node *node =
+            &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
         aj_id op = tape->sites.items[node->site].op;
-        if (node->op != AJ_OP_CONST || op == AJ_NONE || aj_ops_find(NULL, tape->strings.items[op], NULL))
+        if (node->op != AJ_OP_CONST || op == AJ_NONE ||
+            aj_ops_find(NULL, tape->strings.items[op], NULL))
             continue; /* a standard op's coefficients say nothing */
         double size = fabs(tape->program.constants.items[node->immediate]);
         if (size > 1e-6 && size < 1e9)

@@ -1,0 +1,328 @@
+#!/usr/bin/env python3
+"""Write reference values for each primitive and standard op, from its definition. Needs mpmath.
+
+    scripts/reference_values.py > tests/ops/reference.inc
+
+A row is the op, its tolerance, its arguments, and then its value, its second derivative by the
+first argument, and its slope by each argument. An array result counts as r[0] + 2 r[1] + 3 r[2].
+A central difference gives the mean of the two slopes at a kink, as Adjoin does.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from typing import Any, Callable
+
+import mpmath as mp
+
+mp.mp.dps = 420  # enough for differences of 1 - 1e-300
+Real = Any
+Point = tuple[float, ...]
+FULL, TAIL, STEP = 1e-13, 1e-12, 1e-12
+
+
+def step(x: Real, width: Real) -> Real:
+    u = min(max(x / width + 0.5, 0), 1)
+    return 10 * u**3 - 15 * u**4 + 6 * u**5
+
+
+def ramp(x: Real, width: Real) -> Real:
+    u = max(x / width + 0.5, 0)
+    return x if u > 1 else width * (2.5 * u**4 - 3 * u**5 + u**6)
+
+
+def quantile(p: Real) -> Real:
+    if p > 0.5:
+        return -quantile(1 - p)
+    z = -mp.sqrt(-2 * mp.log(2 * p))
+    for _ in range(16):
+        z -= mp.log(mp.ncdf(z) / p) * mp.ncdf(z) / mp.npdf(z)
+    return z if p < 0.5 else mp.mpf(0)
+
+
+def black(forward: Real, strike: Real, vol: Real, time: Real) -> Real:
+    s = vol * mp.sqrt(time)
+    d1 = mp.log(forward / strike) / s + s / 2
+    return forward * mp.ncdf(d1) - strike * mp.ncdf(d1 - s)
+
+
+def implied_vol(price: Real, forward: Real, strike: Real, time: Real) -> Real:
+    with mp.workdps(130):
+        low, high = mp.mpf(-14), mp.mpf(4)
+        for _ in range(24):
+            middle = (low + high) / 2
+            below = black(forward, strike, mp.exp(middle), time) < price
+            low, high = (middle, high) if below else (low, middle)
+        vol = mp.exp(low)
+        for _ in range(7):
+            s = vol * mp.sqrt(time)
+            vega = forward * mp.npdf(mp.log(forward / strike) / s + s / 2) * mp.sqrt(time)
+            vol -= (black(forward, strike, vol, time) - price) / vega
+        return vol
+
+
+def linear(x: Real, xs: Point, ys: Point) -> Real:
+    for i in range(len(xs) - 1):
+        if xs[i] <= x <= xs[i + 1]:
+            return ys[i] + (ys[i + 1] - ys[i]) * (x - xs[i]) / (xs[i + 1] - xs[i])
+    return ys[0] if x < xs[0] else ys[-1]
+
+
+def correlate(*numbers: Real) -> Real:
+    corr = mp.matrix([numbers[0:3], numbers[3:6], numbers[6:9]])
+    corr = (corr + corr.T) / 2
+    for i in range(3):
+        corr[i, i] = 1
+    return mp.fdot([1, 2, 3], mp.cholesky(corr) * mp.matrix(numbers[9:]))
+
+
+def accrued(time: Real, curve: Point, power: int = 1) -> Real:
+    """level^power * time, linear between three pillars, with flat levels outside them."""
+    times, levels = curve[:3], [level**power for level in curve[3:]]
+    if times[0] <= time <= times[2]:
+        return linear(time, times, tuple(t * level for t, level in zip(times, levels)))
+    return time * levels[0 if time < times[0] else 2]
+
+
+def forward(start: Real, end: Real, curve: Point, power: int = 1) -> Real:
+    return (accrued(end, curve, power) - accrued(start, curve, power)) / (end - start)
+
+
+def cash_dividends(start: Real, end: Real, rate: Real, *paid: Real) -> Real:
+    due = [(date, amount) for date, amount in zip(paid[:3], paid[3:]) if start < date <= end]
+    return sum(amount * mp.exp(rate * (end - date)) for date, amount in due)
+
+
+def lognormal(spot: Real, rate: Real, vol: Real, dividend: Real, dt: Real, z: Real) -> Real:
+    return spot * mp.exp((rate - vol**2 / 2) * dt + vol * mp.sqrt(dt) * z) - dividend
+
+
+def local_vol(spot: Real, time: Real, *grid: Real) -> Real:
+    by_time = tuple(linear(spot, grid[:3], grid[first : first + 3]) for first in (6, 9, 12))
+    return linear(time, grid[3:6], by_time)
+
+
+def local_vol_step(spot: Real, rate: Real, start: Real, end: Real, *rest: Real) -> Real:
+    vol = local_vol(spot, (start + end) / 2, *rest[:-1])
+    return lognormal(spot, rate, vol, 0, end - start, rest[-1])
+
+
+def mixed(rho: Real, z1: Real, z2: Real) -> Real:
+    return rho * z1 + mp.sqrt(1 - rho**2) * z2
+
+
+def heston_step(*numbers: Real) -> Real:
+    x, v, rate, kappa, theta, xi, rho, dt, z1, z2 = numbers
+    after = v + kappa * (theta - v) * dt + xi * mp.sqrt(v * dt) * mixed(rho, z1, z2)
+    return x + (rate - v / 2) * dt + mp.sqrt(v * dt) * z1 + 2 * after
+
+
+def andersen(psi: Real, z: Real) -> Real:
+    """His two samplers at a mean of 1, away from where Adjoin blends them."""
+    if psi < 1.5:
+        b2 = 2 / psi - 1 + mp.sqrt(2 / psi * (2 / psi - 1))
+        return (mp.sqrt(b2) + z) ** 2 / (1 + b2)
+    p = (psi - 1) / (psi + 1)
+    return max(mp.log((1 - p) / mp.ncdf(-z)), 0) / (1 - p)
+
+
+def heston_qe_step(*numbers: Real) -> Real:
+    x, v, rate, kappa, theta, xi, rho, dt, z1, z2 = numbers
+    e = mp.exp(-kappa * dt)
+    mean = theta + (v - theta) * e
+    variance = xi**2 * (1 - e) / kappa * (v * e + theta * (1 - e) / 2)
+    after = mean * andersen(variance / mean**2, z1)
+    weight = mp.tanh(kappa * dt / 2) / kappa
+    ends, middle = weight * (v + after), theta * (dt - 2 * weight)
+    shared = rho * (after - v - kappa * theta * dt + kappa * (ends + middle)) / xi
+    own = mp.sqrt((1 - rho**2) * ends + middle) * z2
+    return x + rate * dt - (ends + middle) / 2 + shared + own + 2 * after
+
+
+def sabr_step(*numbers: Real) -> Real:
+    """For beta > 1/2, where the step takes Euler's variance as it is."""
+    level, alpha, beta, nu, rho, dt, z1, z2 = numbers
+    after = level * andersen((alpha * level ** (beta - 1)) ** 2 * dt, z1)
+    return after + 2 * lognormal(alpha, 0, nu, 0, dt, mixed(rho, z1, z2))
+
+
+def poisson(mean: Real, u: Real) -> Real:
+    return next(k for k in range(99) if mp.gammainc(k + 1, mean, regularized=True) >= u)
+
+
+def merton_step(*numbers: Real) -> Real:
+    spot, rate, vol, intensity, mean, spread, dt, count, z1, z2 = numbers
+    drift = rate - intensity * mp.expm1(mean + spread**2 / 2)
+    jumps = count * mean + spread * mp.sqrt(count) * z2
+    return lognormal(spot, drift, vol, 0, dt, z1) * mp.exp(jumps)
+
+
+def span(a: Real, time: Real) -> Real:
+    return -mp.expm1(-a * time) / a
+
+
+def hull_white_bond(x: Real, time: Real, maturity: Real, a: Real, vol: Real, *curve: Real) -> Real:
+    b, variance = span(a, maturity - time), vol**2 * span(2 * a, time)
+    return mp.exp(accrued(time, curve) - accrued(maturity, curve) - b * x - b**2 * variance / 2)
+
+
+def hull_white_step(x: Real, discount: Real, start: Real, end: Real, *rest: Real) -> Real:
+    """x and its integral, from their means and the Cholesky factor of their covariance."""
+    a, vol, *_, z1, z2 = rest
+    dt = end - start
+    b, twice = span(a, dt), span(2 * a, dt)
+    covariance = vol**2 * mp.matrix([[twice, b**2 / 2], [b**2 / 2, (dt - 2 * b + twice) / a**2]])
+    shock = mp.cholesky(covariance) * mp.matrix([z1, z2])
+    drift = vol**2 / (2 * a) * (b - mp.exp(-a * (start + end)) * b)
+    bond = hull_white_bond(x, start, end, *rest[:-2])
+    after = discount * bond * mp.exp(-shock[1] - covariance[1, 1] / 2)
+    return x * mp.exp(-a * dt) + drift + shock[0] + 2 * after
+
+
+def alone(*xs: float) -> list[Point]:
+    return [(x,) for x in xs]
+
+
+def line(seam: float, far: float, *more: float) -> list[Point]:
+    """0, both sides of a seam, and several scales out to `far`, with both signs."""
+    generator = random.Random(far)
+    sizes = [1e-9, 0.3, seam * (1 - 2**-52), seam, far, *more]
+    sizes += [float(f"{far * generator.random() ** 3:.4g}") for _ in range(5)]
+    return alone(0.3, 0, *(sign * size for size in sizes for sign in (1, -1)))
+
+
+PAIRS = [(0.3, 1.7), (-2.5, 0.125), (4, 4), (1e10, -3e-7)]
+BAND = [(x, 2) for x in (0.3, 0, -1, 1, -0.9375, 0.9375, -50, 1e30)] + [(1e-4, 1e-3)]
+CURVE = (1, 2, 5, 10, 0.02, 0.03, 0.035, 0.01)
+MARKETS = [
+    (100, 110, 0.2, 1),
+    (100, 100, 0.2, 1),
+    (100, 100, 1e-4, 0.01),
+    (100, 100.1, 0.01, 0.004),
+    (100, 95, 0.3, 0.5),
+    (100, 160, 0.2, 1),
+    (100, 100, 0.5, 1),
+    (100, 101, 0.54, 1),
+    (1, 50, 1.5, 10),
+    (0.02, 0.021, 2, 4),
+    (1, 1000, 0.7, 1),
+]
+RATES, VOLS = (0.5, 1, 3, 0.02, 0.03, 0.035), (0.5, 1, 3, 0.3, 0.25, 0.22)
+GRID = (80, 100, 130, 0.5, 1, 2, 0.3, 0.25, 0.22, 0.28, 0.24, 0.2, 0.27, 0.23, 0.21)
+HESTON = [
+    (0.1, v, 0.03, 1.5, 0.04, xi, -0.7, 0.25, 1.3, -0.4) for v, xi in [(0.05, 0.3), (0.01, 1)]
+]
+WINGS = [(100, 200, 0.05, 0.5), (100, 101, 0.001, 0.1)]
+
+CASES: list[tuple[str, Callable[..., Real], float, list[Point]]] = [
+    ("add", lambda a, b: a + b, FULL, PAIRS),
+    ("sub", lambda a, b: a - b, FULL, PAIRS),
+    ("mul", lambda a, b: a * b, FULL, PAIRS),
+    ("div", lambda a, b: a / b, FULL, PAIRS),
+    ("neg", lambda x: -x, FULL, alone(0.3, -7)),
+    ("exp", mp.exp, FULL, alone(0.3, 0, -700, 700, 20)),
+    ("log", mp.log, FULL, alone(0.3, 1, 1 + 2**-30, 1e-100, 1e100)),
+    ("sqrt", mp.sqrt, FULL, alone(0.3, 1e-100, 1e100)),
+    ("abs", abs, FULL, alone(0.3, 0, -2)),
+    ("max", max, FULL, PAIRS),
+    ("min", min, FULL, PAIRS),
+    ("select", lambda c, a, b: a if c > 0 else b, FULL, [(0.3, 2, 5), (-0.3, 2, 5)]),
+    ("relu", lambda x: max(x, 0), FULL, alone(0.3, 0, -2)),
+    ("clamp", lambda x, lo, hi: min(max(x, lo), hi), FULL, [(x, 0, 1) for x in (0.3, 0, 1, -1, 2)]),
+    ("sigmoid", lambda x: 1 / (1 + mp.exp(-x)), FULL, line(1, 700, 30)),
+    ("softplus", lambda x: mp.log1p(mp.exp(x)), FULL, line(1, 700, 30)),
+    ("logaddexp", lambda a, b: mp.log(mp.exp(a) + mp.exp(b)), FULL, [*PAIRS[:3], (-900, -950)]),
+    ("tanh", mp.tanh, FULL, line(0.25, 300, 19)),
+    ("expm1", mp.expm1, FULL, line(0.5, 700, 30)),
+    ("exprel", lambda x: mp.expm1(x) / x if x else 1, FULL, [*line(0.5, 715, 3), (-1e100,)]),
+    ("log1p", mp.log1p, FULL, [*line(0.5, 0.999999, 1e-17), (1e300,), (7,)]),
+    ("pow", mp.power, FULL, [(0.3, 1.7), (2, 0), (1, -3.5), (1e-9, 2.25), (40, -7), (1.001, 900)]),
+    ("pow", mp.power, TAIL, [(1e-100, 2.9), (7.3, 340)]),
+    ("norm_pdf", mp.npdf, FULL, line(1, 37.1)),
+    ("norm_cdf", mp.ncdf, FULL, line(1, 37.1, 4, 9)),
+    ("log_norm_cdf", lambda x: mp.log(mp.ncdf(x)), FULL, [*line(1, 37.1, 6), (-1e4,), (-1e18,)]),
+    ("norm_quantile", quantile, FULL, alone(0.3, 0.5, 0.5 + 2**-53, 0.49999, 0.8, 1 - 2**-53)),
+    ("norm_quantile", quantile, FULL, alone(0.02, 1e-3, 1e-6, 1e-12, 1e-20, 1e-29)),
+    ("norm_quantile", quantile, TAIL, alone(1e-50, 1e-100, 1e-200, 1e-300)),
+    ("erf", mp.erf, FULL, line(0.125, 26.1, 2)),
+    ("erfc", mp.erfc, FULL, line(0.125, 26.1, 2)),
+    ("step", step, FULL, BAND),
+    ("ramp", ramp, FULL, BAND),
+    (
+        "between",
+        lambda x, lo, hi, width: step(x - lo, width) - step(x - hi, width),
+        FULL,
+        [(x, 1, 3, 0.5) for x in (1.1, 0, 1, 2, 2.9, 4)] + [(1.1, 1, 1.5, 2)],
+    ),
+    (
+        "survival",
+        lambda a, b, variance: -mp.expm1(-2 * a * b / variance) if min(a, b) > 0 else 0,
+        FULL,
+        [(0.3, 0.1, 0.04), (1e-9, 1e-3, 1), (-1, 1, 1), (-1, -1, 1e-3), (2, 3, 0.1), (0.5, 0.5, 1)],
+    ),
+    ("black", black, FULL, MARKETS),
+    ("black", black, TAIL, WINGS),
+    ("implied_vol", implied_vol, FULL, [(float(black(*m)), *m[:2], m[3]) for m in MARKETS]),
+    ("implied_vol", implied_vol, TAIL, [(float(black(*m)), *m[:2], m[3]) for m in WINGS[:1]]),
+    (
+        "interp",
+        lambda x, *c: linear(x, c[:4], c[4:]),
+        FULL,
+        [(x, *CURVE) for x in (3, 0, 1, 2, 1.5, 10, 11)],
+    ),
+    ("correlate", correlate, FULL, [(1, 0.6, -0.3, 0.6, 1, 0.2, -0.3, 0.2, 1, 0.3, -1.2, 0.7)]),
+    ("discount", lambda t, *c: mp.exp(-accrued(t, c)), STEP, [(t, *RATES) for t in (2, 0.25, 5)]),
+    ("forward_rate", lambda s, e, *c: forward(s, e, c), STEP, [(0.75, 2, *RATES)]),
+    ("forward_vol", lambda s, e, *c: mp.sqrt(forward(s, e, c, 2)), STEP, [(0.75, 2, *VOLS)]),
+    ("cash_dividends", cash_dividends, STEP, [(0.6, 2, 0.03, 0.5, 1.5, 0.8, 2, 3, 4)]),
+    ("black_scholes_step", lognormal, STEP, [(100, 0.03, 0.2, 1.5, 0.25, 0.7)]),
+    ("local_vol", local_vol, STEP, [(90, 1.25, *GRID), (150, 0.1, *GRID)]),
+    ("local_vol_step", local_vol_step, STEP, [(90, 0.03, 1, 1.5, *GRID, 0.7)]),
+    ("heston_step", heston_step, STEP, HESTON),
+    ("heston_qe_step", heston_qe_step, STEP, HESTON),
+    ("sabr_step", sabr_step, STEP, [(0.04, 0.1, 0.7, 0.4, -0.3, 0.25, 1.3, -0.4)]),
+    ("poisson", poisson, STEP, [(0.3, 0.5), (0.3, 0.9), (1.9, 0.999)]),
+    ("poisson_weight", lambda n, m, s: (m / s) ** n * mp.exp(s - m), STEP, [(2, 0.3, 0.5)]),
+    ("merton_step", merton_step, STEP, [(100, 0.03, 0.2, 0.5, -0.1, 0.15, 0.25, 2, 1.3, -0.4)]),
+    ("hull_white_step", hull_white_step, STEP, [(0.01, 0.9, 0.75, 2, 0.1, 0.01, *RATES, 1, -2)]),
+    ("hull_white_bond", hull_white_bond, STEP, [(0.01, 0.75, 2, 0.1, 0.01, *RATES)]),
+]
+
+
+def figures(function: Callable[..., Real], point: Point) -> Iterator[Real]:
+    x = [mp.mpf(number) for number in point]
+    value = function(*x)
+
+    def differences(i: int, bits: int) -> tuple[Real, Real]:
+        h = (abs(x[i]) or 1) * mp.mpf(2) ** -bits
+        up, down = (function(*x[:i], x[i] + move, *x[i + 1 :]) for move in (h, -h))
+        return (up - down) / (2 * h), (up - 2 * value + down) / h**2
+
+    def derivative(i: int, order: int) -> Real:
+        """An extreme figure that moves with the step comes from a kink or a seam, and is 0."""
+        found = differences(i, 130)[order - 1]
+        if 1e-30 < abs(found) < 1e30:
+            return found
+        return found if abs(differences(i, 132)[order - 1] - found) < 1e-20 * abs(found) else 0
+
+    yield value
+    yield derivative(0, 2)
+    yield from (derivative(i, 1) for i in range(len(x)))
+
+
+def listed(numbers: Any) -> str:
+    return "{" + ", ".join(repr(float(x)).replace("inf", "INFINITY") for x in numbers) + "}"
+
+
+def main() -> None:
+    print("/* Written by scripts/reference_values.py. */")
+    for name, function, tolerance, points in CASES:
+        for point in dict.fromkeys(points):
+            value, second, *slopes = figures(function, point)
+            ends = listed([value, second])[1:-1]
+            print(f'{{"{name}", {tolerance}, {listed(point)}, {ends}, {listed(slopes)}}},')
+
+
+if __name__ == "__main__":
+    main()
