@@ -139,8 +139,10 @@ static void implied_vol_rule(aj_call *call) {
         sensitivities_at(aj_argument(call, 1), aj_argument(call, 2), aj_mul(vol, root));
     aj_value by_price = aj_div(1, aj_mul(by.by_s, root)), against = aj_neg(by_price);
     aj_value by_time = aj_div(aj_mul(-0.5, vol), time);
-    aj_return_partials(call, by_price, aj_mul(against, by.by_forward),
-                       aj_mul(against, by.by_strike), by_time);
+    /* A price of 0 has no vega, but its vol stays 0 as the forward and the strike move. */
+    aj_value by_forward = aj_piecewise(by.by_forward, aj_mul(against, by.by_forward), 0);
+    aj_value by_strike = aj_piecewise(by.by_forward, aj_mul(against, by.by_strike), 0);
+    aj_return_partials(call, by_price, by_forward, by_strike, by_time);
 }
 
 /* The price is sampled as a share of its range. */

@@ -87,7 +87,10 @@ static int print_report(const aj_op_report *report, cli_format format) {
     for (size_t i = 0; (found = aj_op_report_finding(report, i)); i++)
         if (!found->passed || (*found->detail && !aj_op_is_standard(found->op)))
             cli_say("op %s: %s: %s", found->op->name, verdicts[found->verdict], found->detail);
-    return aj_op_report_passed(report) ? CLI_FINE : CLI_WRONG_FIGURE;
+    if (aj_op_report_passed(report))
+        return CLI_FINE;
+    cli_say("where an op is not meant for every number, a `require` inside it declares its domain");
+    return CLI_WRONG_FIGURE;
 }
 
 /* A saved tape has its ops expanded already, so it leaves `*script` NULL. */

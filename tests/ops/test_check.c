@@ -1,7 +1,7 @@
 /* Op checks catch wrong rules, and let right ones pass. */
 #include "tests/support/testing.h"
 
-#include "base/text.h"
+#include "risk/op_check/specimen.h"
 
 /* Checks the op named f. */
 static void expect_of(const aj_ops *ops, const char *backend, const double *at,
@@ -121,18 +121,49 @@ TEST(a_native_op_is_checked_on_every_backend) {
     aj_ops_free(ops);
 }
 
-TEST(every_standard_op_is_right) {
+/* Stands in for a faulty backend: no two calls agree. */
+static void drifting(const double *arguments, size_t count, double *results, void *data) {
+    (void)count;
+    results[0] = arguments[0] + 1e-6 * ++*(double *)data;
+}
+
+TEST(a_backend_that_disagrees_is_named) {
+    double calls = 0;
+    aj_op op = aj_op_defaults();
+    op.name = "f";
+    op.parameters = &(aj_parameter){.name = "x"};
+    op.parameter_count = 1;
+    op.native = drifting;
+    op.rule = frozen_slope;
+    op.data = &calls;
+    aj_ops *ops = aj_ops_new();
+    aj_specimen s = {.ops = ops, .finding = {.op = aj_ops_add(ops, &op, NULL), .detail = ""}};
+    assert_that(aj_specimen_prepare(&s, NULL) && aj_specimen_sample(&s, &(double){1}, NULL));
+    assert_that(aj_hold_to_oracle(&s, 1, "batched", 0, NULL));
+    assert_int_equal(s.finding.verdict, AJ_OP_WRONG);
+    assert_mentions(s.finding.detail, "on batched, f is");
+    aj_specimen_free(&s);
+    aj_ops_free(ops);
+}
+
+static void check_standard_ops(const double *at) {
     aj_op_check_options options = aj_op_check_defaults();
     options.backend = "bytecode";
+    options.at = at;
     aj_error error;
     aj_op_report *report = aj_check_ops(NULL, &options, &error);
     assert_succeeds(report, error);
     for (size_t i = 0; aj_ops_at(NULL, i); i++) {
         const aj_op_finding *found = aj_op_report_finding(report, i);
-        if (found->verdict > AJ_OP_KINKED)
+        if (found->verdict > (at ? AJ_OP_UNTESTED : AJ_OP_KINKED))
             fail_here("%s: %s", found->op->name, found->detail);
     }
     aj_op_report_free(report);
+}
+
+TEST(every_standard_op_is_right) {
+    check_standard_ops(NULL);
+    check_standard_ops(&(double){0});
 }
 
 int main(void) {
@@ -143,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_rule_that_cannot_be_tried_does_not_pass),
         cmocka_unit_test(second_order_is_checked),
         cmocka_unit_test(a_native_op_is_checked_on_every_backend),
+        cmocka_unit_test(a_backend_that_disagrees_is_named),
         cmocka_unit_test(every_standard_op_is_right),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

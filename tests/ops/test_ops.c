@@ -143,6 +143,7 @@ TEST(edges_have_the_right_slopes) {
     assert_jet(NULL, 100, aj_black(x, 100, 0.2, 0), 0, 0.5, 0);
     assert_jet(NULL, 0, aj_black(100, 100, x, 1), 0, 100 / sqrt(2 * M_PI), 0);
     assert_jet(NULL, 0, aj_black(110, 100, 0.2, x), 10, 0, 0);
+    assert_jet(NULL, 90, aj_implied_vol(0, x, 100, 1), 0, 0, 0);
     assert_jet(NULL, 1e300, aj_step(x, 1e-10), 1, 0, 0);
     assert_jet(NULL, -1e300, aj_norm_cdf(x), 0, 0, 0);
 }
