@@ -8,6 +8,9 @@
 static const char *const label_words[] = {"scenario", "scenarios", "scenario name", "name", "label",
                                           "id",       "case",      "description",   NULL};
 
+static const char *const note_words[] = {"note", "notes", "remark", "remarks", "comment", "comments", "source", NULL};
+static const char *const total_words[] = {"total", "totals", "grand total", "subtotal", "sum", NULL};
+
 typedef struct importer {
     const char *file;
     const aj_tape *tape;
@@ -86,9 +89,10 @@ static bool skip_column(importer *in, size_t column) {
     if (entry.fault)
         return aj_refuse_fault(&entry, in->error);
     bool is_label = aj_is_one_of(cell, label_words);
-    if (is_label || (!*cell && column == 0))
+    bool has_label = in->label != AJ_NOT_FOUND && *cell_at(in, in->header, in->label);
+    if ((is_label && !has_label) || (!*cell && column == 0))
         in->label = column;
-    return is_label || !*cell || in->ignore_unknown ||
+    return is_label || !*cell || aj_is_one_of(cell, note_words) || in->ignore_unknown ||
            aj_finder_refuse(&in->finder, &entry, in->error);
 }
 
@@ -122,7 +126,7 @@ static bool read_header(importer *in) {
 static bool read_cell(importer *in, const aj_row *row, size_t column) {
     const char *cell = cell_at(in, row, column), *name = in->columns[column];
     if (!name)
-        return !*cell || column == in->label || *cell_at(in, in->header, column) ||
+        return !*cell || column == 0 || *cell_at(in, in->header, column) ||
                aj_fail_at(in->error, in->file, row->line, "column %zu has no heading", column + 1);
     if (!*cell)
         return aj_fail_at(in->error, in->file, row->line,
@@ -148,6 +152,10 @@ static bool read_row(importer *in, const aj_row *row) {
     if (in->label == AJ_NOT_FOUND)
         return true;
     const char *label = aj_arena_string(&in->table->arena, cell_at(in, row, in->label));
+    if (label && aj_is_one_of(label, total_words))
+        return aj_fail_at(in->error, in->file, row->line,
+                          "'%s' looks like a sum of the rows and not a scenario; remove or rename it",
+                          label);
     return (label && aj_push(&in->table->labels, label)) || aj_fail_memory(in->error);
 }
 

@@ -15,7 +15,8 @@ TEST(every_form_gives_the_same_rows) {
                                         "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL "
                                         "[1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
                                         ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
-                                        "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
+                                        ",name,spot,vol[1],Remarks\n1,a,1100,0.25,as agreed\n2,b,90,0.125\n",
+        "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++) {
         aj_error error;
         aj_bindings *table = read_scenarios(forms[i], false, &error);
@@ -48,7 +49,8 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"Title\nsopt\n1", "s:2:", "did you mean 'spot'"},
         {"spot,rate\n1,2", "s:1:", "'rate'"},
         {"spot,Spot\n1,2", "s:1:", "twice"},
-        {"spot,n\n1,2", "s:1:", "const"},
+        {"name,spot\nup,2\nTotal,2", "s:3:", "sum of the rows"},
+{"spot,n\n1,2", "s:1:", "const"},
         {"spot,vol\n1,2", "s:1:", "array"},
         {"spot,vol[0]\n1,2\n\n3", "s:4:", "'vol[0]' has no value"},
         {"spot,vol[0]\n1,x", "s:2:", "not a number"},
