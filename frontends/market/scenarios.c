@@ -8,8 +8,10 @@
 static const char *const label_words[] = {"scenario", "scenarios", "scenario name", "name", "label",
                                           "id",       "case",      "description",   NULL};
 
-static const char *const note_words[] = {"note", "notes", "remark", "remarks", "comment", "comments", "source", NULL};
-static const char *const total_words[] = {"total", "totals", "grand total", "subtotal", "sum", NULL};
+static const char *const note_words[] = {"note",    "notes",    "remark", "remarks",
+                                         "comment", "comments", "source", NULL};
+static const char *const total_words[] = {"total",    "totals", "grand total",
+                                          "subtotal", "sum",    NULL};
 
 typedef struct importer {
     const char *file;
@@ -153,9 +155,9 @@ static bool read_row(importer *in, const aj_row *row) {
         return true;
     const char *label = aj_arena_string(&in->table->arena, cell_at(in, row, in->label));
     if (label && aj_is_one_of(label, total_words))
-        return aj_fail_at(in->error, in->file, row->line,
-                          "'%s' looks like a sum of the rows and not a scenario; remove or rename it",
-                          label);
+        return aj_fail_at(
+            in->error, in->file, row->line,
+            "'%s' looks like a sum of the rows and not a scenario; remove or rename it", label);
     return (label && aj_push(&in->table->labels, label)) || aj_fail_memory(in->error);
 }
 

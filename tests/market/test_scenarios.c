@@ -11,11 +11,12 @@ static aj_bindings *read_scenarios(const char *text, bool ignore_unknown, aj_err
 }
 
 TEST(every_form_gives_the_same_rows) {
-    static const char *const forms[] = {"spot,vol[1]\n1100,0.25\n90,0.125",
-                                        "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL "
-                                        "[1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
-                                        ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
-                                        ",name,spot,vol[1],Remarks\n1,a,1100,0.25,as agreed\n2,b,90,0.125\n",
+    static const char *const forms[] = {
+        "spot,vol[1]\n1100,0.25\n90,0.125",
+        "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL "
+        "[1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
+        ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
+        ",name,spot,vol[1],Remarks\n1,a,1100,0.25,as agreed\n2,b,90,0.125\n",
         "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++) {
         aj_error error;
@@ -50,7 +51,7 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"spot,rate\n1,2", "s:1:", "'rate'"},
         {"spot,Spot\n1,2", "s:1:", "twice"},
         {"name,spot\nup,2\nTotal,2", "s:3:", "sum of the rows"},
-{"spot,n\n1,2", "s:1:", "const"},
+        {"spot,n\n1,2", "s:1:", "const"},
         {"spot,vol\n1,2", "s:1:", "array"},
         {"spot,vol[0]\n1,2\n\n3", "s:4:", "'vol[0]' has no value"},
         {"spot,vol[0]\n1,x", "s:2:", "not a number"},
