@@ -13,8 +13,7 @@ static aj_bindings *read_scenarios(const char *text, bool ignore_unknown, aj_err
 TEST(every_form_gives_the_same_rows) {
     static const char *const forms[] = {
         "spot,vol[1]\n1100,0.25\n90,0.125",
-        "\xEF\xBB\xBFStress tests, 2025\r\n\r\nScenario;Spot;VOL "
-        "[1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
+        "\uFEFFA, B\r\n\r\nCase;Spot;VOL [1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
         ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
         ",name,spot,vol[1],Remarks\n1,a,1100,0.25,as agreed\n2,b,90,0.125\n",
         "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
