@@ -6,6 +6,7 @@ project(adjoin VERSION ${version} LANGUAGES C DESCRIPTION "Monte Carlo risk engi
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(ADJOIN_TESTS "Build the tests, samples and benchmark" ${top_level})
 option(ADJOIN_INSTALL "Install the library, headers and command" ${top_level})
+option(ADJOIN_MPI "Build adjoin-mpi if Open MPI is found" ${top_level})
 option(ADJOIN_WERROR "Treat warnings as errors" OFF)
 set(ADJOIN_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
@@ -33,6 +34,9 @@ include(cmake/Embed.cmake)
 include(cmake/Library.cmake)
 add_subdirectory(frontends/cli)
 include(cmake/Install.cmake)
+if(ADJOIN_MPI)
+    add_subdirectory(frontends/mpi)
+endif()
 
 if(ADJOIN_TESTS)
     enable_testing()

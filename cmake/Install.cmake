@@ -92,7 +92,7 @@ if(top_level)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev")
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS
         "libvulkan1, libsleef-dev, libxxhash-dev, libjansson-dev, libcsv-dev, glslang-dev")
-    # One package of what `cmake --install` gives, without the components that it leaves out.
+    # One package of what `cmake --install` gives, less adjoin-mpi, which would pull in MPI.
     set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};adjoin;Unspecified;/")
     include(CPack)
 endif()

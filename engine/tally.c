@@ -44,12 +44,18 @@ bool aj_tally_add(aj_tally *tally, aj_subtree subtree) {
 
 static int by_first_chunk(const void *a, const void *b) {
     const aj_subtree *x = a, *y = b;
-    return x->index << x->level < y->index << y->level ? -1 : 1;
+    uint64_t x_first = x->index << x->level, y_first = y->index << y->level;
+    return (x_first > y_first) - (x_first < y_first);
+}
+
+void aj_subtrees_sort(aj_subtree *subtrees, size_t count) {
+    if (count)
+        qsort(subtrees, count, sizeof *subtrees, by_first_chunk);
 }
 
 const aj_subtree *aj_tally_total(aj_tally *tally) {
     aj_subtree *subtrees = tally->subtrees.items;
-    qsort(subtrees, tally->subtrees.count, sizeof *subtrees, by_first_chunk);
+    aj_subtrees_sort(subtrees, tally->subtrees.count);
     while (tally->subtrees.count > 1) {
         size_t last = --tally->subtrees.count;
         absorb(&subtrees[last - 1], &subtrees[last], tally->figures, false);

@@ -23,6 +23,9 @@ typedef struct aj_subtree {
     aj_moment *moments; /* one per figure, from malloc */
 } aj_subtree;
 
+/* Into the order of their first chunks. */
+void aj_subtrees_sort(aj_subtree *subtrees, size_t count);
+
 /* Set the first two fields and zero the rest. */
 typedef struct aj_tally {
     size_t figures;

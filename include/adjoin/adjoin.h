@@ -15,6 +15,7 @@
 #include <adjoin/models.h>
 #include <adjoin/op_check.h>
 #include <adjoin/ops.h>
+#include <adjoin/parts.h>
 #include <adjoin/record.h>
 #include <adjoin/risk.h>
 #include <adjoin/run.h>

@@ -7,6 +7,7 @@
 
 typedef struct aj_kernel aj_kernel;
 typedef struct aj_result aj_result;
+typedef struct aj_team aj_team;
 
 /* ---- Backends ---- */
 
@@ -108,6 +109,7 @@ typedef struct aj_run_options {
     int threads; /* 0 is every core that the process may use; the result does not depend on it */
     aj_sampler sampler;
     int factors; /* how many normals make one step of Sobol's Brownian bridge */
+    const aj_team *team; /* NULL, or the processes that share the run: see parts.h */
 } aj_run_options;
 
 static inline aj_run_options aj_run_defaults(void) {
