@@ -3,7 +3,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhash-dev
     libjansson-dev libcsv-dev libcmocka-dev)
-test_packages=(g++ git dpkg-dev file python3 python3-venv python3-dev)
+test_packages=(libopenmpi-dev openmpi-bin g++ git dpkg-dev file python3 python3-venv python3-dev)
 lint_packages=(clang-format clang-tidy)
 fuzz_packages=(clang libclang-rt-dev)
 
@@ -43,4 +43,14 @@ configure() {
 # build FOLDER [CMAKE --build OPTION...]
 build() {
     quietly cmake --build "$@" --parallel "$(nproc)"
+}
+
+# Makes .venv hold the pinned Python tools, unless it does already.
+need_python_tools() {
+    local pins=$root/tests/python/requirements.txt venv=$root/.venv
+    ! cmp -s "$pins" "$venv/installed.txt" || return 0
+    echo "Installing Python tools into .venv" >&2
+    quietly python3 -m venv "$venv"
+    quietly "$venv/bin/python" -m pip install --no-compile --requirement "$pins"
+    cp "$pins" "$venv/installed.txt"
 }

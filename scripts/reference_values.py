@@ -11,7 +11,7 @@ A central difference gives the mean of the two slopes at a kink, as Adjoin does.
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Callable
 
 import mpmath as mp
@@ -215,7 +215,7 @@ HESTON = [
 ]
 WINGS = [(100, 200, 0.05, 0.5), (100, 101, 0.001, 0.1)]
 
-CASES: list[tuple[str, Callable[..., Real], float, list[Point]]] = [
+CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("add", lambda a, b: a + b, FULL, PAIRS),
     ("sub", lambda a, b: a - b, FULL, PAIRS),
     ("mul", lambda a, b: a * b, FULL, PAIRS),

@@ -8,17 +8,15 @@
 
 static const aj_envelope envelope = {"partial result", "\211AJP\r\n\032\n", 1};
 
-/* ---- Which job a part belongs to: a digest per aspect, so a refusal can name the difference ---- */
+/* ---- Which job a part belongs to: a digest per aspect, so a refusal can name the difference ----
+ */
 
 enum aspect { RELEASE, TAPE, BACKEND, PLAN, PATHS, DRAWS, INPUTS, ASPECTS };
 
 static const char *const aspect_names[ASPECTS] = {
-    [RELEASE] = "version of Adjoin",
-    [TAPE] = "tape",
-    [BACKEND] = "backend or precision",
-    [PLAN] = "choice of Greeks, mode or hoisting",
-    [PATHS] = "number of paths",
-    [DRAWS] = "seed or sampler",
+    [RELEASE] = "version of Adjoin",    [TAPE] = "tape",
+    [BACKEND] = "backend or precision", [PLAN] = "choice of Greeks, mode or hoisting",
+    [PATHS] = "number of paths",        [DRAWS] = "seed or sampler",
     [INPUTS] = "set of input values",
 };
 

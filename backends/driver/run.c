@@ -43,7 +43,8 @@ static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_optio
     aj_run_options *options = &run->job.options;
     run->job.inputs = run->inputs = malloc((kernel->plan.inputs + 1) * sizeof *run->inputs);
     return (run->inputs || aj_fail_memory(error)) && aj_options_read(options, given, error) &&
-           aj_bind_inputs(kernel->tape, options->inputs, options->input_count, run->inputs, error) &&
+           aj_bind_inputs(kernel->tape, options->inputs, options->input_count, run->inputs,
+                          error) &&
            aj_session_open(&run->session, kernel, &run->job, error);
 }
 

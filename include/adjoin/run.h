@@ -108,7 +108,7 @@ typedef struct aj_run_options {
     void *progress_data;
     int threads; /* 0 is every core that the process may use; the result does not depend on it */
     aj_sampler sampler;
-    int factors; /* how many normals make one step of Sobol's Brownian bridge */
+    int factors;         /* how many normals make one step of Sobol's Brownian bridge */
     const aj_team *team; /* NULL, or the processes that share the run: see parts.h */
 } aj_run_options;
 

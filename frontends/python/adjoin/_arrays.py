@@ -1,0 +1,109 @@
+"""NumPy arrays of recorded values, and NumPy's functions on them."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._values import Condition, Value, power
+
+# NumPy's and SciPy's ufuncs that we know by another name. The rest go by their own.
+_OUR_NAMES = {
+    "absolute": "abs",
+    "fabs": "abs",
+    "maximum": "max",
+    "minimum": "min",
+    "clip": "clamp",
+    "expit": "sigmoid",
+    "ndtr": "norm_cdf",
+    "log_ndtr": "log_norm_cdf",
+    "ndtri": "norm_quantile",
+}
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "power": power,
+    "reciprocal": lambda x: 1 / x,
+}
+# NumPy runs these on objects by Python's own operators, which record.
+_ARITHMETIC = {"add", "subtract", "multiply", "divide", "negative", "positive", "square"}
+_ARITHMETIC |= {"matmul", "vecdot", "matvec", "vecmat", "conjugate", "invert"}
+
+
+class Array(np.ndarray[Any, np.dtype[np.object_]]):
+    """An array of recorded values, on which `np.exp`, `np.maximum` and the like record."""
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        return record_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, _types: Any, arguments: Any, options: Any) -> Any:
+        return record_function(function, arguments, options)
+
+
+def as_array(items: Any) -> Array:
+    return np.asarray(items, dtype=object).view(Array)
+
+
+def _plain(x: Any) -> Any:
+    """What NumPy will work on without calling us back."""
+    if isinstance(x, list | tuple):
+        return type(x)(map(_plain, x))
+    return np.asarray(x, dtype=object) if isinstance(x, Array | Value | Condition) else x
+
+
+def _ours(x: Any) -> Any:
+    if isinstance(x, list) or type(x) is tuple:
+        return type(x)(map(_ours, x))
+    if not isinstance(x, np.ndarray) or x.dtype != object:
+        return x
+    return x.view(Array) if x.ndim else x.item()
+
+
+def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
+    """A function of numbers, broadcast over any operands that are arrays."""
+    if all(isinstance(x, Value | Condition | float | int) for x in operands):
+        return function(*operands)
+    arrays = [np.asarray(x, dtype=object) for x in operands]
+    result = np.frompyfunc(function, len(operands), 1)(*arrays)
+    if not isinstance(result, np.ndarray) or not result.size:
+        return result
+    result = np.array(result.tolist())  # results that are arrays become the last axis
+    return _ours(result)
+
+
+def _recorder_for(name: str) -> Callable[..., Any]:
+    from . import _primitives, standard
+
+    name = _OUR_NAMES.get(name, name)
+    found = _OPERATORS.get(name) or vars(_primitives).get(name) or vars(standard).get(name)
+    if not found:
+        raise TypeError(f"NumPy's {name} cannot be recorded; write it with the ops of adjoin")
+    return found
+
+
+def record_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
+    if ufunc.__name__ not in _ARITHMETIC:
+        ufunc = np.frompyfunc(_recorder_for(ufunc.__name__), ufunc.nin, 1, identity=None)
+    options = {name: _plain(option) for name, option in options.items()}
+    return _ours(getattr(ufunc, method)(*_plain(inputs), **options))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    a = a if a_min is None else np.maximum(a, a_min)
+    return a if a_max is None else np.minimum(a, a_max)
+
+
+def record_function(function: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    if function in (np.where, np.interp):
+        return _recorder_for(function.__name__)(*arguments, **options)
+    if function in (np.max, np.amax, np.min, np.amin):
+        ufunc = np.maximum if function in (np.max, np.amax) else np.minimum
+        options = {"axis": arguments[1] if arguments[1:] else None, **options}
+        return record_ufunc(ufunc, "reduce", arguments[:1], options)
+    if function is np.clip:
+        return _clip(*arguments, **options)
+    options = {name: _plain(option) for name, option in options.items()}
+    return _ours(function(*_plain(arguments), **options))

@@ -1,0 +1,191 @@
+"""Compiled tapes, and their runs."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from ._layout import Inputs
+from ._library import (
+    Arena,
+    FilePath,
+    Pointer,
+    call,
+    call_for_bytes,
+    each,
+    encode,
+    ffi,
+    lib,
+    text,
+    user_frame,
+    whole,
+)
+from ._options import (
+    CompileOptions,
+    Names,
+    Progress,
+    RunOptions,
+    bindings,
+    compile_options,
+    listed,
+    run_options,
+    watched,
+)
+from ._result import Axis, Result
+from .errors import AdjoinWarning, JumpWarning, NotFiniteWarning
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from typing_extensions import Unpack
+
+    from ._tape import Tape
+
+    Scenarios = Iterable[Inputs] | Mapping[str, Inputs] | DataFrame | FilePath
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str
+    available: bool
+    detail: str
+    """What it would run on, or why it cannot run."""
+
+
+def backends(device: int = 0) -> list[Backend]:
+    """What runs here, and why not."""
+    probes = {text(name): lib.aj_backend_probe(name, device) for name in each(lib.aj_backend_name)}
+    return [Backend(name, bool(it.available), text(it.detail)) for name, it in probes.items()]
+
+
+def _warn(warning: AdjoinWarning) -> None:
+    warnings.warn(warning, stacklevel=user_frame()[1])
+
+
+def _vetted(result: Result) -> Result:
+    if not result._is_finite():
+        _warn(NotFiniteWarning("a Greek or gamma is not finite, and is NaN in the result"))
+    return result
+
+
+class Kernel:
+    """From `Tape.compile`. Threads may run one at once, and unpickling compiles it again."""
+
+    def __init__(self, tape: Tape, paths: float, options: CompileOptions) -> None:
+        arena = Arena()
+        wanted = compile_options(arena, paths, **options)
+        self._c = call(lib.aj_compile, tape._c, wanted, free=lib.aj_kernel_free)
+        about = lib.aj_kernel_about(self._c)
+        self.tape = tape
+        self.backend = text(about.backend)
+        self.warnings = [self._warning(it) for it in each(lib.aj_kernel_warning, self._c)]
+        self._greeks = Axis(tape._inputs, [about.greeks[g] for g in range(about.greek_count)])
+        self._options = {**options, "backend": self.backend, "greeks": self._greeks.names}
+
+    def _warning(self, warning: Pointer) -> AdjoinWarning:
+        inputs, outputs = self.tape._inputs.names, self.tape._outputs.names
+        return (JumpWarning if text(warning.kind) == "jump" else AdjoinWarning)(
+            text(warning.message),
+            [inputs[warning.inputs[i]] for i in range(warning.input_count)],
+            [outputs[warning.outputs[o]] for o in range(warning.output_count)],
+        )
+
+    def _announced(self) -> Kernel:
+        for warning in self.warnings:
+            _warn(warning)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kernel, (self.tape, 1, self._options)
+
+    def __repr__(self) -> str:
+        return f"<adjoin.Kernel on {self.backend}, of {self.tape!r}>"
+
+    def run(
+        self,
+        paths: float = 100_000,
+        *,
+        gammas: Names = (),
+        scenarios: Scenarios | None = None,
+        ladder: tuple[str, float, float, int] | None = None,
+        progress: Progress = False,
+        **options: Unpack[RunOptions],
+    ) -> Result:
+        """Price with every Greek. It releases the GIL, and stops at Ctrl-C.
+
+        `gammas` names inputs by which to differentiate every Greek again. `scenarios` reruns on
+        the same draws: a list of inputs, a dict of them by label, a DataFrame with a row for each,
+        or a CSV file. So does `ladder=(input, from, to, count)`. `progress` is True for a bar, or
+        a function of the fraction done, which may return False to cancel.
+        """
+        arena, by = Arena(), listed(gammas)
+        run = run_options(arena, self.tape._inputs, paths, **options)
+        rows = [] if scenarios is None else self._scenarios(arena, scenarios)
+        request = arena.options("aj_risk_options", run=run)
+        request.gammas, request.gamma_count = arena.strings(by), len(by)
+        if rows:
+            request.scenarios, request.scenario_count = arena.array("aj_scenario", rows), len(rows)
+        if ladder:
+            name, start, end, count = ladder
+            rungs = (arena.string(name), start, end, whole("a ladder's count", count))
+            request.ladder = arena.array("aj_ladder", [rungs])
+        with watched(run, progress):
+            risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
+        return _vetted(Result._from_risk(risk, self.tape._outputs, self._greeks))
+
+    def _scenarios(self, arena: Arena, scenarios: Any) -> list[Pointer]:
+        if isinstance(scenarios, str | os.PathLike):
+            where = encode(scenarios)
+            file = call(lib.aj_bindings_read, where, self.tape._c, False, free=lib.aj_bindings_free)
+            columns = lib.aj_bindings_columns(arena.keep(file))
+            rows = enumerate(each(lib.aj_bindings_row, file))
+            return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
+        if hasattr(scenarios, "iterrows"):
+            labelled = scenarios.iterrows()
+        else:
+            labelled = scenarios.items() if isinstance(scenarios, Mapping) else enumerate(scenarios)
+        return [
+            {"label": arena.string(str(label)), **bindings(arena, self.tape._inputs, inputs)}
+            for label, inputs in labelled
+        ]
+
+    def job(self, paths: float = 100_000, **options: Unpack[RunOptions]) -> Job:
+        """The same run as `run`, to be done in parts."""
+        return Job(self, paths, options)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run that processes or machines can share. It pickles, and its parts are bytes."""
+
+    kernel: Kernel
+    paths: float
+    options: RunOptions
+
+    def _to_c(self, arena: Arena) -> Pointer:
+        return run_options(arena, self.kernel.tape._inputs, self.paths, **self.options)
+
+    def split(self, count: int) -> list[range]:
+        """The job's chunks, as `count` even ranges."""
+        arena = Arena()
+        chunks = call(lib.aj_count_chunks, self.kernel._c, self._to_c(arena))
+        return [range(*ends) for ends in pairwise(chunks * k // count for k in range(count + 1))]
+
+    def run_part(self, chunks: range, progress: Progress = False) -> bytes:
+        if chunks.step != 1:
+            raise ValueError("a part is a range of consecutive chunks")
+        arena = Arena()
+        run = self._to_c(arena)
+        with watched(run, progress):
+            return call_for_bytes(lib.aj_run_part, self.kernel._c, run, chunks.start, chunks.stop)
+
+    def merge(self, parts: Iterable[bytes]) -> Result:
+        """The bits of one whole run. Overlapping, missing or foreign parts are refused."""
+        arena, kernel = Arena(), self.kernel
+        views = [(arena.keep(ffi.from_buffer(part)), len(part)) for part in parts]
+        given = (kernel._c, self._to_c(arena), arena.array("aj_part", views), len(views))
+        result = call(lib.aj_merge_parts, *given, free=lib.aj_result_free)
+        return _vetted(Result(result, kernel.tape._outputs, kernel._greeks))

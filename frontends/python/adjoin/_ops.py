@@ -1,0 +1,151 @@
+"""Ops of the registry as Python functions, and Python functions as ops."""
+
+import inspect
+import keyword
+from collections.abc import Callable, Iterator
+from functools import update_wrapper
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._arrays import as_array, elementwise
+from ._library import Arena, Pointer, call, callback, ffi, lib, own, text
+from ._values import current, from_c, located, recording_on, to_c
+from .errors import InvalidError
+
+Rule = TypeVar("Rule", bound=Callable[..., Any])
+
+
+def _flatten(x: Any) -> Iterator[Any]:
+    if isinstance(x, list | tuple) or np.ndim(x):
+        for item in x if isinstance(x, list | tuple) else np.asarray(x, dtype=object).flat:
+            yield from _flatten(item)
+    else:
+        yield x.item() if isinstance(x, np.ndarray) else x
+
+
+def _operand_to_c(x: Any, arena: Arena) -> Pointer:
+    items = [to_c(item) for item in _flatten(x)]
+    if not isinstance(x, list | tuple) and not np.ndim(x):
+        return {"value": items[0], "count": 1}
+    return {"is_array": True, "items": arena.array("aj_value", items), "count": len(items)}
+
+
+def _operand_from_c(operand: Pointer) -> Any:
+    if not operand.is_array:
+        return from_c(operand.value)
+    return as_array([from_c(operand.items[i]) for i in range(operand.count)])
+
+
+class Op:
+    """An op that records itself when called: a standard one, a script's, or one from `@op`."""
+
+    def __init__(self, definition: Pointer, owner: object = None) -> None:
+        self._c = definition
+        self._owner = owner
+        parameters = definition.parameters[0 : definition.parameter_count]
+        self._numbers = [p for p, it in enumerate(parameters) if it.shape == lib.AJ_NUMBER]
+        self.__name__ = text(definition.name)
+        self.__doc__ = text(definition.description)
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        names = [_python_name(text(parameter.name)) for parameter in parameters]
+        self.__signature__ = inspect.Signature([inspect.Parameter(name, kind) for name in names])
+
+    def __repr__(self) -> str:
+        return f"<adjoin.Op {self.__name__}{self.__signature__}>"
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        """An array given for a parameter that is a number is taken element by element."""
+        bound = self.__signature__.bind(*arguments, **named)
+        bound.apply_defaults()
+        given = list(bound.arguments.values())
+
+        def apply_to(*numbers: Any) -> Any:
+            for position, number in zip(self._numbers, numbers, strict=True):
+                given[position] = number
+            return self._apply(given)
+
+        return elementwise(apply_to, *[given[position] for position in self._numbers])
+
+    def _apply(self, arguments: list[Any]) -> Any:
+        if not (recording := current.get()):
+            # A tape of its own lets the op work on plain numbers, and say why if it cannot.
+            with recording_on(own(lib.aj_tape_new(ffi.NULL), lib.aj_tape_free)):
+                return self._apply(arguments)
+        arena = Arena()
+        operands = arena.array("aj_operand", [_operand_to_c(x, arena) for x in arguments])
+        result = located(lib.aj_apply, recording.tape, self._c, operands, len(arguments))
+        try:
+            return _operand_from_c(result)
+        finally:
+            lib.aj_operand_free(result)
+
+    def derivative(self, rule: Rule) -> Rule:
+        """Give an op from `@op` its rule, in place of the derivative of its body.
+
+        The rule takes the op's arguments, and also `result` if it names that. It returns the
+        partial derivatives: for each element of the result, one by each element of each argument.
+        """
+        if not isinstance(self._owner, _Macro):
+            raise InvalidError(f"the op '{self.__name__}' is defined elsewhere, as is its rule")
+        call(lib.aj_ops_add_rule, self._owner.registry, self._c.name, _expand_rule, ffi.NULL)
+        self._owner.rule = rule
+        return rule
+
+
+def _python_name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+class _Macro:
+    """What C calls back into. Each has a registry of its own, so a notebook can redefine an op."""
+
+    def __init__(self, body: Callable[..., Any]) -> None:
+        self.body = self.rule = body
+        self.registry = own(lib.aj_ops_new(), lib.aj_ops_free)
+        self.handle = ffi.new_handle(self)
+
+
+def _expand(op_call: Pointer, function: Callable[..., Any], takes_result: bool) -> None:
+    # A recording of its own refuses values that the function captured, whose Greeks a rule would
+    # silently drop.
+    with recording_on(op_call.tape, op_call) as recording:
+        count = op_call.op.parameter_count
+        arguments = [_operand_from_c(op_call.arguments[p]) for p in range(count)]
+        named = {"result": _operand_from_c(lib.aj_call_result(op_call))} if takes_result else {}
+        recording.check()
+        arena = Arena()
+        lib.aj_return(op_call, _operand_to_c(function(*arguments, **named), arena))
+
+
+@callback("aj_macro")
+def _expand_body(op_call: Pointer) -> None:
+    _expand(op_call, ffi.from_handle(op_call.data).body, takes_result=False)
+
+
+@callback("aj_macro")
+def _expand_rule(op_call: Pointer) -> None:
+    rule = ffi.from_handle(op_call.data).rule
+    beyond_the_op = list(inspect.signature(rule).parameters)[op_call.op.parameter_count :]
+    _expand(op_call, rule, takes_result="result" in beyond_the_op)
+
+
+def op(function: Callable[..., Any]) -> Op:
+    """Make a function of numbers and arrays an op: named in errors, and able to take a rule."""
+    signature = inspect.signature(function)
+    if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in signature.parameters.values()):
+        raise TypeError("an op takes neither *args, **kwargs nor keyword-only parameters")
+    macro, arena = _Macro(function), Arena()
+    parameters = [(arena.string(name), lib.AJ_NUMBER_OR_ARRAY) for name in signature.parameters]
+    definition = arena.options(
+        "aj_op",
+        name=arena.string(function.__name__),
+        parameters=arena.array("aj_parameter", parameters),
+        parameter_count=len(parameters),
+        macro=_expand_body,
+        data=macro.handle,
+    )
+    made = Op(call(lib.aj_ops_add, macro.registry, definition), macro)
+    update_wrapper(made, function, updated=())
+    made.__signature__ = signature
+    return made

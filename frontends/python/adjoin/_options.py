@@ -1,0 +1,120 @@
+"""The keywords of compiling and running, and their C structs."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, TypedDict
+
+from ._layout import Inputs, Layout
+from ._library import Arena, Pointer, callback, choice, ffi, whole
+from ._result import PRECISIONS, SAMPLERS
+
+Names = str | Iterable[str]
+Progress = bool | Callable[[float], object]
+
+
+class CompileOptions(TypedDict, total=False):
+    backend: str
+    greeks: Names | None
+    precision: Literal["fp64", "fp32"]
+    mode: Literal["auto", "reverse", "tangent"]
+    device: int
+    hoist: bool
+
+
+class RunOptions(TypedDict, total=False):
+    seed: int
+    inputs: Inputs | None
+    threads: int
+    sampler: Literal["philox", "antithetic", "sobol"]
+    factors: int
+
+
+def listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def compile_options(
+    arena: Arena,
+    paths: float,
+    backend: str = "auto",
+    greeks: Names | None = None,
+    precision: str = "fp64",
+    mode: str = "auto",
+    device: int = 0,
+    hoist: bool = True,
+) -> Pointer:
+    names = [] if greeks is None else listed(greeks)
+    return arena.options(
+        "aj_compile_options",
+        backend=arena.string(backend),
+        paths=whole("paths", paths),
+        greeks=ffi.NULL if greeks is None else arena.strings(names),
+        greek_count=len(names),
+        precision=choice("precision", precision, PRECISIONS),
+        mode=choice("mode", mode, ("auto", "reverse", "tangent")),
+        device=whole("device", device, bits=31),
+        no_hoist=not hoist,
+    )
+
+
+def bindings(arena: Arena, layout: Layout, inputs: Inputs) -> dict[str, Any]:
+    """The two fields that run options and scenarios both have."""
+    rows = [(arena.string(name), value) for name, value in layout.flatten(inputs)]
+    return {"inputs": arena.array("aj_binding", rows), "input_count": len(rows)}
+
+
+def run_options(
+    arena: Arena,
+    layout: Layout,
+    paths: float,
+    seed: int = 42,
+    inputs: Inputs | None = None,
+    threads: int = 0,
+    sampler: str = "philox",
+    factors: int = 1,
+) -> Pointer:
+    return arena.options(
+        "aj_run_options",
+        paths=whole("paths", paths),
+        seed=whole("seed", seed),
+        threads=whole("threads", threads, bits=31),
+        sampler=choice("sampler", sampler, SAMPLERS),
+        factors=whole("factors", factors, bits=31),
+        **bindings(arena, layout, {} if inputs is None else inputs),
+    )
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self._drawn = 0.0
+
+    def __call__(self, fraction: float) -> None:
+        if time.monotonic() - self._drawn > 0.1:
+            self._drawn = time.monotonic()
+            bar = "#" * int(30 * fraction)
+            print(f"\r[{bar:30}] {fraction:4.0%}", end="", file=sys.stderr, flush=True)
+
+    def erase(self) -> None:
+        if self._drawn:
+            print("\r" + " " * 37, end="\r", file=sys.stderr, flush=True)
+
+
+@callback("aj_progress")
+def _report(fraction: float, data: Pointer) -> bool:
+    return not data or ffi.from_handle(data)(fraction) is not False
+
+
+@contextmanager
+def watched(options: Pointer, progress: Progress) -> Iterator[None]:
+    """Python handles Ctrl-C only as its main thread runs, which a progress report lets it do."""
+    bar = _Bar()
+    handle = ffi.new_handle(bar if progress is True else progress) if progress else ffi.NULL
+    if progress or threading.current_thread() is threading.main_thread():
+        options.progress, options.progress_data = _report, handle
+    try:
+        yield
+    finally:
+        bar.erase()

@@ -1,0 +1,99 @@
+"""The primitives. Each takes plain numbers too, and works on arrays element by element."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, as_array, elementwise
+from ._library import Pointer, encode, lib
+from ._values import Condition, Recording, Value, current, located, primitive, to_c
+from .errors import InvalidError
+
+
+def _recording(what: str) -> Recording:
+    if not (recording := current.get()):
+        raise InvalidError(f"{what} works only in a function that adjoin.record is recording")
+    return recording
+
+
+def normal() -> Value:
+    """A standard normal draw. Draws are numbered in the order recorded."""
+    return Value(located(lib.aj_normal, _recording("normal").tape))
+
+
+def uniform() -> Value:
+    """A draw between 0 and 1."""
+    return Value(located(lib.aj_uniform, _recording("uniform").tape))
+
+
+def normals(*shape: int) -> Array:
+    """An array of standard normal draws, made row by row."""
+    return as_array([normal() for _ in range(math.prod(shape))]).reshape(shape).view(Array)
+
+
+def _each(function: Pointer, *operands: Any) -> Any:
+    return elementwise(partial(primitive, function), *operands)
+
+
+def exp(x: Any) -> Any:
+    return _each(lib.aj_exp, x)
+
+
+def log(x: Any) -> Any:
+    return _each(lib.aj_log, x)
+
+
+def sqrt(x: Any) -> Any:
+    return _each(lib.aj_sqrt, x)
+
+
+def abs(x: Any) -> Any:
+    """The slope at 0 is 0."""
+    return _each(lib.aj_abs, x)
+
+
+def max(a: Any, b: Any) -> Any:
+    """At a tie, each gets half the slope."""
+    return _each(lib.aj_max, a, b)
+
+
+def min(a: Any, b: Any) -> Any:
+    """At a tie, each gets half the slope."""
+    return _each(lib.aj_min, a, b)
+
+
+def stop(x: Any) -> Any:
+    """The same value, with no derivative."""
+    return _each(lib.aj_stop, x)
+
+
+def _choose(select: Pointer, condition: Any, a: Any, b: Any) -> Any:
+    if isinstance(condition, Condition):
+        return condition._choose(select, a, b)
+    if not isinstance(condition, bool | np.bool_):
+        raise TypeError("the condition must be a comparison, such as a > b")
+    return a if condition else b
+
+
+def where(condition: Any, a: Any, b: Any) -> Any:
+    """`a` where the comparison holds, else `b`. A jump that Greeks would miss raises a warning."""
+    return elementwise(partial(_choose, lib.aj_select), condition, a, b)
+
+
+def piecewise(condition: Any, a: Any, b: Any) -> Any:
+    """`where`, with a promise that `a` and `b` meet at the boundary."""
+    return elementwise(partial(_choose, lib.aj_piecewise), condition, a, b)
+
+
+def require(condition: Any, message: str) -> None:
+    """Fail any run whose inputs do not meet the comparison, or all of an array of them."""
+    recording = _recording("require")
+    for one in np.asarray(condition, dtype=object).flat:
+        is_strict = isinstance(one, Condition) and not one._inverted
+        margin = to_c(one._margin if is_strict else piecewise(one, 1, 0))
+        if recording.op_call:
+            located(lib.aj_call_require, recording.op_call, margin, encode(message))
+        else:
+            located(lib.aj_require, recording.tape, margin, encode(message))

@@ -1,0 +1,42 @@
+"""The library's errors as exceptions, and its warnings as Python's."""
+
+from collections.abc import Sequence
+
+
+class AdjoinError(Exception):
+    """Any failure that the library reports, but running out of memory."""
+
+
+class InvalidError(AdjoinError, ValueError):
+    """Bad usage or input, or input past a limit."""
+
+
+class NotFiniteError(AdjoinError, ArithmeticError):
+    """An output is NaN or infinite on some path."""
+
+
+class UnavailableError(AdjoinError, RuntimeError):
+    """The backend is missing, refuses the tape, or failed."""
+
+
+class CancelledError(AdjoinError):
+    """The progress callback returned False."""
+
+
+class AdjoinWarning(UserWarning):
+    """Something that the recording gives reason to doubt, with the figures that it concerns."""
+
+    def __init__(
+        self, message: str, inputs: Sequence[str] = (), outputs: Sequence[str] = ()
+    ) -> None:
+        super().__init__(message)
+        self.inputs = list(inputs)
+        self.outputs = list(outputs)
+
+
+class JumpWarning(AdjoinWarning):
+    """The payoff jumps, and pathwise Greeks miss a jump."""
+
+
+class NotFiniteWarning(AdjoinWarning):
+    """A Greek or gamma is NaN, while the other figures stand."""

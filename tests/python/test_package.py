@@ -1,0 +1,76 @@
+"""The package as users meet it: its stubs, tutorial and samples, and `pip install`."""
+
+import json
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def load(path):
+    return runpy.run_path(str(ROOT / path))
+
+
+def test_the_stubs_match_the_registry():
+    script = load("scripts/make_python_stubs.py")
+    stubs = (ROOT / "frontends/python/adjoin/standard.pyi").read_text()
+    assert stubs == script["stubs"](), script["__doc__"]
+
+
+def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tutorial, scope = (ROOT / "docs/tutorial-python.md").read_text(), {}
+    steps = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", tutorial, re.S)
+    assert len(steps) > 4
+    for code, said in steps:
+        exec(code, scope)
+        assert capsys.readouterr().out == said
+
+
+def test_calibration_recovers_the_parameters_and_its_risk_matches_a_refit():
+    sample = load("samples/python/calibration.py")
+    desk, quotes = sample["Desk"](), sample["market_quotes"](sample["TRUTH"])
+    model = desk.fit(quotes)
+    assert model == pytest.approx(sample["TRUTH"], rel=0.05)
+    price, by_quote = desk.risk(model)
+    shift = 1e-3 * np.linspace(0.5, 1.5, len(quotes))
+    moved, _ = desk.risk(desk.fit(quotes + shift, model))
+    assert moved - price == pytest.approx(by_quote @ shift, rel=0.02)
+
+
+def test_a_dask_cluster_gives_the_same_bits():
+    shared, alone = load("samples/python/dask_cluster.py")["main"](paths=2000)
+    assert (shared.value, shared.error, shared.greeks) == (alone.value, alone.error, alone.greeks)
+
+
+def test_pip_install_brings_the_package_and_the_command(tmp_path):
+    launcher = f"cmake.define.CMAKE_C_COMPILER_LAUNCHER={ROOT}/tests/python/reuse-objects"
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-build-isolation",
+        "--no-deps",
+    ]
+    subprocess.run([*pip, "--target", tmp_path, "--config-settings", launcher, ROOT], check=True)
+
+    def call(*words):
+        environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+        return subprocess.check_output(words, cwd="/", env=environment, text=True)
+
+    asian = str(ROOT / "samples/asian.adj")
+    code = f"import adjoin as aj; print(aj.__file__, aj.load({asian!r}).compile().run(9999).value)"
+    file, value = call(sys.executable, "-c", code).rsplit(maxsplit=1)
+    report = call(tmp_path / "bin/adjoin", "price", asian, "--paths", "9999", "--format", "json")
+    assert Path(file).parent == tmp_path / "adjoin" and Path(file).with_name("py.typed").exists()
+    assert float(value) == pytest.approx(json.loads(report)["outputs"]["price"]["value"], 1e-10)
+    assert float(value) == pytest.approx(5.3, abs=0.3)

@@ -1,0 +1,149 @@
+"""Kernels, results, files and interruption."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import ndtr
+
+import adjoin as aj
+
+INPUTS = {"spot": 100, "strike": 100, "vol": 0.2}
+
+
+def call(spot, strike, vol):
+    return aj.max(spot * aj.exp(vol * aj.normal() - vol**2 / 2) - strike, 0)
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    return aj.record(call, INPUTS).compile(backend="bytecode")
+
+
+def assert_near(estimate, exact):
+    assert abs(estimate.value - exact) < 4 * estimate.error < 0.2 * abs(exact)
+
+
+@pytest.mark.parametrize("sampler", ["philox", "antithetic", "sobol"])
+def test_black_scholes(kernel, sampler):
+    result = kernel.run(paths=1e5, sampler=sampler, gammas=["spot"])
+    density = np.exp(-0.005) / np.sqrt(2 * np.pi)
+    assert_near(result, 100 * (ndtr(0.1) - ndtr(-0.1)))
+    assert_near(result.greeks["spot"], ndtr(0.1))
+    assert_near(result.greeks["vol"], 100 * density)
+    assert_near(result.gammas["spot"]["spot"], density / 20)
+    assert (result.run.sampler, result.gamma_methods["price", "spot"]) == (sampler, "bump")
+
+
+def test_every_form_of_scenarios_matches_plain_runs(kernel, tmp_path):
+    rows = {"down": {"spot": 90}, "up": {"spot": 110}}
+    (tmp_path / "s.csv").write_text("scenario,spot\ndown,90\nup,110\n")
+    expected = [kernel.run(1000, inputs=row).value for row in rows.values()]
+    for given in rows, pd.DataFrame(rows).T, tmp_path / "s.csv":
+        scenarios = kernel.run(1000, scenarios=given).scenarios
+        assert {s.label: s.value for s in scenarios} == dict(zip(rows, expected, strict=True))
+    result = kernel.run(1000, ladder=("spot", 90, 110, 2))
+    assert [s.value for s in result.scenarios] == expected
+    assert result.scenarios[1].change.value == pytest.approx(expected[1] - result.value)
+
+
+def test_tables():
+    result = aj.record(lambda x: {"<y>": x * x}, {"x": 3}).compile().run(gammas="x")
+    assert result.to_frame().to_dict("list") == {
+        "output": ["<y>"] * 3,
+        "greek": ["", "x", "x"],
+        "gamma": ["", "", "x"],
+        "value": [9, 6, 2],
+        "error": [0, 0, 0],
+    }
+    assert "<td>&lt;y&gt;</td>" in result._repr_html_()
+    assert "<y>     x      x      2" in repr(result)
+
+
+def test_greeks_that_were_not_asked_for_are_not_zero():
+    tape = aj.record(lambda a, b: a.prod() * b, {"a": [2, 3], "b": 1})
+    greeks = tape.compile(greeks="a[1]").run().greeks
+    np.testing.assert_equal(greeks["a"].value, [np.nan, 2])
+    assert list(greeks) == ["a"] and "b" not in greeks
+    assert not tape.compile(greeks=[]).run().greeks
+    with pytest.raises(aj.InvalidError, match="shape"):
+        tape.compile().run(inputs={"a": [1]})
+
+
+def test_jumps_and_broken_greeks_are_warnings():
+    digital = aj.record(lambda k: aj.where(aj.normal() > k, 1, 0), {"k": 0.1})
+    with pytest.warns(aj.JumpWarning) as caught:
+        digital.compile()
+    assert (caught[0].filename, caught[0].message.inputs) == (__file__, ["k"])
+    assert not digital.check(paths=20_000, backend="bytecode")
+    with pytest.warns(aj.NotFiniteWarning):
+        aj.record(aj.sqrt, {"x": 0}).compile().run()
+
+
+def test_check(kernel):
+    check = kernel.tape.check(paths=20_000, backend="bytecode", seed=1)
+    assert check and [greek.input for greek in check.greeks] == list(INPUTS)
+    assert check.greeks[0].bumped == pytest.approx(ndtr(0.1), abs=0.02)
+    assert "bytecode" in check.html() and "bytecode" in set(check.to_frame()["check"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"inputs": {"sopt": 1}}, "did you mean 'spot'"),
+        ({"inputs": {"spot": "101"}}, "must be a number"),
+        ({"inputs": {"spot": np.nan}}, "finite"),
+        ({"paths": 1.5}, "whole number"),
+        ({"seed": -1}, "whole number"),
+        ({"sampler": "halton"}, "one of"),
+    ],
+)
+def test_bad_options(kernel, options, message):
+    with pytest.raises(aj.InvalidError, match=message):
+        kernel.run(**options)
+
+
+def test_saved_and_pickled_tapes_give_the_same_bits(kernel, tmp_path):
+    result = kernel.run(1000)
+    kernel.tape.save(tmp_path / "call.tape")
+    for tape in aj.load(tmp_path / "call.tape"), pickle.loads(pickle.dumps(kernel.tape)):
+        again = tape.compile(backend="bytecode").run(1000)
+        assert (tape.hash, again.greeks) == (kernel.tape.hash, result.greeks)
+    assert pickle.loads(pickle.dumps(result)).greeks == result.greeks
+    words = ["price", "call.tape", "--paths=1000", "--backend=bytecode", "--format=json"]
+    program = os.environ["ADJOIN_BUILD"] + "/adjoin"
+    report = json.loads(subprocess.check_output([program, *words], cwd=tmp_path))
+    assert report["outputs"]["price"]["value"] == result.value
+
+
+def test_parts(kernel):
+    job = pickle.loads(pickle.dumps(kernel.job(5000, seed=3)))
+    parts = [job.run_part(chunks) for chunks in job.split(3)]
+    assert job.merge(parts[::-1]).greeks == kernel.run(5000, seed=3).greeks
+    with pytest.raises(aj.InvalidError, match="missing"):
+        job.merge(parts[1:])
+
+
+def test_progress(kernel, capsys):
+    fractions = []
+    kernel.run(1000, progress=fractions.append, threads=1)
+    assert fractions == sorted(fractions) and fractions[-1] == 1
+    kernel.run(1000, progress=True)
+    assert "%" in capsys.readouterr().err
+    with pytest.raises(aj.CancelledError):
+        kernel.run(1e15, progress=lambda fraction: False)
+
+
+def test_another_thread_runs_during_a_run_and_can_interrupt_it(kernel):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        kernel.run(1e15, threads=1)
+    signal.signal(signal.SIGINT, previous)
+    assert kernel.run(10).run.paths == 10
