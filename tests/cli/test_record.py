@@ -38,6 +38,10 @@ class SavedTapes(ProgramTest):
         self.assertIn("digital.adj:4", self.run_program("record digital.adj -o d.tape")[1])
         self.assertEqual(self.report(f"price d.tape {RUN}")["warnings"][0]["line"], 4)
 
+    def test_a_tape_can_be_checked(self):
+        self.run_program("record call.adj -o call.tape")
+        self.assertTrue(self.report(f"check call.tape {RUN}")["passed"])
+
     def test_consts_are_fixed(self):
         self.assert_refused("price a.tape --set steps=52", "steps")
 
@@ -50,7 +54,8 @@ class SavedTapes(ProgramTest):
             (self.saved.replace(b"\r\n", b"\n"), "signature"),
         ]:
             (self.folder / "bad.tape").write_bytes(contents)
-            self.assert_refused("price bad.tape", "bad.tape", cause)
+            for command in "price", "check":
+                self.assert_refused(f"{command} bad.tape", "bad.tape", cause)
 
     def test_nothing_is_lost(self):
         self.write("broken.adj", "output y = (")

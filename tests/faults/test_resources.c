@@ -101,6 +101,36 @@ static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
     return gammas;
 }
 
+/* Hands each member the same part, which suits a team of one. */
+static bool echo(aj_part mine, aj_part *all, void *data, aj_error *error) {
+    (void)data, (void)error;
+    *all = mine;
+    return true;
+}
+
+/* Through a saved tape, and then through a part. */
+static double ship(const char *backend, aj_sampler sampler, aj_error *error) {
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 3;
+    run.sampler = sampler;
+    run.team = &(aj_team){sizeof(aj_team), .members = 1, .exchange = echo};
+    size_t length = 0;
+    aj_tape *tape = aj_script_record_text("t.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
+    char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;
+    aj_tape *loaded = bytes ? aj_tape_load_bytes("t.tape", bytes, length, NULL, error) : NULL;
+    aj_kernel *kernel = loaded ? aj_compile(loaded, &compile, error) : NULL;
+    aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
+    double greek = result ? aj_result_greek(result, "y[0]", "vol[1]").value : NAN;
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(loaded);
+    aj_string_free(bytes);
+    aj_tape_free(tape);
+    return greek;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -132,6 +162,10 @@ TEST(any_allocation_may_fail_on_the_way_to_a_price) {
 TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(check, "batched", AJ_PHILOX);
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
+}
+
+TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
+    fail_each_allocation(ship, "scalar", AJ_PHILOX);
 }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
@@ -194,6 +228,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
+        cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
         cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),
         cmocka_unit_test(ten_thousand_compiles_leave_nothing),
     };
