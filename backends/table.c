@@ -1,7 +1,7 @@
 /* The backends. One added here is listed, checked and tested with no other change. */
 #include "backends/backend.h"
 
-#define BACKENDS(X) X(scalar) X(batched) X(bytecode) X(simd)
+#define BACKENDS(X) X(scalar) X(batched) X(bytecode) X(simd) X(cuda) X(vulkan)
 
 #define DECLARE(name) extern const aj_backend aj_backend_##name;
 #define ADDRESS(name) &aj_backend_##name,

@@ -6,11 +6,12 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
      backends/*.c risk/*.c frontends/script/*.c frontends/market/*.c)
+include(${CMAKE_CURRENT_LIST_DIR}/Vulkan.cmake)
 add_library(adjoin_objects OBJECT ${library_sources})
 target_include_directories(adjoin_objects PUBLIC include ${PROJECT_SOURCE_DIR}
                            PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 target_link_libraries(adjoin_objects PUBLIC PkgConfig::SLEEF PkgConfig::XXHASH PkgConfig::JANSSON
-                      ${CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+                      ${CSV_LIBRARY} ${vulkan_libraries} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The vector routines are compiled once per instruction set; backends/cpu/isa.c chooses among them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

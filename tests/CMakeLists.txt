@@ -8,11 +8,20 @@ target_link_libraries(test_support PUBLIC adjoin_static PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+# lavapipe takes seconds to compile a kernel, so most tests are shown no Vulkan driver.
+option(ADJOIN_TEST_VULKAN_EVERYWHERE "Let every test that tries each backend try vulkan" OFF)
+if(NOT ADJOIN_TEST_VULKAN_EVERYWHERE)
+    set(without_vulkan VK_ICD_FILENAMES=none VK_DRIVER_FILES=none)
+endif()
+
 # Registers a command as a test, with a kernel cache of the build's own. Status 77 is a skip.
 function(adjoin_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
                          ENVIRONMENT ADJOIN_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
+    if(NOT name MATCHES "^(gpu\\.|backends\\.(every_backend|random_tapes))")
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${without_vulkan})
+    endif()
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

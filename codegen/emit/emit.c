@@ -1,5 +1,7 @@
 #include "codegen/emit/emit.h"
 
+#include "codegen/roll/constancy.h"
+
 typedef struct walker {
     const aj_rolled *rolled;
     const aj_dialect *dialect;
@@ -7,6 +9,7 @@ typedef struct walker {
     unsigned ways;
     const char *indent;
     aj_text *text;
+    const uint32_t *known; /* the constant words from `at` on, or NULL to read them all */
 } walker;
 
 /* Prints one way's expression for item `index` of some kind. */
@@ -56,6 +59,18 @@ static size_t fetch_offset(const aj_body *body, size_t fetch) {
     return offset;
 }
 
+static void print_word(const walker *w, size_t offset) {
+    if (w->known && w->known[offset] != AJ_NONE)
+        aj_text_printf(w->text, "%uu", w->known[offset]);
+    else
+        aj_text_printf(w->text, "SCHEDULE(at + %zuu)", offset);
+}
+
+static void advance(walker *w, size_t words) {
+    aj_text_printf(w->text, "%sat += %zuu;\n", w->indent, words);
+    w->known = w->known ? w->known + words : NULL;
+}
+
 static void print_fetch(const walker *w, size_t index, unsigned way) {
     static const char *const readers[] = {"WORK", "TABLE", "CONSTANT", "NORMAL", "UNIFORM"};
     const aj_fetch *fetch = &w->body->fetches.items[index];
@@ -64,8 +79,8 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
         print_literal(w, w->rolled->program->constants.items[literal]);
         return;
     }
-    aj_text_printf(w->text, "%s(SCHEDULE(at + %zuu)", readers[fetch->space],
-                   fetch_offset(w->body, index));
+    aj_text_printf(w->text, "%s(", readers[fetch->space]);
+    print_word(w, fetch_offset(w->body, index));
     if (!is_shared(fetch))
         aj_text_printf(w->text, ", %u", way);
     aj_text_add(w->text, ")");
@@ -128,7 +143,9 @@ static void assign(const walker *w, char letter, size_t index, size_t source) {
 static void store(const walker *w, size_t offset, char letter, size_t index) {
     aj_text_add(w->text, w->indent);
     for (unsigned way = 0; way < w->ways; way++) {
-        aj_text_printf(w->text, "STORE(SCHEDULE(at + %zuu), %u, ", offset, way);
+        aj_text_add(w->text, "STORE(");
+        print_word(w, offset);
+        aj_text_printf(w->text, ", %u, ", way);
         print_name(w, letter, index, way);
         aj_text_add(w->text, way + 1 < w->ways ? "); " : ");\n");
     }
@@ -177,11 +194,11 @@ static void emit_body(walker *w, size_t number) {
     w->indent = "    ";
     emit_head(w);
     aj_text_add(w->text, loops ? "    word trips = SCHEDULE(at + 1u);\n" : "");
-    aj_text_printf(w->text, "    at += %zuu;\n", layout.head);
+    advance(w, layout.head);
     aj_text_add(w->text, loops ? "    do {\n" : "");
     w->indent = loops ? "        " : "    ";
     emit_trip(w);
-    aj_text_printf(w->text, "%sat += %zuu;\n", w->indent, layout.trip);
+    advance(w, layout.trip);
     aj_text_add(w->text, loops ? "    } while (--trips != 0u);\n" : "");
     w->indent = "    ";
     for (size_t i = 0, offset = 0; i < body->instructions.count; i++)
@@ -194,14 +211,7 @@ static unsigned ways_of(const aj_rolled *rolled, const aj_dialect *dialect, size
     return dialect->ways ? dialect->ways(dialect, rolled, &rolled->bodies.items[body]) : 1;
 }
 
-void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
-    aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
-                      "kept from the last.\n");
-    for (size_t b = rolled->bodies.count; b--;) { /* they were made last to first */
-        walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b),
-                    "",     text};
-        emit_body(&w, b);
-    }
+static void emit_dispatch(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
     aj_text_add(text, "\nFUNCTION(run_schedule) {\n"
                       "    word end = SCHEDULE(0u);\n"
                       "    while (at < end) {\n"
@@ -210,6 +220,30 @@ void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text 
         aj_text_printf(text, "        case %zuu: at = CALL(body_%zu, %u); break;\n", b, b,
                        ways_of(rolled, dialect, b));
     aj_text_add(text, "        }\n    }\n    return end;\n}\n");
+}
+
+/* For a program in which each body runs once. */
+static void emit_sequence(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
+    aj_text_add(text, "\nFUNCTION(run_schedule) {\n");
+    for (size_t b = rolled->bodies.count; b--;)
+        aj_text_printf(text, "    at = CALL(body_%zu, %u);\n", b, ways_of(rolled, dialect, b));
+    aj_text_add(text, "    return at;\n}\n");
+}
+
+void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
+    aj_arena arena = {0};
+    uint32_t **known = dialect->specialises ? aj_constant_words(rolled, &arena) : NULL;
+    text->failed |= arena.failed;
+    aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
+                      "kept from the last.\n");
+    for (size_t b = rolled->bodies.count; b--;) { /* they were made last to first */
+        walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b),
+                    "",     text,    known ? known[b] : NULL};
+        emit_body(&w, b);
+    }
+    bool in_sequence = dialect->specialises && rolled->runs == rolled->bodies.count;
+    (in_sequence ? emit_sequence : emit_dispatch)(rolled, dialect, text);
+    aj_arena_free(&arena);
 }
 
 bool aj_rolled_calls(const aj_rolled *rolled, size_t native) {

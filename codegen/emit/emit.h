@@ -26,6 +26,9 @@ struct aj_dialect {
     /* How many independent reals a body works on at once, to hide latency; NULL means 1. With more,
      * each variable is an array and the prelude defines `aj_exp_each(array, ways)`. */
     unsigned (*ways)(const aj_dialect *dialect, const aj_rolled *rolled, const aj_body *body);
+    /* Whether what never varies in the schedule is printed rather than read. A GPU can then keep
+     * slots in registers, at the price of a new source for each length of a loop. */
+    bool specialises;
 };
 
 /* A call to native op `n` is printed as `native_n(a, b, ...)`, for the dialect to define. */

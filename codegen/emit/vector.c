@@ -21,7 +21,7 @@ static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const a
 }
 
 void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
-    vector_dialect d = {{"real", shape.fp32 ? "f" : "", shape.fp32, ways}, shape, 0};
+    vector_dialect d = {{"real", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
         d.work += rolled->bodies.items[b].trips * rolled->bodies.items[b].instructions.count;
     aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n\n%s",

@@ -16,8 +16,12 @@ endif()
 
 function(acceptance_test name)
     add_test(acceptance.${name} ${runner} ${ARGN})
+    set(environment ADJOIN_CACHE=${build}/kernel-cache)
+    if(NOT name STREQUAL core.vulkan) # the others then skip it, and say so
+        list(APPEND environment ${without_vulkan})
+    endif()
     set_tests_properties(acceptance.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
-                         ENVIRONMENT ADJOIN_CACHE=${build}/kernel-cache)
+                         ENVIRONMENT "${environment}")
 endfunction()
 
 execute_process(COMMAND ${build}/adjoin backends --format csv OUTPUT_VARIABLE listing)

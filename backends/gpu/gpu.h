@@ -1,0 +1,69 @@
+/* What the GPU backends share: the kernel's source, and the worker that cuts chunks into launches
+ * and merges their sums. A backend adds a compiler and a queue. */
+#ifndef AJ_BACKENDS_GPU_GPU_H
+#define AJ_BACKENDS_GPU_GPU_H
+
+#include "backends/backend.h"
+#include "codegen/emit/gpu.h"
+
+typedef struct aj_gpu_code aj_gpu_code;
+
+/* One worker's buffers on the device, and the commands on them, which take effect in order. */
+typedef struct aj_gpu_queue_table {
+    void *(*open)(const aj_gpu_code *code, aj_error *error);
+    /* The buffer's contents are lost. */
+    bool (*resize)(void *queue, aj_gpu_buffer buffer, size_t bytes, aj_error *error);
+    /* `data` may be reused as soon as this returns. */
+    bool (*write)(void *queue, aj_gpu_buffer buffer, size_t offset, const void *data, size_t bytes,
+                  aj_error *error);
+    bool (*launch)(void *queue, const aj_gpu_launch *launch, uint32_t groups, aj_error *error);
+    /* Waits for all that came before, and copies from the start of the buffer. */
+    bool (*read)(void *queue, aj_gpu_buffer buffer, void *data, size_t bytes, aj_error *error);
+    void (*close)(void *queue);
+} aj_gpu_queue_table;
+
+/* A GPU backend's code starts with this. */
+struct aj_gpu_code {
+    aj_code code;
+    const aj_build *build;
+    const aj_gpu_queue_table *queue;
+    aj_gpu_target target;
+    size_t memory, largest_buffer; /* the device's, in bytes */
+    aj_rolled rolled;              /* for the backend to free */
+    aj_gpu_traits traits;
+};
+
+/* For a backend's `emit`. */
+bool aj_gpu_emit_cuda_c(const aj_build *build, aj_text *source, aj_error *error);
+bool aj_gpu_emit_glsl(const aj_build *build, aj_text *source, aj_error *error);
+
+/* Sets `rolled` and `traits`, given the rest of the code, and fills `binary`: from the kernel
+ * cache, or else by `compile`. */
+typedef bool (*aj_gpu_compiler)(const aj_gpu_code *code, const char *source, aj_text *binary,
+                                aj_error *error);
+bool aj_gpu_build(aj_gpu_code *code, aj_gpu_compiler compile, aj_text *binary, aj_error *error);
+
+/* Runs one path, so that a driver that compiles late does it now, and a path that the device
+ * cannot run is refused now. */
+bool aj_gpu_rehearse(const aj_gpu_code *code, aj_error *error);
+
+/* Fails, saying that the device cuts a path's loops short. */
+bool aj_gpu_refuse_loops(const aj_gpu_code *code, aj_error *error);
+
+static inline aj_probe aj_probe_refusal(const aj_error *why) {
+    aj_probe probe = {0};
+    aj_format(probe.detail, sizeof probe.detail, "%s", why->message);
+    return probe;
+}
+
+void *aj_gpu_open(const aj_code *code, const aj_task *task, aj_error *error);
+bool aj_gpu_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
+void aj_gpu_close(void *worker);
+
+/* The rest of a GPU backend's table. Tangents store nothing and make each draw once, and so win
+ * with many more instructions than they would on a CPU. */
+#define AJ_GPU_BACKEND                                                                             \
+    .is_gpu = true, .has_fp32 = true, .storage_penalty = 3, .open = aj_gpu_open,                   \
+    .sum = aj_gpu_sum, .close = aj_gpu_close
+
+#endif

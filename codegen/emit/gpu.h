@@ -1,0 +1,94 @@
+/* The CUDA-C and GLSL dialects. Each has a short prelude of its own; the arithmetic, the draws and
+ * the sums are written once, in the gpu_*.prelude files, in what the two languages have in common.
+ *
+ * A kernel is one entry point that runs any of four passes. No thread waits for another and none
+ * adds to another's result, so the order of every sum is fixed by the source. */
+#ifndef AJ_CODEGEN_EMIT_GPU_H
+#define AJ_CODEGEN_EMIT_GPU_H
+
+#include "codegen/emit/emit.h"
+#include "engine/tape.h"
+
+/* What macros expand to, as a string. */
+#define AJ_SPELL(...) AJ_SPELL_AS_IS(__VA_ARGS__)
+#define AJ_SPELL_AS_IS(...) #__VA_ARGS__
+
+enum {
+    AJ_GPU_GROUP = 128, /* threads in a workgroup: the most that every Vulkan device allows */
+    AJ_GPU_LANES = 32   /* partial sums of each column of a piece */
+};
+
+/* A thread is a path. Consecutive threads run the samples of one piece, and then their twins. */
+typedef enum aj_gpu_pass {
+    AJ_MAKE_DRAWS, /* an item per thread and block of four draws, into the workspace */
+    AJ_RUN_PATHS,  /* an item per thread */
+    AJ_ADD_LANES,  /* an item per piece, column and lane */
+    AJ_ADD_PIECES, /* an item per piece and total: a sum of a column, or of a value's squares */
+    AJ_GPU_PASSES
+} aj_gpu_pass;
+
+/* In the order of a CUDA kernel's parameters and of a shader's bindings. */
+typedef enum aj_gpu_buffer {
+    AJ_GPU_WORDS,   /* the schedule, and then for each draw whether it is a normal */
+    AJ_GPU_PIECES,  /* of this launch */
+    AJ_GPU_NUMBERS, /* reals: the constants, and then each scenario's table */
+    AJ_GPU_WORK,    /* reals, as [row][thread]: the slots, and then any draws */
+    /* Of 8 bytes each. The first turns nonzero if the device cuts a loop short. Then for each piece
+     * come each column's first sample, each column's sum of deviations from that, and each value's
+     * sum of squared deviations. The lanes' partial sums follow. */
+    AJ_GPU_SUMS,
+    AJ_GPU_BUFFERS
+} aj_gpu_buffer;
+
+/* Some consecutive samples under one scenario. */
+typedef struct aj_gpu_piece {
+    uint32_t first_low, first_high, scramble, count;
+    uint32_t table; /* where it starts among the numbers */
+} aj_gpu_piece;
+
+/* What a pass is launched with, for the host and the kernel to declare alike.
+ *
+ *     first, end   the items to do
+ *     twins        2 for antithetic pairs, else 1
+ *     stride       threads for each piece, and again for its twins
+ *     draws        how many are in the workspace: all, or 0 if each is made where it is used
+ *     zero         0, which no optimiser can know */
+#define AJ_LAUNCH_FIELDS                                                                           \
+    pass, first, end, pieces, twins, stride, threads, lanes, columns, values, slots, draws,        \
+        seed_low, seed_high, zero
+
+typedef struct aj_gpu_launch {
+    uint32_t AJ_LAUNCH_FIELDS;
+} aj_gpu_launch;
+
+typedef struct aj_gpu_language {
+    const char *name;
+    const char *heading; /* what must come first in a source */
+    const char *prelude;
+    const char *declare, *suffix64, *suffix32; /* as in aj_dialect */
+    bool inlines_everything;
+    const char *(*source_of)(const aj_native *native);
+} aj_gpu_language;
+
+extern const aj_gpu_language aj_cuda_c, aj_glsl;
+
+typedef struct aj_gpu_target {
+    const aj_gpu_language *language;
+    bool fp32;
+    bool is_software;
+    bool lacks_fp64;     /* so that each sum is a pair of floats */
+    bool keeps_specials; /* a shader may ask for IEEE's infinities, NaN and signed zeros */
+} aj_gpu_target;
+
+/* What the host must know of a kernel. */
+typedef struct aj_gpu_traits {
+    bool needs_draws; /* in the workspace, whatever the sampler */
+    double cost;      /* of a path, in additions */
+    size_t loops;     /* how many times, at least, a path goes round any loop */
+} aj_gpu_traits;
+
+/* Fails with AJ_UNAVAILABLE if a native op brings no source in the language. */
+bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target target,
+                 aj_gpu_traits *traits, aj_text *text, aj_error *error);
+
+#endif
