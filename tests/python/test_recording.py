@@ -101,6 +101,16 @@ def test_a_rule_replaces_the_derivative_and_serves_second_order():
         grow.derivative(lambda x, rate: (0, 0))
 
 
+def test_a_wrong_rule_is_caught():
+    right, wrong = aj.op(lambda x: x**3), aj.op(lambda x: x**3)
+    right.derivative(lambda x: 3 * x**2)
+    wrong.derivative(lambda x: 3.1 * x**2)
+    right.check(backend="bytecode")
+    aj.sigmoid.check(at=1, backend="bytecode")
+    with pytest.raises(aj.InvalidError, match="fails"):
+        wrong.check(backend="bytecode")
+
+
 def test_ops_cross_between_python_and_scripts(tmp_path):
     @aj.op
     def total(xs):

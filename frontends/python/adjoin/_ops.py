@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ._arrays import as_array, elementwise
-from ._library import Arena, Pointer, call, callback, ffi, lib, own, text
+from ._library import Arena, Pointer, call, callback, each, ffi, lib, own, text
 from ._values import current, from_c, located, recording_on, to_c
 from .errors import InvalidError
 
@@ -91,6 +91,22 @@ class Op:
         call(lib.aj_ops_add_rule, self._owner.registry, self._c.name, _expand_rule, ffi.NULL)
         self._owner.rule = rule
         return rule
+
+    def check(self, at: float | None = None, backend: str = "auto") -> None:
+        """Raise InvalidError if the op fails the checks of `adjoin ops`, as a wrong rule does.
+
+        It is tried at sampled points, or with its first argument `at`.
+        """
+        arena = Arena()
+        registry = own(lib.aj_ops_new(), lib.aj_ops_free)
+        call(lib.aj_ops_import, registry, self._c)
+        options = arena.options("aj_op_check_options", op=self._c.name)
+        options.backend = arena.string(backend)
+        options.at = ffi.NULL if at is None else arena.array("double", [at])
+        with call(lib.aj_check_ops, registry, options, free=lib.aj_op_report_free) as report:
+            for finding in each(lib.aj_op_report_finding, report):
+                if not finding.passed:
+                    raise InvalidError(f"the op '{self.__name__}' fails: {text(finding.detail)}")
 
 
 def _python_name(name: str) -> str:
