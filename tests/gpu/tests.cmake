@@ -10,9 +10,12 @@ if(vulkan_libraries)
     find_library(VULKAN_VALIDATION VkLayer_khronos_validation)
     if(VULKAN_VALIDATION)
         set(validated gpu.kernels gpu.refusals gpu.vulkan_faults backends.every_backend)
-        set_property(TEST ${validated} APPEND PROPERTY ENVIRONMENT
-                     VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
-                     VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+        set(layer VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation)
+        if(NOT ADJOIN_SANITIZE) # in version 1.3.239 these checks leak memory of their own
+            list(APPEND layer
+                 VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+        endif()
+        set_property(TEST ${validated} APPEND PROPERTY ENVIRONMENT ${layer})
         set_property(TEST ${validated} PROPERTY FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
     endif()
 endif()
