@@ -26,15 +26,15 @@ static void split_scrambles(aj_schedule *s, uint64_t largest) {
 }
 
 aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths) {
-    return aj_schedule_batched(tape, sampler, paths, 0);
+    return aj_schedule_batched(tape, sampler, paths, 0, 0);
 }
 
 aj_schedule aj_schedule_batched(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
-                                uint64_t batches) {
+                                uint64_t batches, size_t hoisted) {
     if (tape->draws.count == 0)
         return (aj_schedule){.samples = 1, .chunks = 1, .size = 1};
     aj_schedule s = {.samples = sampler == AJ_ANTITHETIC ? (paths + 1) / 2 : paths};
-    uint64_t affordable = NODES_PER_CHUNK / (tape->program.nodes.count + 1);
+    uint64_t affordable = NODES_PER_CHUNK / (tape->program.nodes.count - hoisted + 1);
     uint64_t largest = aj_smaller(aj_larger(affordable, WHOLE_BLOCKS), LARGEST_CHUNK);
     if (sampler == AJ_SOBOL) {
         split_scrambles(&s, largest);

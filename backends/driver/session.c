@@ -59,6 +59,13 @@ static bool locate_terms(aj_session *s) {
     return s->term_figures != NULL;
 }
 
+/* Each chunk is carried back through the hoisted work, so that work must not make chunks small. */
+static size_t hoisted_nodes(const aj_kernel *kernel) {
+    size_t all = kernel->tape->program.nodes.count;
+    size_t per_path = kernel->backend->is_oracle ? all : kernel->plan.hoisted.kernel.nodes.count;
+    return all - aj_smaller(per_path, all);
+}
+
 bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job *job,
                      aj_error *error) {
     *session = (aj_session){.kernel = kernel,
@@ -69,8 +76,8 @@ bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job 
     if (!check_options(&job->options, error) || !check_scenarios(kernel, job, error) ||
         !aj_stream_open(&session->stream, kernel->tape, &job->options, error))
         return false;
-    session->schedule =
-        aj_schedule_batched(kernel->tape, job->options.sampler, job->options.paths, job->batches);
+    session->schedule = aj_schedule_batched(kernel->tape, job->options.sampler, job->options.paths,
+                                            job->batches, hoisted_nodes(kernel));
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
     return (fill_tables(session) && locate_terms(session)) || aj_fail_memory(error);

@@ -182,6 +182,19 @@ TEST(bad_requests_are_refused_by_name) {
     aj_kernel_free(kernel);
 }
 
+TEST(hoisted_work_does_not_multiply_the_chunks) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value x = aj_input(tape, "x", 1);
+    for (int i = 0; i < 50000; i++)
+        x = aj_sqrt(x);
+    aj_output(tape, "y", aj_mul(x, aj_normal(tape)));
+    aj_kernel *kernel = compiled(tape, "bytecode");
+    aj_run_options run = aj_run_defaults();
+    run.paths = 1 << 20;
+    assert_int_equal(aj_count_chunks(kernel, &run, NULL), 128);
+    aj_kernel_free(kernel);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_error_is_the_exact_sample_figure),
@@ -190,6 +203,7 @@ int main(void) {
         cmocka_unit_test(a_jump_names_its_inputs_and_outputs),
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(chunks_cover_every_sample_once),
+        cmocka_unit_test(hoisted_work_does_not_multiply_the_chunks),
         cmocka_unit_test(paths_count_past_two_to_the_32),
         cmocka_unit_test(bad_requests_are_refused_by_name),
     };
