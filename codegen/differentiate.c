@@ -14,6 +14,10 @@ int aj_pair_order(const void *a, const void *b) {
     return (x->input > y->input) - (x->input < y->input);
 }
 
+static size_t most_work(const aj_derivative_request *request) {
+    return request->most_steps ? aj_smaller(request->most_steps, MOST_WORK) : MOST_WORK;
+}
+
 static void add_results(aj_sweep *s, aj_derivatives *d) {
     for (size_t r = 0; r < s->from->results.count; r++)
         aj_build_result(&s->builder, s->names[s->from->results.items[r]]);
@@ -38,7 +42,7 @@ static outcome attempt(aj_sweep *s, aj_mode mode, size_t budget, aj_derivatives 
     s->builder = (aj_builder){.program = &d->program};
     s->reverse = mode == AJ_REVERSE;
     s->work = s->found.count = 0;
-    s->budget = aj_smaller(budget, MOST_WORK);
+    s->budget = aj_smaller(budget, most_work(s->request));
     (s->reverse ? aj_sweep_reverse : aj_sweep_tangent)(s);
     if (!aj_sweep_going(s))
         return aj_builder_close(&s->builder) ? OVER_BUDGET : NO_MEMORY;
@@ -71,7 +75,7 @@ static outcome build_cheaper(aj_sweep *s, aj_derivatives *d) {
             return challenge(s, d);
         if (result == OVER_BUDGET)
             result = attempt(s, AJ_TANGENT, 2 * budget, d);
-        if (result != OVER_BUDGET || budget >= MOST_WORK)
+        if (result != OVER_BUDGET || budget >= most_work(s->request))
             return result;
     }
 }
@@ -88,8 +92,8 @@ bool aj_differentiate(const aj_program *program, const aj_derivative_request *re
     aj_sweep_close(&sweep);
     if (result == OVER_BUDGET)
         return aj_fail(error, AJ_INVALID,
-                       "these Greeks are past the limit of %d chain-rule steps; ask for fewer",
-                       MOST_WORK);
+                       "these Greeks are past the limit of %zu chain-rule steps; ask for fewer",
+                       most_work(request));
     return result == BUILT || aj_fail_memory(error);
 }
 

@@ -30,6 +30,7 @@ typedef struct aj_derivative_request {
     bool recompute; /* see codegen/recompute.h */
     aj_mode mode;
     double storage_penalty; /* for AJ_CHEAPER_MODE: see aj_backend */
+    size_t most_steps;      /* of the chain rule, past which it is refused; 0 is the usual limit */
 } aj_derivative_request;
 
 typedef struct aj_derivatives {

@@ -88,17 +88,48 @@ static bool make_host(const aj_plan_request *request, aj_program *whole, aj_plan
     return ok;
 }
 
+/* Replaces the plan's kernel. It fails as invalid past `most_steps` of the chain rule. */
+static bool make_kernel(const aj_plan_request *request, const aj_program *whole, bool no_hoist,
+                        size_t most_steps, aj_plan *plan, aj_error *error) {
+    aj_plan_free(plan);
+    plan->inputs = request->tape->inputs.count;
+    plan->outputs = request->tape->outputs.count;
+    aj_derivative_request hopeful = {.hopeful = true,
+                                     .mode = request->mode,
+                                     .storage_penalty = request->storage_penalty,
+                                     .most_steps = most_steps};
+    bool split =
+        aj_hoist(whole, no_hoist, &plan->hoisted) && choose_entries(whole, request->wanted, plan);
+    return (split || aj_fail_memory(error)) &&
+           differentiate_kernel(plan, hopeful, &plan->kernel, error);
+}
+
+/* Hoisting can turn a few inputs into a table entry per date. With an output per date as well, both
+ * modes are then quadratic, where tangents by the inputs are linear. So where the hoisted kernel
+ * far outgrows the tape, the two take turns under a growing budget. */
+static bool choose_kernel(const aj_plan_request *request, const aj_program *whole, aj_plan *plan,
+                          aj_error *error) {
+    enum { LEAST_STEPS = 50000, STEPS_PER_NODE = 16, LAST_TURN = 2000000 };
+    bool contested =
+        !request->no_hoist && request->mode != AJ_REVERSE && whole->results.count > STEPS_PER_NODE;
+    for (size_t steps = LEAST_STEPS + STEPS_PER_NODE * whole->nodes.count; contested; steps *= 4) {
+        for (int no_hoist = 0; no_hoist <= 1; no_hoist++) {
+            aj_error refusal;
+            if (make_kernel(request, whole, no_hoist, steps, plan, &refusal))
+                return true;
+            if (refusal.status != AJ_INVALID)
+                return aj_fail_as(error, &refusal);
+        }
+        contested = steps < LAST_TURN;
+    }
+    return make_kernel(request, whole, request->no_hoist, 0, plan, error);
+}
+
 bool aj_plan_make(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
-    const aj_tape *tape = request->tape;
-    *plan = (aj_plan){.inputs = tape->inputs.count, .outputs = tape->outputs.count};
-    aj_derivative_request hopeful = {
-        .hopeful = true, .mode = request->mode, .storage_penalty = request->storage_penalty};
+    *plan = (aj_plan){0};
     aj_program whole;
-    bool split = aj_simplify(&tape->program, &whole) &&
-                 aj_hoist(&whole, request->no_hoist, &plan->hoisted) &&
-                 choose_entries(&whole, request->wanted, plan);
-    bool ok = (split || aj_fail_memory(error)) &&
-              differentiate_kernel(plan, hopeful, &plan->kernel, error) &&
+    bool ok = (aj_simplify(&request->tape->program, &whole) || aj_fail_memory(error)) &&
+              choose_kernel(request, &whole, plan, error) &&
               make_host(request, &whole, plan, error);
     aj_program_free(&whole);
     return ok;

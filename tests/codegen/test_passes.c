@@ -142,6 +142,22 @@ TEST(tangents_on_the_tape_give_second_derivatives) {
     aj_tape_free(tape);
 }
 
+TEST(a_profile_costs_in_proportion_to_its_dates) {
+    enum { DATES = 500 };
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value vol = aj_input(tape, "vol", 0.2), level = aj_number(0);
+    for (int date = 0; date < DATES; date++) {
+        char name[16];
+        aj_format(name, sizeof name, "at%d", date);
+        level = aj_add(level, aj_mul(aj_mul(vol, 2.0 + date), aj_normal(tape)));
+        aj_output(tape, name, level);
+    }
+    aj_plan plan = planned(tape, false);
+    assert_int_equal(plan.columns, 2 * DATES);
+    assert_int_equal(plan.host.pairs.count, DATES);
+    aj_plan_free(&plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(simplify_folds_shares_and_drops),
@@ -150,6 +166,7 @@ int main(void) {
         cmocka_unit_test(hoisting_leaves_only_work_on_draws),
         cmocka_unit_test(the_cheaper_mode_is_chosen),
         cmocka_unit_test(a_book_costs_in_proportion_to_its_trades),
+        cmocka_unit_test(a_profile_costs_in_proportion_to_its_dates),
         cmocka_unit_test(tangents_on_the_tape_give_second_derivatives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
