@@ -1,6 +1,7 @@
 #include "backends/driver/session.h"
 
 #include "backends/driver/result.h"
+#include "backends/driver/twins.h"
 #include "base/clock.h"
 
 #include <inttypes.h>
@@ -161,6 +162,8 @@ static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total
 bool aj_session_conclude(aj_session *session, aj_outcome *outcome, aj_error *error) {
     const aj_job *job = session->job;
     const aj_subtree *total = aj_tally_total(&session->tally);
+    if (!aj_expose_cancelled(session, total->moments, error))
+        return false;
     for (size_t k = 0; k < job->scenarios; k++) {
         outcome->results[k] = conclude_scenario(session, total, k);
         if (outcome->results[k])

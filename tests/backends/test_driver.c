@@ -195,6 +195,26 @@ TEST(hoisted_work_does_not_multiply_the_chunks) {
     aj_kernel_free(kernel);
 }
 
+TEST(twins_do_not_hide_an_infinite_slope) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value t = aj_input(tape, "t", 0), spot = aj_input(tape, "spot", 100), z = aj_normal(tape);
+    aj_value level = aj_mul(spot, aj_exp(aj_mul(aj_sqrt(t), z)));
+    aj_output(tape, "at", aj_max(aj_sub(level, 100), 0));
+    aj_output(tape, "out", aj_max(aj_sub(level, 110), 0));
+    aj_kernel *kernel = compiled(tape, "bytecode");
+    aj_run_options run = aj_run_defaults();
+    run.paths = 1000;
+    run.sampler = AJ_ANTITHETIC;
+    aj_error error;
+    aj_result *result = aj_run(kernel, &run, &error);
+    assert_succeeds(result, error);
+    assert_exactly(aj_result_greek(result, "at", "t").value, NAN);
+    assert_exactly(aj_result_greek(result, "at", "spot").value, 0.5);
+    assert_exactly(aj_result_greek(result, "out", "t").value, 0);
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_error_is_the_exact_sample_figure),
@@ -204,6 +224,7 @@ int main(void) {
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(chunks_cover_every_sample_once),
         cmocka_unit_test(hoisted_work_does_not_multiply_the_chunks),
+        cmocka_unit_test(twins_do_not_hide_an_infinite_slope),
         cmocka_unit_test(paths_count_past_two_to_the_32),
         cmocka_unit_test(bad_requests_are_refused_by_name),
     };
