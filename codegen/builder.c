@@ -1,5 +1,15 @@
 #include "codegen/builder.h"
 
+/* An equal node would read the same newest operand, so each node lists the first few that have it as
+ * their newest. That search stays in memory just written; a hash table, which on a long program
+ * misses the cache every time, holds only the leaves and the readers beyond those few. */
+enum { LISTED_READERS = 4 };
+
+/* Both are a node's number plus 1, or 0 for none. */
+struct aj_builder_links {
+    aj_id first_reader, next_sibling;
+};
+
 struct aj_builder_slot {
     uint32_t hash;
     aj_id successor; /* the node's number plus 1, or 0 where empty */
@@ -79,8 +89,7 @@ static aj_id append(aj_program *program, const key *k) {
     return aj_program_append(program, node, k->operands);
 }
 
-/* Draws differ in their numbers, so they are never merged. */
-static aj_id share(aj_builder *b, key k) {
+static aj_id share_by_hash(aj_builder *b, key k) {
     b->failed = b->failed || !make_room(b);
     if (b->failed)
         return 0;
@@ -94,6 +103,37 @@ static aj_id share(aj_builder *b, key k) {
     b->slots[at] = (struct aj_builder_slot){hash, id + 1};
     b->used++;
     return b->failed ? 0 : id;
+}
+
+static bool link_all_nodes(aj_builder *b) {
+    while (b->links.count <= b->program->nodes.count)
+        if (!aj_push(&b->links, (struct aj_builder_links){0}))
+            return false;
+    return true;
+}
+
+/* Draws differ in their numbers, so they are never merged. */
+static aj_id share(aj_builder *b, key k) {
+    if (k.count == 0)
+        return share_by_hash(b, k);
+    b->failed = b->failed || !link_all_nodes(b);
+    if (b->failed)
+        return 0;
+    size_t newest = 0;
+    for (size_t i = 0; i < k.count; i++)
+        newest = aj_larger(newest, k.operands[i]);
+    aj_id *link = &b->links.items[newest].first_reader;
+    for (int listed = 0; listed < LISTED_READERS; listed++) {
+        if (*link == 0) {
+            *link = append(b->program, &k) + 1;
+            b->failed = *link == 0;
+            return b->failed ? 0 : *link - 1;
+        }
+        if (matches(b->program, *link - 1, &k))
+            return *link - 1;
+        link = &b->links.items[*link - 1].next_sibling;
+    }
+    return share_by_hash(b, k);
 }
 
 aj_id aj_build_constant(aj_builder *builder, double number) {
@@ -207,6 +247,7 @@ void aj_build_result(aj_builder *builder, aj_id id) {
 }
 
 bool aj_builder_close(aj_builder *builder) {
+    free(builder->links.items);
     free(builder->slots);
     *builder = (aj_builder){.program = builder->program, .failed = builder->failed};
     return !builder->failed;
@@ -215,8 +256,5 @@ bool aj_builder_close(aj_builder *builder) {
 bool aj_builder_finish(aj_builder *builder) {
     if (!aj_builder_close(builder))
         return false;
-    aj_program whole = *builder->program;
-    bool ok = aj_program_slice(&whole, &whole.results, builder->program);
-    aj_program_free(&whole);
-    return ok;
+    return aj_program_prune(builder->program);
 }

@@ -9,6 +9,7 @@
 typedef struct aj_builder {
     aj_program *program;
     bool failed;
+    AJ_VECTOR(struct aj_builder_links) links;
     struct aj_builder_slot *slots;
     size_t slot_count, used;
 } aj_builder;

@@ -1,11 +1,11 @@
-/* Chooses the mode. Either can be quadratic where the other is linear, and counting costs as much
- * as building, so both are built under a budget that grows until one fits. */
+/* Chooses the mode. Either can be quadratic where the other is linear, so each is first rehearsed,
+ * building nothing, under a budget that grows until one fits. Only a close call builds both. */
 #include "codegen/recompute.h"
 #include "codegen/sweep.h"
 
 enum { MOST_WORK = 4 * AJ_MAX_NODES };
 
-typedef enum outcome { BUILT, OVER_BUDGET, NO_MEMORY } outcome;
+static const size_t TOO_MUCH = SIZE_MAX;
 
 int aj_pair_order(const void *a, const void *b) {
     const aj_pair *x = a, *y = b;
@@ -35,66 +35,77 @@ static void trade_storage_for_work(aj_sweep *s, aj_program *program) {
     aj_program_free(&storing);
 }
 
-static outcome attempt(aj_sweep *s, aj_mode mode, size_t budget, aj_derivatives *d) {
-    aj_derivatives_free(d);
-    d->program.natives = s->from->natives;
-    d->mode = mode;
-    s->builder = (aj_builder){.program = &d->program};
+static void sweep_into(aj_sweep *s, aj_mode mode, size_t budget, aj_program *program) {
+    s->builder = (aj_builder){.program = program, .failed = s->builder.failed};
     s->reverse = mode == AJ_REVERSE;
     s->work = s->found.count = 0;
     s->budget = aj_smaller(budget, most_work(s->request));
     (s->reverse ? aj_sweep_reverse : aj_sweep_tangent)(s);
-    if (!aj_sweep_going(s))
-        return aj_builder_close(&s->builder) ? OVER_BUDGET : NO_MEMORY;
-    add_results(s, d);
-    if (aj_builder_close(&s->builder) && s->reverse && s->request->recompute && s->work)
-        trade_storage_for_work(s, &d->program);
-    return aj_builder_finish(&s->builder) ? BUILT : NO_MEMORY;
 }
 
-/* Replaces the reverse-mode program in `d` if tangents are cheaper. */
-static outcome challenge(aj_sweep *s, aj_derivatives *d) {
+/* The chain-rule steps that a mode takes, or TOO_MUCH. */
+static size_t rehearse(aj_sweep *s, aj_mode mode, size_t budget) {
+    sweep_into(s, mode, budget, NULL);
+    return aj_sweep_going(s) ? s->work : TOO_MUCH;
+}
+
+static void build(aj_sweep *s, aj_mode mode, aj_derivatives *d) {
+    *d = (aj_derivatives){.program.natives = s->from->natives, .mode = mode};
+    sweep_into(s, mode, MOST_WORK, &d->program);
+    if (!s->builder.failed)
+        add_results(s, d);
+    if (aj_builder_close(&s->builder) && s->reverse && s->request->recompute && s->work)
+        trade_storage_for_work(s, &d->program);
+    s->builder.failed = !aj_builder_finish(&s->builder);
+}
+
+static void build_both(aj_sweep *s, aj_derivatives *d) {
+    aj_derivatives rival;
+    build(s, AJ_REVERSE, d);
+    build(s, AJ_TANGENT, &rival);
     double allowed = s->request->storage_penalty * (double)d->program.nodes.count;
-    if (s->work == 0)
-        return BUILT;
-    aj_derivatives rival = {0};
-    outcome result = attempt(s, AJ_TANGENT, (size_t)(1.5 * allowed), &rival);
-    if (result == BUILT && (double)rival.program.nodes.count < allowed) {
+    if ((double)rival.program.nodes.count < allowed) {
         aj_derivatives loser = *d;
         *d = rival;
         rival = loser;
     }
     aj_derivatives_free(&rival);
-    return result == NO_MEMORY ? NO_MEMORY : BUILT;
 }
 
-static outcome build_cheaper(aj_sweep *s, aj_derivatives *d) {
-    for (size_t budget = 4 * s->from->nodes.count + 1000;; budget *= 3) {
-        outcome result = attempt(s, AJ_REVERSE, budget, d);
-        if (result == BUILT)
-            return challenge(s, d);
-        if (result == OVER_BUDGET)
-            result = attempt(s, AJ_TANGENT, 2 * budget, d);
-        if (result != OVER_BUDGET || budget >= most_work(s->request))
-            return result;
+/* False if no mode that may be used fits the limit. */
+static bool build_cheaper(aj_sweep *s, aj_derivatives *d) {
+    aj_mode asked = s->request->mode;
+    size_t nodes = s->from->nodes.count, reverse = TOO_MUCH, tangent = TOO_MUCH;
+    for (size_t budget = 0; reverse == TOO_MUCH && tangent == TOO_MUCH;) {
+        if (s->builder.failed || budget >= most_work(s->request))
+            return false;
+        budget = budget ? 3 * budget : 4 * nodes + 1000;
+        if (asked != AJ_TANGENT)
+            reverse = rehearse(s, AJ_REVERSE, budget);
+        /* Steps overstate a tangent's instructions, since many only pass a derivative on. */
+        double rival = 1.5 * s->request->storage_penalty * ((double)nodes + (double)reverse);
+        if (asked != AJ_REVERSE)
+            tangent = rehearse(s, AJ_TANGENT, reverse == TOO_MUCH ? 2 * budget : (size_t)rival);
     }
+    if (tangent == TOO_MUCH || tangent <= reverse)
+        build(s, tangent == TOO_MUCH ? AJ_REVERSE : AJ_TANGENT, d);
+    else
+        build_both(s, d);
+    return true;
 }
 
 bool aj_differentiate(const aj_program *program, const aj_derivative_request *request,
                       aj_derivatives *derivatives, aj_error *error) {
     *derivatives = (aj_derivatives){0};
     aj_sweep sweep = {.from = program, .request = request};
-    outcome result = NO_MEMORY;
-    if (aj_sweep_open(&sweep))
-        result = request->mode == AJ_CHEAPER_MODE
-                     ? build_cheaper(&sweep, derivatives)
-                     : attempt(&sweep, request->mode, MOST_WORK, derivatives);
+    sweep.builder.failed = !aj_sweep_open(&sweep);
+    bool fits = build_cheaper(&sweep, derivatives);
     aj_sweep_close(&sweep);
-    if (result == OVER_BUDGET)
-        return aj_fail(error, AJ_INVALID,
+    if (sweep.builder.failed)
+        return aj_fail_memory(error);
+    return fits || aj_fail(error, AJ_INVALID,
                        "these Greeks are past the limit of %zu chain-rule steps; ask for fewer",
-                       most_work(request));
-    return result == BUILT || aj_fail_memory(error);
+ most_work(request));
 }
 
 void aj_derivatives_free(aj_derivatives *derivatives) {

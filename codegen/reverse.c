@@ -54,12 +54,12 @@ void aj_sweep_reverse(aj_sweep *sweep) {
         aj_sweep_value(sweep, i);
         a.of[i] = AJ_NONE;
     }
-    sweep->forward = sweep->builder.program->nodes.count;
+    sweep->forward = sweep->builder.program ? sweep->builder.program->nodes.count : 0;
     for (size_t r = 0; r < sweep->request->results && aj_sweep_going(sweep); r++) {
         aj_id id = sweep->from->results.items[r];
         if (!sweep->active[id])
             continue;
-        a.of[id] = aj_build_constant(&sweep->builder, 1);
+        a.of[id] = aj_sweep_unit(sweep);
         enqueue(&a, id);
         while (a.count && aj_sweep_going(sweep))
             pass_back(sweep, &a, r);

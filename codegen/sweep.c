@@ -87,7 +87,7 @@ void aj_sweep_close(aj_sweep *sweep) {
 
 void aj_sweep_value(aj_sweep *sweep, aj_id id) {
     const aj_node *node = &sweep->from->nodes.items[id];
-    if (sweep->in_place)
+    if (sweep->in_place || !sweep->builder.program)
         sweep->names[id] = id;
     else if (node->count && (node->op == AJ_OP_STOP || node->op == AJ_OP_ATTACH))
         sweep->names[id] = sweep->names[aj_operands(sweep->from, node)[0]];
@@ -180,6 +180,8 @@ static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
 
 aj_id aj_sweep_carry(aj_sweep *sweep, aj_id id, size_t k, aj_id seed, aj_id sum) {
     sweep->work++;
+    if (!sweep->builder.program)
+        return 0;
     aj_id term = times_partial(sweep, id, k, seed);
     return sum == AJ_NONE ? term : aj_build2(&sweep->builder, AJ_OP_ADD, sum, term);
 }

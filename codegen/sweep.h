@@ -18,7 +18,7 @@ typedef struct aj_sweep {
     aj_id *names;    /* each node's value in the new program */
     bool in_place;   /* the new program starts as a copy of `from`, rules and all */
     bool reverse;
-    aj_builder builder;
+    aj_builder builder; /* with no program, the sweep is a rehearsal that only counts its work */
     size_t forward;      /* how many new nodes come before the backward sweeps */
     size_t work, budget; /* a sweep gives up once it has carried more derivatives than this */
     AJ_VECTOR(aj_derivative) found;
@@ -31,6 +31,11 @@ void aj_sweep_close(aj_sweep *sweep);
 
 static inline bool aj_sweep_going(const aj_sweep *sweep) {
     return !sweep->builder.failed && sweep->work <= sweep->budget;
+}
+
+/* The derivative of a value by itself. */
+static inline aj_id aj_sweep_unit(aj_sweep *sweep) {
+    return sweep->builder.program ? aj_build_constant(&sweep->builder, 1) : 0;
 }
 
 /* Builds a node's value in the new program. */

@@ -48,7 +48,7 @@ static void visit(aj_sweep *s, tangents *t, aj_id id) {
     const aj_node *node = &s->from->nodes.items[id];
     aj_sweep_value(s, id);
     if (s->active[id] && node->op == AJ_OP_INPUT) {
-        tangent unit = {node->immediate, aj_build_constant(&s->builder, 1)};
+        tangent unit = {node->immediate, aj_sweep_unit(s)};
         s->builder.failed |= !aj_push(&t->all, unit);
     } else if (s->active[id]) {
         push_forward(s, t, id);

@@ -5,7 +5,13 @@ bool aj_guard_make(const aj_tape *tape, aj_guard *guard) {
     for (aj_id i = 0; i < tape->program.nodes.count; i++)
         if (tape->program.nodes.items[i].op == AJ_OP_REQUIRE && !aj_push(&guard->nodes, i))
             return false;
-    return !guard->nodes.count || aj_program_slice(&tape->program, &guard->nodes, &guard->program);
+    if (!guard->nodes.count)
+        return true;
+    aj_program whole;
+    bool ok = aj_program_copy(&tape->program, &whole) && aj_assign(&whole.results, &guard->nodes) &&
+              aj_program_prune(&whole) && aj_program_copy(&whole, &guard->program);
+    aj_program_free(&whole);
+    return ok;
 }
 
 static bool refuse(const aj_tape *tape, aj_id id, aj_error *error) {

@@ -23,26 +23,38 @@ aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, c
     return aj_program_append(to, node, operands);
 }
 
-bool aj_program_slice(const aj_program *from, const aj_ids *results, aj_program *to) {
-    *to = (aj_program){.natives = from->natives};
-    aj_id *names = calloc(from->nodes.count + 1, sizeof *names); /* at first, whether needed */
+/* Moves a node down to the end of what is kept, and returns its new number. */
+static aj_id keep(aj_program *kept, const aj_program *whole, aj_node node, const aj_id *names) {
+    for (size_t k = 0; k < node.count; k++)
+        kept->operands.items[kept->operands.count + k] = names[whole->operands.items[node.first + k]];
+    node.first = (uint32_t)kept->operands.count;
+    kept->operands.count += node.count;
+    if (node.op == AJ_OP_CONST) {
+        kept->constants.items[kept->constants.count] = whole->constants.items[node.immediate];
+        node.immediate = (uint32_t)kept->constants.count++;
+    }
+    kept->nodes.items[kept->nodes.count] = node;
+    return (aj_id)kept->nodes.count++;
+}
+
+bool aj_program_prune(aj_program *program) {
+    const aj_program whole = *program;
+    aj_id *names = calloc(whole.nodes.count + 1, sizeof *names); /* at first, whether needed */
     if (!names)
         return false;
-    for (size_t r = 0; r < results->count; r++)
-        names[results->items[r]] = true;
-    for (size_t i = from->nodes.count; i--;)
-        for (size_t k = 0; names[i] && k < from->nodes.items[i].count; k++)
-            names[aj_operands(from, &from->nodes.items[i])[k]] = true;
-    bool ok = true;
-    for (size_t i = 0; ok && i < from->nodes.count; i++)
-        if (names[i]) {
-            names[i] = aj_program_append_like(to, from, (aj_id)i, names);
-            ok = names[i] != AJ_NONE;
-        }
-    for (size_t r = 0; ok && r < results->count; r++)
-        ok = aj_push(&to->results, names[results->items[r]]);
+    for (size_t r = 0; r < whole.results.count; r++)
+        names[whole.results.items[r]] = true;
+    for (size_t i = whole.nodes.count; i--;)
+        for (size_t k = 0; names[i] && k < whole.nodes.items[i].count; k++)
+            names[aj_operands(&whole, &whole.nodes.items[i])[k]] = true;
+    program->nodes.count = program->operands.count = program->constants.count = 0;
+    for (size_t i = 0; i < whole.nodes.count; i++)
+        if (names[i])
+            names[i] = keep(program, &whole, whole.nodes.items[i], names);
+    for (size_t r = 0; r < whole.results.count; r++)
+        program->results.items[r] = names[whole.results.items[r]];
     free(names);
-    return ok;
+    return true;
 }
 
 bool aj_program_copy(const aj_program *from, aj_program *to) {
