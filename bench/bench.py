@@ -197,7 +197,7 @@ def main() -> None:
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "memory": memory}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
-    parser.add_argument("--payoffs", nargs="+", default=[*WORKLOADS, "basket", "tangle"])
+    parser.add_argument("--payoffs", nargs="+", default=[*WORKLOADS, "best_of", "tangle"])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--jax", action="store_true", help="also time the JAX peer")
     options = parser.parse_args()

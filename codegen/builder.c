@@ -1,7 +1,7 @@
 #include "codegen/builder.h"
 
-/* An equal node would read the same newest operand, so each node lists the first few that have it as
- * their newest. That search stays in memory just written; a hash table, which on a long program
+/* An equal node would read the same newest operand, so each node lists the first few that have it
+ * as their newest. That search stays in memory just written; a hash table, which on a long program
  * misses the cache every time, holds only the leaves and the readers beyond those few. */
 enum { LISTED_READERS = 4 };
 

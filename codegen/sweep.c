@@ -85,6 +85,29 @@ void aj_sweep_close(aj_sweep *sweep) {
     aj_arena_free(&sweep->arena);
 }
 
+/* Operand k's share of a max or min. If both need one, the second takes what the first leaves. */
+static aj_id share_of(aj_sweep *s, aj_id id, size_t k) {
+    aj_builder *b = &s->builder;
+    const aj_node *node = &s->from->nodes.items[id];
+    const aj_id *operands = s->from->operands.items + node->first;
+    bool is_rest = k == 1 && aj_sweep_flows(s, id, 0);
+    size_t greater = (is_rest ? 0 : k) ^ (node->op == AJ_OP_MIN);
+    aj_id share =
+        aj_build2(b, AJ_OP_SHARE, s->names[operands[greater]], s->names[operands[1 - greater]]);
+    return is_rest ? aj_build2(b, AJ_OP_SUB, aj_build_constant(b, 1), share) : share;
+}
+
+/* A share is one value to keep for the backward sweep, in place of two operands. */
+static void share_early(aj_sweep *s, aj_id id) {
+    const aj_node *node = &s->from->nodes.items[id];
+    if (!s->active[id] || (node->op != AJ_OP_MAX && node->op != AJ_OP_MIN))
+        return;
+    for (size_t k = 0; k < node->count; k++)
+        if (aj_is_leaf(s->from->nodes.items[aj_operands(s->from, node)[k]].op))
+            return;
+    share_of(s, id, aj_sweep_flows(s, id, 0) ? 0 : 1);
+}
+
 void aj_sweep_value(aj_sweep *sweep, aj_id id) {
     const aj_node *node = &sweep->from->nodes.items[id];
     if (sweep->in_place || !sweep->builder.program)
@@ -93,6 +116,8 @@ void aj_sweep_value(aj_sweep *sweep, aj_id id) {
         sweep->names[id] = sweep->names[aj_operands(sweep->from, node)[0]];
     else
         sweep->names[id] = aj_build_like(&sweep->builder, sweep->from, id, sweep->names);
+    if (sweep->reverse && sweep->builder.program)
+        share_early(sweep, id);
 }
 
 bool aj_sweep_flows(const aj_sweep *sweep, aj_id id, size_t k) {
@@ -100,14 +125,19 @@ bool aj_sweep_flows(const aj_sweep *sweep, aj_id id, size_t k) {
     return has_partial(node->op, k) && sweep->active[sweep->from->operands.items[node->first + k]];
 }
 
-/* Tangents need `chain` less often, since a select drops those of the branch not taken. */
-static aj_opcode product_for(const aj_sweep *s, aj_id id) {
+/* Whether a hopeful program expects a zero to meet an infinity or NaN on the way to operand `k`. A
+ * select drops the tangents of the branch not taken, but an adjoint goes on into it. A steep
+ * adjoint is infinite or NaN until a floored factor absorbs it. */
+static bool needs_guard(const aj_sweep *s, aj_id id, size_t k) {
     const aj_node *node = &s->from->nodes.items[id];
-    aj_id first = s->from->operands.items[node->first];
-    bool singular = node->op == AJ_OP_ATTACH || node->op == AJ_OP_CHAIN ||
-                    (node->op == AJ_OP_SQRT && s->hazard[first] & FLOORED) ||
-                    (s->reverse && s->hazard[id] & (STEEP | UNDEFINED));
-    return singular || !s->request->hopeful ? AJ_OP_CHAIN : AJ_OP_MUL;
+    const aj_id *operands = s->from->operands.items + node->first;
+    if (!s->request->hopeful || node->op == AJ_OP_ATTACH || node->op == AJ_OP_CHAIN)
+        return true;
+    if (!s->reverse)
+        return node->op == AJ_OP_SQRT && s->hazard[operands[0]] & FLOORED;
+    if (s->hazard[id] & STEEP)
+        return node->op != AJ_OP_MUL || s->hazard[operands[1 - k]] & FLOORED;
+    return s->hazard[id] & UNDEFINED;
 }
 
 static aj_id over(aj_builder *b, double numerator, aj_id x) {
@@ -128,15 +158,6 @@ static aj_id by_divisor(aj_sweep *s, aj_opcode times, aj_id seed, aj_id quotient
     return aj_build1(b, AJ_OP_NEG, size);
 }
 
-/* Where both operands of a max or min need a share, the second takes what the first leaves. */
-static aj_id share_of(aj_sweep *s, aj_id id, size_t k, aj_id own, aj_id other) {
-    aj_builder *b = &s->builder;
-    bool is_rest = k == 1 && aj_sweep_flows(s, id, 0);
-    bool own_first = (s->from->nodes.items[id].op == AJ_OP_MAX) != is_rest;
-    aj_id share = aj_build2(b, AJ_OP_SHARE, own_first ? own : other, own_first ? other : own);
-    return is_rest ? aj_build2(b, AJ_OP_SUB, aj_build_constant(b, 1), share) : share;
-}
-
 static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     aj_builder *b = &s->builder;
     const aj_node *node = &s->from->nodes.items[id];
@@ -144,7 +165,7 @@ static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     aj_id value = s->names[id], first = s->names[operands[0]];
     aj_id last = s->names[operands[node->count - 1]], own = k ? last : first,
           other = k ? first : last;
-    aj_opcode times = product_for(s, id);
+    aj_opcode times = needs_guard(s, id, k) ? AJ_OP_CHAIN : AJ_OP_MUL;
     switch ((aj_opcode)node->op) {
     case AJ_OP_ADD: return seed;
     case AJ_OP_SUB: return k ? aj_build1(b, AJ_OP_NEG, seed) : seed;
@@ -159,7 +180,7 @@ static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     case AJ_OP_SQRT: return aj_build2(b, times, seed, over(b, 0.5, value));
     case AJ_OP_ABS: return aj_build2(b, times, seed, sign_of(b, own));
     case AJ_OP_MAX:
-    case AJ_OP_MIN: return aj_build2(b, times, seed, share_of(s, id, k, own, other));
+    case AJ_OP_MIN: return aj_build2(b, times, seed, share_of(s, id, k));
     case AJ_OP_SELECT:
     case AJ_OP_PICK: {
         aj_id zero = aj_build_constant(b, 0);

@@ -18,7 +18,7 @@ typedef struct aj_sweep {
     aj_id *names;    /* each node's value in the new program */
     bool in_place;   /* the new program starts as a copy of `from`, rules and all */
     bool reverse;
-    aj_builder builder; /* with no program, the sweep is a rehearsal that only counts its work */
+    aj_builder builder;  /* with no program, the sweep is a rehearsal that only counts its work */
     size_t forward;      /* how many new nodes come before the backward sweeps */
     size_t work, budget; /* a sweep gives up once it has carried more derivatives than this */
     AJ_VECTOR(aj_derivative) found;

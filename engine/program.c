@@ -17,16 +17,19 @@ aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, c
     aj_node node = from->nodes.items[id];
     if (node.op == AJ_OP_CONST)
         return aj_program_append_constant(to, from->constants.items[node.immediate]);
-    aj_id operands[AJ_MAX_NATIVE_VALUES];
-    for (size_t k = 0; k < node.count; k++)
-        operands[k] = names[aj_operands(from, &node)[k]];
-    return aj_program_append(to, node, operands);
+    aj_id copy = aj_program_append(to, node, aj_operands(from, &node));
+    for (size_t k = 0; copy != AJ_NONE && k < node.count; k++) {
+        aj_id *operand = &to->operands.items[to->nodes.items[copy].first + k];
+        *operand = names[*operand];
+    }
+    return copy;
 }
 
 /* Moves a node down to the end of what is kept, and returns its new number. */
 static aj_id keep(aj_program *kept, const aj_program *whole, aj_node node, const aj_id *names) {
     for (size_t k = 0; k < node.count; k++)
-        kept->operands.items[kept->operands.count + k] = names[whole->operands.items[node.first + k]];
+        kept->operands.items[kept->operands.count + k] =
+            names[whole->operands.items[node.first + k]];
     node.first = (uint32_t)kept->operands.count;
     kept->operands.count += node.count;
     if (node.op == AJ_OP_CONST) {

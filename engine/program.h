@@ -65,8 +65,8 @@ aj_id aj_program_append_constant(aj_program *program, double number);
 /* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
 aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, const aj_id *names);
 
-/* Drops the nodes that no result needs. Operands and constants must lie in the order of their nodes,
- * as appending leaves them. */
+/* Drops the nodes that no result needs. Operands and constants must lie in the order of their
+ * nodes, as appending leaves them. */
 bool aj_program_prune(aj_program *program);
 bool aj_program_copy(const aj_program *from, aj_program *to);
 void aj_program_free(aj_program *program);

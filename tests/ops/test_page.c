@@ -43,7 +43,7 @@ static void add_cost(aj_text *page, const aj_op *op) {
     aj_specimen specimen = {.finding = {.op = op, .detail = ""}};
     aj_program live;
     assert_that(aj_specimen_prepare(&specimen, NULL) && specimen.oracle);
-    assert_that(aj_program_slice(&specimen.bare->program, &specimen.bare->program.results, &live));
+    assert_that(aj_program_copy(&specimen.bare->program, &live) && aj_program_prune(&live));
     size_t all = 0, slow = 0;
     for (size_t i = 0; i < live.nodes.count; i++) {
         aj_opcode code = live.nodes.items[i].op;
