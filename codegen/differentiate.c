@@ -104,8 +104,8 @@ bool aj_differentiate(const aj_program *program, const aj_derivative_request *re
     if (sweep.builder.failed)
         return aj_fail_memory(error);
     return fits || aj_fail(error, AJ_INVALID,
-                       "these Greeks are past the limit of %zu chain-rule steps; ask for fewer",
- most_work(request));
+                           "these Greeks are past the limit of %zu chain-rule steps; ask for fewer",
+                           most_work(request));
 }
 
 void aj_derivatives_free(aj_derivatives *derivatives) {

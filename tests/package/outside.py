@@ -22,7 +22,7 @@ class Outside(unittest.TestCase):
         shutil.copytree(ROOT / "tests" / "package" / "consumer", self.folder / "consumer")
 
     def call(self, *words, **variables):
-        environment = {**os.environ, **variables}
+        environment = {**os.environ, "ADJOIN_BUILD": BUILD, **variables}
         done = subprocess.run(
             words, cwd=self.folder, env=environment, capture_output=True, text=True
         )
@@ -126,8 +126,8 @@ class Fetched(Outside):
         self.call(*git, "init", "--bare", "--initial-branch=main")
         self.call(*git, f"--work-tree={ROOT}", "add", "--all")
         self.call(*git, f"--work-tree={ROOT}", "commit", "--message=The working tree")
-        unoptimised = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG="]
-        self.build_consumer(f"-DADJOIN_URL=file://{self.folder}/adjoin.git", *unoptimised)
+        launcher = f"-DCMAKE_C_COMPILER_LAUNCHER={ROOT}/tests/package/reuse-objects"
+        self.build_consumer(f"-DADJOIN_URL=file://{self.folder}/adjoin.git", launcher)
 
 
 if __name__ == "__main__":

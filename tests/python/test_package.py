@@ -51,7 +51,7 @@ def test_a_dask_cluster_gives_the_same_bits():
 
 
 def test_pip_install_brings_the_package_and_the_command(tmp_path):
-    launcher = f"cmake.define.CMAKE_C_COMPILER_LAUNCHER={ROOT}/tests/python/reuse-objects"
+    launcher = f"cmake.define.CMAKE_C_COMPILER_LAUNCHER={ROOT}/tests/package/reuse-objects"
     pip = [
         sys.executable,
         "-m",
