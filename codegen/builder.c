@@ -169,6 +169,13 @@ static aj_id fold_product(aj_builder *b, aj_opcode op, aj_id x, double factor, a
     return AJ_NONE;
 }
 
+/* A factor's sign moves outwards, where a sum can absorb it. */
+static aj_id fold_sign(aj_builder *b, aj_id x, aj_id y) {
+    aj_id product = is(b, x, AJ_OP_NEG) ? aj_build2(b, AJ_OP_MUL, operand(b, x, 0), y)
+                                        : aj_build2(b, AJ_OP_MUL, x, operand(b, y, 0));
+    return aj_build1(b, AJ_OP_NEG, product);
+}
+
 /* x + 0 stays, since x may be -0. */
 static aj_id fold_sum(aj_builder *b, aj_id x, aj_id y) {
     if (is(b, y, AJ_OP_NEG))
@@ -203,6 +210,8 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
         return bits_of(number(b, y)) == 0 ? x : AJ_NONE;
     case AJ_OP_MUL:
     case AJ_OP_CHAIN:
+        if (op == AJ_OP_MUL && (is(b, x, AJ_OP_NEG) || is(b, y, AJ_OP_NEG)))
+            return fold_sign(b, x, y);
         return is(b, x, AJ_OP_CONST) ? fold_product(b, op, y, number(b, x), x)
                                      : fold_product(b, op, x, number(b, y), y);
     case AJ_OP_DIV: return fold_quotient(b, x, number(b, y));

@@ -14,7 +14,7 @@ enum need {
 typedef struct forward_node {
     uint8_t need;
     uint8_t cost;    /* of making it again; 0 for a leaf, or a value that is kept */
-    uint32_t makers; /* a bit for the opcode of each needed value that it would be made from */
+    uint32_t makers; /* a bit for the shape of each needed value that it would be made from */
     uint32_t last_use;
 } forward_node;
 
@@ -27,9 +27,17 @@ typedef struct rewriter {
     bool failed;
 } rewriter;
 
-static bool is_cheap(aj_opcode op) {
-    return op == AJ_OP_ADD || op == AJ_OP_SUB || op == AJ_OP_MUL || op == AJ_OP_NEG ||
-           op == AJ_OP_MAX || op == AJ_OP_MIN;
+/* A bit for a cheap opcode, and for whether it reads a leaf; 0 for the other opcodes. */
+static uint32_t cheap_shape(const aj_program *program, const aj_node *node) {
+    static const aj_opcode cheap[] = {AJ_OP_ADD, AJ_OP_SUB, AJ_OP_MUL,
+                                      AJ_OP_NEG, AJ_OP_MAX, AJ_OP_MIN};
+    bool reads_leaf = false;
+    for (size_t k = 0; k < node->count; k++)
+        reads_leaf |= aj_is_leaf(program->nodes.items[aj_operands(program, node)[k]].op);
+    for (size_t i = 0; i < AJ_COUNT(cheap); i++)
+        if (node->op == cheap[i])
+            return 1U << (2 * i + reads_leaf);
+    return 0;
 }
 
 static void mark_needs(rewriter *r) {
@@ -44,20 +52,20 @@ static void mark_needs(rewriter *r) {
     }
 }
 
-/* A value made from a needed one with its own opcode is probably a recurrence. Keeping only every
+/* A value made from a needed one of its own shape is probably a recurrence. Keeping only every
  * few of those would lengthen the loop's period, so all are kept. */
 static void choose(rewriter *r, aj_id id) {
     const aj_node *node = &r->from->nodes.items[id];
     forward_node *own = &r->nodes[id];
     if (aj_is_leaf(node->op))
         return;
-    size_t cost = is_cheap(node->op) ? 1 : MOST_INSTRUCTIONS + 1;
+    uint32_t bit = cheap_shape(r->from, node);
+    size_t cost = bit ? 1 : MOST_INSTRUCTIONS + 1;
     for (size_t k = 0; k < node->count; k++) {
         const forward_node *operand = &r->nodes[r->from->operands.items[node->first + k]];
         cost += operand->cost;
         own->makers |= operand->makers;
     }
-    uint32_t bit = 1U << node->op;
     bool kept =
         own->need && (own->need & DECISIVE || cost > MOST_INSTRUCTIONS || own->makers & bit);
     own->cost = kept ? 0 : (uint8_t)aj_smaller(cost, MOST_INSTRUCTIONS + 1);

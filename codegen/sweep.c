@@ -149,10 +149,25 @@ static aj_id sign_of(aj_builder *b, aj_id x) {
     return aj_build2(b, AJ_OP_SUB, above, aj_build2(b, AJ_OP_SHARE, zero, x));
 }
 
-/* Adjoints share seed / y between both operands; tangents share the partial between directions. */
-static aj_id by_divisor(aj_sweep *s, aj_opcode times, aj_id seed, aj_id quotient, aj_id y) {
+/* Whether a backward sweep can make the value again from what it keeps anyway. */
+static bool is_at_hand(const aj_sweep *s, aj_id id) {
+    const aj_node *node = &s->from->nodes.items[id];
+    bool at_hand = aj_is_leaf(node->op);
+    for (size_t k = 0; node->op == AJ_OP_MUL && k < 2; k++) {
+        aj_id factor = aj_operands(s->from, node)[k];
+        at_hand |= s->active[factor] && aj_is_leaf(s->from->nodes.items[factor].op);
+    }
+    return at_hand;
+}
+
+/* Adjoints share seed / y between both operands, and need not keep a quotient whose numerator is at
+ * hand. Tangents share the partial between directions. */
+static aj_id by_divisor(aj_sweep *s, aj_opcode times, aj_id seed, aj_id id) {
     aj_builder *b = &s->builder;
-    aj_id inverse = over(b, 1, y);
+    const aj_id *operands = aj_operands(s->from, &s->from->nodes.items[id]);
+    aj_id inverse = over(b, 1, s->names[operands[1]]), quotient = s->names[id];
+    if (s->reverse && s->request->recompute && is_at_hand(s, operands[0]))
+        quotient = aj_build2(b, times, s->names[operands[0]], inverse);
     aj_id size = s->reverse ? aj_build2(b, times, aj_build2(b, times, seed, inverse), quotient)
                             : aj_build2(b, times, seed, aj_build2(b, times, quotient, inverse));
     return aj_build1(b, AJ_OP_NEG, size);
@@ -173,8 +188,7 @@ static aj_id times_partial(aj_sweep *s, aj_id id, size_t k, aj_id seed) {
     case AJ_OP_MUL:
     case AJ_OP_CHAIN: return aj_build2(b, times, seed, other);
     case AJ_OP_DIV:
-        return k ? by_divisor(s, times, seed, value, last)
-                 : aj_build2(b, times, seed, over(b, 1, last));
+        return k ? by_divisor(s, times, seed, id) : aj_build2(b, times, seed, over(b, 1, last));
     case AJ_OP_EXP: return aj_build2(b, times, seed, value);
     case AJ_OP_LOG: return aj_build2(b, times, seed, over(b, 1, own));
     case AJ_OP_SQRT: return aj_build2(b, times, seed, over(b, 0.5, value));
