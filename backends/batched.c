@@ -4,8 +4,6 @@
 #include "backends/cpu/isa.h"
 #include "codegen/bytecode/instructions.h"
 
-enum { EFFICIENT_VECTORS = 16 }; /* to a row: see aj_frame_plan */
-
 /* One node. A call's operands are its native op, and where its places start in `arguments`. */
 typedef struct batched_step {
     aj_instruction instruction;
@@ -100,7 +98,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
         release((aj_code *)code);
         return NULL;
     }
-    aj_frame_plan(&code->block, &code->layout, EFFICIENT_VECTORS);
+    aj_frame_plan(&code->block, &code->layout);
     code->block.run = run;
     return &code->block.code;
 }

@@ -4,8 +4,6 @@
 #include "backends/cpu/frame.h"
 #include "backends/cpu/isa.h"
 
-enum { EFFICIENT_VECTORS = 8 }; /* to a row: see aj_frame_plan */
-
 typedef struct bytecode_code {
     aj_block_code block;
     aj_bytecode bytecode;
@@ -45,7 +43,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
         release((aj_code *)code);
         return NULL;
     }
-    aj_frame_plan(&code->block, &code->bytecode.layout, EFFICIENT_VECTORS);
+    aj_frame_plan(&code->block, &code->bytecode.layout);
     code->block.run = run;
     return &code->block.code;
 }

@@ -13,13 +13,13 @@ INLINE vec nearer_tail(vec u) { return 0.5 - magnitude(u - 0.5); }
 
 /* Two terms at a time, which halves the chain of products that each load must wait behind. */
 INLINE vec quantile(vec u, const double *const *segments) {
-    vec p = nearer_tail(u), z = {0};
-    UNROLLED for (int n = AJ_QUANTILE_TERMS - 2; n >= 0; n -= 2) {
-        vec even, odd;
-        gather_pairs(segments, n, &even, &odd);
-        vec pair = fused(odd, p, even);
-        z = n == AJ_QUANTILE_TERMS - 2 ? pair : fused(z, p * p, pair);
-    }
+    _Static_assert(AJ_QUANTILE_TERMS == 6, "a quad and a pair");
+    vec p = nearer_tail(u), terms[AJ_QUANTILE_TERMS];
+    gather_quads(segments, terms);
+    gather_pairs(segments, 4, &terms[4], &terms[5]);
+    vec z = fused(terms[5], p, terms[4]);
+    z = fused(z, p * p, fused(terms[3], p, terms[2]));
+    z = fused(z, p * p, fused(terms[1], p, terms[0]));
     return (vec)((bits)z ^ ((bits)(u - 0.5) & SIGN_BIT));
 }
 

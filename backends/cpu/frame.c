@@ -4,13 +4,14 @@
 
 enum {
     WIDEST = 128, /* chunks come in multiples of this */
+    EFFICIENT_VECTORS = 16,
     CACHE_BYTES = 2 << 20,
     MEMORY_BYTES = 64 << 20
 };
 
-void aj_frame_plan(aj_block_code *code, const aj_layout *layout, size_t efficient) {
+void aj_frame_plan(aj_block_code *code, const aj_layout *layout) {
     size_t bytes_per_path = aj_layout_rows(layout) * sizeof(double), width = WIDEST;
-    while (width > efficient * code->isa->lanes && width * bytes_per_path > CACHE_BYTES)
+    while (width > EFFICIENT_VECTORS * code->isa->lanes && width * bytes_per_path > CACHE_BYTES)
         width /= 2;
     while (width > 8 && width * bytes_per_path > MEMORY_BYTES)
         width /= 2;

@@ -13,8 +13,8 @@ typedef struct aj_frame {
 } aj_frame;
 
 /* Sets the code's work bytes and its width. Wide rows spread the cost of dispatch, so they narrow
- * only as the frame outgrows the cache, and below `efficient` vectors only to bound its memory. */
-void aj_frame_plan(aj_block_code *code, const aj_layout *layout, size_t efficient);
+ * only as the frame outgrows the cache, and below 16 vectors only to bound its memory. */
+void aj_frame_plan(aj_block_code *code, const aj_layout *layout);
 aj_frame aj_frame_enter(const aj_block_code *code, const aj_layout *layout, const aj_block *block);
 
 static inline double *aj_frame_row(const aj_frame *frame, aj_place row) {

@@ -10,8 +10,6 @@
 
 enum { STRIP = 8 }; /* vectors in an unrolled stretch of a row */
 
-INLINE bits is_nan(vec x) { return (bits)(x != x); } /* NOLINT(misc-redundant-expression) */
-
 /* Like all that follow, it is inlined with a constant `op`, and only one case remains. */
 INLINE vec apply(aj_opcode op, vec a, vec b, vec c) {
     switch (op) {
@@ -20,14 +18,14 @@ INLINE vec apply(aj_opcode op, vec a, vec b, vec c) {
     case AJ_OP_MUL: return a * b;
     case AJ_OP_DIV: return a / b;
     case AJ_OP_NEG: return -a;
-    case AJ_OP_SQRT: return root(a);
-    case AJ_OP_ABS: return magnitude(a);
-    case AJ_OP_MAX: return choose((bits)(a > b) | is_nan(a), a, b);
-    case AJ_OP_MIN: return choose((bits)(a < b) | is_nan(a), a, b);
-    case AJ_OP_SELECT: return (vec)((bits)choose((bits)(a > 0), b, c) | is_nan(a));
-    case AJ_OP_CHAIN: return (vec)((bits)(a * b) & (bits)(a != 0) & (bits)(b != 0));
-    case AJ_OP_SHARE: return only((bits)(a > b), splat(0.5)) + only((bits)(a >= b), splat(0.5));
-    case AJ_OP_PICK: return choose((bits)(a > 0), b, c);
+    case AJ_OP_SQRT: return v_sqrt(a);
+    case AJ_OP_ABS: return v_abs(a);
+    case AJ_OP_MAX: return v_max(a, b);
+    case AJ_OP_MIN: return v_min(a, b);
+    case AJ_OP_SELECT: return v_select(a, b, c);
+    case AJ_OP_CHAIN: return v_chain(a, b);
+    case AJ_OP_SHARE: return v_share(a, b);
+    case AJ_OP_PICK: return v_pick(a, b, c);
     default: return a; /* a copy; exp and log are applied to whole rows */
     }
 }

@@ -22,15 +22,11 @@ typedef float floats __attribute__((vector_size(8 * LANES)));
 #define SIGN_BIT 0x8000000000000000U
 
 /* sleef.h alone takes 0.4 s to compile. */
-vec SLEEF64(exp)(vec x);
-vec SLEEF64(log)(vec x);
-floats SLEEF32(log)(floats x);
+vec SLEEF_LOG64(vec x);
+floats SLEEF_LOG32(floats x);
 
 INLINE vec splat(double x) { return x - (vec){0}; }
 INLINE vec magnitude(vec x) { return (vec)((bits)x & ~SIGN_BIT); }
-
-/* A mask has all of a lane's bits set, or none. */
-INLINE vec only(bits mask, vec x) { return (vec)(mask & (bits)x); }
 
 INLINE bits lane_numbers(void) {
     bits numbers = {0};
@@ -40,20 +36,15 @@ INLINE bits lane_numbers(void) {
 }
 
 /* fused:         a * b + c, rounded once where that is as fast
- * root:          the square roots
- * choose:        a where the mask is set, else b
- * any_sign:      whether some lane has its top bit set
  * wide_product:  the 64-bit products of the low 32 bits of each lane
  * join_words:    the high 32 bits of one vector's lanes, and the low 32 of another's
  * gather_pairs:  two adjacent doubles from each lane's address, as two vectors. Plain loads and
- *                shuffles beat the gather instructions. */
+ *                shuffles beat the gather instructions.
+ * gather_quads:  likewise the first four */
 #if LANES == 8
 #include <immintrin.h>
 
 INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
-INLINE vec root(vec x) { return _mm512_sqrt_pd(x); }
-INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
-INLINE bool any_sign(bits x) { return _mm512_movepi64_mask((__m512i)x); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm512_mask_blend_epi32(0x5555, (__m512i)high, (__m512i)low);
@@ -71,13 +62,26 @@ INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *
     *first = _mm512_unpacklo_pd(even, odd), *second = _mm512_unpackhi_pd(even, odd);
 }
 
+INLINE vec two_quads(const double *first, const double *second) {
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(first)),
+                              _mm256_loadu_pd(second), 1);
+}
+
+INLINE void gather_quads(const double *const *from, vec to[4]) {
+    vec a = two_quads(from[0], from[2]), b = two_quads(from[1], from[3]);
+    vec c = two_quads(from[4], from[6]), d = two_quads(from[5], from[7]);
+    vec even[] = {_mm512_unpacklo_pd(a, b), _mm512_unpacklo_pd(c, d)};
+    vec odd[] = {_mm512_unpackhi_pd(a, b), _mm512_unpackhi_pd(c, d)};
+    to[0] = _mm512_shuffle_f64x2(even[0], even[1], 0x88);
+    to[1] = _mm512_shuffle_f64x2(odd[0], odd[1], 0x88);
+    to[2] = _mm512_shuffle_f64x2(even[0], even[1], 0xDD);
+    to[3] = _mm512_shuffle_f64x2(odd[0], odd[1], 0xDD);
+}
+
 #elif LANES == 4
 #include <immintrin.h>
 
 INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
-INLINE vec root(vec x) { return _mm256_sqrt_pd(x); }
-INLINE vec choose(bits mask, vec a, vec b) { return _mm256_blendv_pd(b, a, (vec)mask); }
-INLINE bool any_sign(bits x) { return _mm256_movemask_pd((vec)x); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm256_blend_epi32((__m256i)high, (__m256i)low, 0x55);
@@ -99,10 +103,6 @@ INLINE vec fused(vec a, vec b, vec c) {
 #endif
 }
 
-INLINE vec root(vec x) { return (vec){sqrt(x[0]), sqrt(x[1])}; }
-INLINE vec choose(bits mask, vec a, vec b) { return (vec)((mask & (bits)a) | (~mask & (bits)b)); }
-INLINE bool any_sign(bits x) { return (x[0] | x[1]) >> 63; }
-
 INLINE bits wide_product(bits a, bits b) {
     return (bits){(a[0] & UINT32_MAX) * (uint32_t)b[0], (a[1] & UINT32_MAX) * (uint32_t)b[1]};
 }
@@ -113,5 +113,12 @@ INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *
     *first = (vec){from[0][at], from[1][at]}, *second = (vec){from[0][at + 1], from[1][at + 1]};
 }
 
+#endif
+
+#if LANES != 8
+INLINE void gather_quads(const double *const *from, vec to[4]) {
+    gather_pairs(from, 0, &to[0], &to[1]);
+    gather_pairs(from, 2, &to[2], &to[3]);
+}
 #endif
 #endif

@@ -57,7 +57,9 @@ enum aj_form {
 /* clang-format on */
 
 #define AJ_EMPTY_FORM 1U
-static inline unsigned aj_form_append(unsigned form, bool scalar) { return form << 1 | scalar; }
+static inline unsigned aj_form_append(unsigned form, bool is_scalar) {
+    return form << 1 | is_scalar;
+}
 static inline unsigned aj_form_operands(unsigned form) { return 31 - __builtin_clz(form); }
 static inline bool aj_form_is_scalar(unsigned form, unsigned operand) {
     return form >> (aj_form_operands(form) - 1 - operand) & 1;

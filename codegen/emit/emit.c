@@ -110,7 +110,7 @@ static void print_instruction(const walker *w, size_t index, unsigned way) {
     else if (instruction->op == AJ_OP_CALL)
         aj_text_printf(w->text, "native_%u(", instruction->native);
     else
-        aj_text_printf(w->text, "aj_%s(", aj_primitives[instruction->op].name);
+        aj_text_printf(w->text, "%s%s(", w->dialect->prefix, aj_primitives[instruction->op].name);
     print_operands(w, instruction, way, symbol ? symbol : ", ");
     aj_text_add(w->text, symbol ? "" : ")");
 }
@@ -164,7 +164,8 @@ static void emit_trip(const walker *w) {
                 define_fetch(w, next_fetch);
         define(w, 'v', i, w->ways, print_instruction);
         if (is_done_together(w, instruction->op))
-            aj_text_printf(w->text, "%saj_exp_each(v%zu, %u);\n", w->indent, i, w->ways);
+            aj_text_printf(w->text, "%s%sexp_each(v%zu, %u);\n", w->indent, w->dialect->prefix, i,
+                           w->ways);
         if (instruction->store == AJ_STORE_EACH_TRIP)
             store(w, next_store++, 'v', i);
         if (instruction->store == AJ_STORE_LAST_TRIP)

@@ -8,7 +8,7 @@
  *     NUMBER(x)           a literal as a real; INFINITE and NOT_A_NUMBER are reals too
  *     TABLE(i), CONSTANT(i)
  *     WORK(slot, way), NORMAL(draw, way), UNIFORM(draw, way), STORE(slot, way, value)
- *     aj_exp, aj_max, ... each primitive that is not an operator, with engine/primitive.h's meaning
+ *     exp, max, ...       with a prefix, each primitive of engine/primitive.h that is no operator
  *
  * The walker defines a function per body, and `run_schedule`, which runs from word `at`, 1 at
  * first, and returns where the columns' slots start. No text from a user enters the source. */
@@ -21,10 +21,11 @@ typedef struct aj_dialect aj_dialect;
 
 struct aj_dialect {
     const char *declare;        /* what declares a variable: "real", or "precise real" */
+    const char *prefix;         /* of the primitives' names */
     const char *literal_suffix; /* "", "f" or "LF" */
     bool fp32;                  /* literals are rounded to float */
     /* How many independent reals a body works on at once, to hide latency; NULL means 1. With more,
-     * each variable is an array and the prelude defines `aj_exp_each(array, ways)`. */
+     * each variable is an array and the prelude defines `exp_each(array, ways)`. */
     unsigned (*ways)(const aj_dialect *dialect, const aj_rolled *rolled, const aj_body *body);
     /* Whether what never varies in the schedule is printed rather than read. A GPU can then keep
      * slots in registers, at the price of a new source for each length of a loop. */

@@ -141,8 +141,9 @@ static bool emit_natives(const aj_rolled *rolled, size_t natives, const aj_gpu_l
 bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target target,
                  aj_gpu_traits *traits, aj_text *text, aj_error *error) {
     const aj_gpu_language *language = target.language;
-    aj_dialect dialect = {language->declare, target.fp32 ? language->suffix32 : language->suffix64,
-                          target.fp32, .specialises = true};
+    aj_dialect dialect = {language->declare, "aj_",
+                          target.fp32 ? language->suffix32 : language->suffix64, target.fp32,
+                          .specialises = true};
     census c = take_census(rolled);
     *traits = (aj_gpu_traits){
         .needs_draws = c.draws.run > MOST_USES_PER_DRAW * tape->draws.count ||

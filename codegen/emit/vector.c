@@ -1,6 +1,12 @@
 #include "codegen/emit/vector.h"
 
-static const char prelude[] = {
+static const char types[] = {
+#include "codegen/emit/vector_types.prelude.inc"
+};
+static const char math[] = {
+#include "codegen/emit/vector_math.prelude.inc"
+};
+static const char machine[] = {
 #include "codegen/emit/vector.prelude.inc"
 };
 
@@ -17,15 +23,19 @@ static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const a
     size_t size = body->instructions.count;
     if (size > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
         return 1;
-    return (unsigned)aj_smaller(d->shape.vectors, size <= 32 ? 4 : size <= 200 ? 2 : 1);
+    /* With AVX-512's 32 registers, two ways that fit in them beat four that do not. */
+    bool crowded = d->shape.bytes == 64 && 4 * body->carries.count >= 32;
+    size_t most = size <= 32 && !crowded ? 4 : size <= 200 ? 2 : 1;
+    return (unsigned)aj_smaller(d->shape.vectors, most);
 }
 
 void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
-    vector_dialect d = {{"real", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
+    vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
         d.work += rolled->bodies.items[b].trips * rolled->bodies.items[b].instructions.count;
-    aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n\n%s",
-                   shape.fp32, shape.bytes, shape.vectors, prelude);
+    aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n\n",
+                   shape.fp32, shape.bytes, shape.vectors);
+    aj_text_printf(text, "%s\n%s\n%s", types, math, machine);
     for (size_t n = 0; n < natives; n++)
         if (aj_rolled_calls(rolled, n))
             aj_text_printf(text,

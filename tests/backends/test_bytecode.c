@@ -67,10 +67,11 @@ TEST(every_instruction_can_be_generated) {
 TEST(width_follows_the_working_set) {
     for (size_t at = 0; aj_isa_at(at); at++) {
         aj_block_code small = {.isa = aj_isa_at(at)}, large = small, huge = small;
-        aj_frame_plan(&small, &(aj_layout){.draws = 10, .registers = 10}, 8);
-        aj_frame_plan(&large, &(aj_layout){.draws = 10, .registers = 20000}, 8);
-        aj_frame_plan(&huge, &(aj_layout){.draws = 10, .registers = 20000000}, 8);
-        assert_that(small.width > large.width && large.width > huge.width);
+        aj_frame_plan(&small, &(aj_layout){.draws = 10, .registers = 10});
+        aj_frame_plan(&large, &(aj_layout){.draws = 10, .registers = 20000});
+        aj_frame_plan(&huge, &(aj_layout){.draws = 10, .registers = 20000000});
+        assert_int_equal(small.width, 128);
+        assert_int_equal(large.width, 16 * large.isa->lanes);
         assert_int_equal(huge.width, 8);
     }
 }
