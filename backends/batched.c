@@ -4,7 +4,8 @@
 #include "backends/cpu/isa.h"
 #include "codegen/bytecode/instructions.h"
 
-/* One node. A call's operands are its native op, and where its places start in `arguments`. */
+/* One node, or a prefetch. A call's operands are its native op, and where its places start in
+ * `arguments`. */
 typedef struct batched_step {
     aj_instruction instruction;
     uint32_t to, operands[3];
@@ -30,11 +31,13 @@ static void run(const aj_block_code *head, const aj_block *block) {
     const batched_step *step = code->steps.items;
     for (size_t left = code->steps.count; left; left--, step++) {
         const uint32_t *x = step->operands;
-        if (step->instruction == AJ_DO_CALL)
+        if (step->instruction < AJ_DO_CALL)
+            operations[step->instruction](&frame, step->to, x[0], x[1], x[2]);
+        else if (step->instruction == AJ_DO_PREFETCH)
+            aj_frame_prefetch(&frame, step->to);
+        else
             aj_frame_call(&frame, &head->build->program->natives[x[0]],
                           code->arguments.items + x[1], step->to);
-        else
-            operations[step->instruction](&frame, step->to, x[0], x[1], x[2]);
     }
 }
 
@@ -64,14 +67,26 @@ static bool add_primitive(batched_code *code, aj_allocator *allocator, aj_id id)
     return aj_push(&code->steps, step);
 }
 
+static bool add_nodes(batched_code *code, aj_allocator *allocator) {
+    const aj_program *program = code->block.build->program;
+    bool ok = true;
+    for (aj_id i = 0, prefetches = 0; ok && i < program->nodes.count; i++) {
+        aj_opcode op = program->nodes.items[i].op;
+        ok = aj_is_leaf(op) || (op == AJ_OP_CALL ? add_call : add_primitive)(code, allocator, i);
+        for (; ok && prefetches < allocator->cold.count; prefetches++)
+            ok = aj_push(&code->steps, (batched_step){.instruction = AJ_DO_PREFETCH});
+    }
+    for (size_t s = 0, n = 0; s < code->steps.count; s++)
+        if (code->steps.items[s].instruction == AJ_DO_PREFETCH)
+            code->steps.items[s].to = aj_allocator_ahead(allocator, n++);
+    return ok && !allocator->failed;
+}
+
 static bool add_steps(batched_code *code, const aj_build *build, aj_error *error) {
     const aj_program *program = build->program;
     aj_allocator allocator;
-    bool ok = aj_allocator_init(&allocator, program, build->tape->draws.count, build->table_size);
-    for (aj_id i = 0; ok && i < program->nodes.count; i++) {
-        aj_opcode op = program->nodes.items[i].op;
-        ok = aj_is_leaf(op) || (op == AJ_OP_CALL ? add_call : add_primitive)(code, &allocator, i);
-    }
+    bool ok = aj_allocator_init(&allocator, program, build->tape->draws.count, build->table_size) &&
+              add_nodes(code, &allocator);
     for (size_t c = 0; ok && c < program->results.count; c++) {
         batched_step copy = {AJ_INSTRUCTION(STOP, _, _, R),
                              allocator.layout.draws + c,

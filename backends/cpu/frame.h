@@ -21,6 +21,11 @@ static inline double *aj_frame_row(const aj_frame *frame, aj_place row) {
     return frame->rows + row * frame->width;
 }
 
+static inline void aj_frame_prefetch(const aj_frame *frame, aj_place row) {
+    for (size_t lane = 0; lane < frame->width; lane += 64 / sizeof(double))
+        __builtin_prefetch(aj_frame_row(frame, row) + lane, 0, 2);
+}
+
 /* Calls a native op once for each path. */
 void aj_frame_call(const aj_frame *frame, const aj_native *native, const aj_place *arguments,
                    aj_place result);

@@ -109,14 +109,18 @@ static void execute(const aj_frame *given, const uint32_t *words, const aj_nativ
     words += 2 + aj_form_operands(AJ_FORM_##FORM);                                                 \
     goto *handlers[*words];
 
-    static const void *const handlers[] = {
-        AJ_INSTRUCTIONS(ADDRESS)[AJ_DO_CALL] = &&call, [AJ_DO_RETURN] = &&end};
+    static const void *const handlers[] = {AJ_INSTRUCTIONS(ADDRESS)[AJ_DO_CALL] = &&call,
+                                           [AJ_DO_PREFETCH] = &&prefetch, [AJ_DO_RETURN] = &&end};
     const aj_frame frame = *given;
     goto *handlers[*words];
     AJ_INSTRUCTIONS(HANDLER)
 call:
     aj_frame_call(given, &natives[words[2]], words + 3, words[1]);
     words += 3 + natives[words[2]].arguments;
+    goto *handlers[*words];
+prefetch:
+    aj_frame_prefetch(&frame, words[1]);
+    words += 2;
     goto *handlers[*words];
 end:;
 #undef HANDLER

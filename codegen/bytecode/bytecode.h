@@ -9,6 +9,7 @@
  *
  *     instruction, row to write, operands...      row or scalar numbers, as its form says
  *     AJ_DO_CALL, row to write, native, places... one for each of the native op's arguments
+ *     AJ_DO_PREFETCH, row
  *     AJ_DO_RETURN
  *
  * It borrows the program's constants and native ops. */

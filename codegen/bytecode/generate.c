@@ -13,7 +13,8 @@ typedef struct generator {
     const aj_program *program;
     aj_bytecode *bytecode;
     aj_allocator allocator;
-    bool *absorbed; /* by node; until its reader has chosen, whether it could be */
+    bool *absorbed;               /* by node; until its reader has chosen, whether it could be */
+    AJ_VECTOR(size_t) prefetches; /* where the row of each lies in the words */
 } generator;
 
 /* One way to compute a node. */
@@ -151,14 +152,26 @@ static bool write_arithmetic(generator *g, aj_id id) {
     return true;
 }
 
+/* Their rows are known only at the end. */
+static bool write_prefetches(generator *g) {
+    while (g->prefetches.count < g->allocator.cold.count)
+        if (!aj_push(&g->bytecode->words, AJ_DO_PREFETCH) ||
+            !aj_push(&g->prefetches, g->bytecode->words.count) || !extend(g, 1))
+            return false;
+    return true;
+}
+
 static bool write_nodes(generator *g) {
     for (aj_id i = 0; i < g->program->nodes.count; i++) {
         aj_opcode op = g->program->nodes.items[i].op;
-        if (!aj_is_leaf(op) && !g->absorbed[i] &&
-            !(op == AJ_OP_CALL ? write_call(g, i) : write_arithmetic(g, i)))
+        if (aj_is_leaf(op) || g->absorbed[i])
+            continue;
+        if (!(op == AJ_OP_CALL ? write_call : write_arithmetic)(g, i) || !write_prefetches(g))
             return false;
     }
-    return true;
+    for (size_t n = 0; n < g->prefetches.count; n++)
+        g->bytecode->words.items[g->prefetches.items[n]] = aj_allocator_ahead(&g->allocator, n);
+    return !g->allocator.failed;
 }
 
 static bool write_repeated_columns(generator *g) {
@@ -188,5 +201,6 @@ bool aj_bytecode_generate(const aj_program *program, size_t draws, size_t table_
     bytecode->layout = g.allocator.layout;
     aj_allocator_free(&g.allocator);
     free(g.absorbed);
+    free(g.prefetches.items);
     return ok;
 }

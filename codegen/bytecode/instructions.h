@@ -34,7 +34,8 @@
     X(MUL, SUB, _, RSS)     X(MUL, SUB, _, SRS)     X(ADD, ADD, _, RRR)     X(ADD, SUB, _, RRR)    \
     X(DIV, MUL, _, RSR)     X(MUL, DIV, _, SRR)     X(ADD, DIV, _, RRR)     X(CHAIN, DIV, _, SRR)  \
     X(MUL, SHARE, _, RRR)   X(MUL, SHARE, _, RSR)   X(CHAIN, SHARE, _, RSR) X(ADD, CHAIN, _, RRR)  \
-    X(ADD, MUL, MUL, RRRR)  X(ADD, MUL, MUL, RRRS)  X(ADD, MUL, MUL, RSRS)  X(ADD, ADD, MUL, RSRS)
+    X(ADD, MUL, MUL, RRRR)  X(ADD, MUL, MUL, RRRS)  X(ADD, MUL, MUL, RSRS)  X(ADD, ADD, MUL, RSRS) \
+    X(SUB, MUL, MUL, RRRS)
 /* clang-format on */
 
 #define AJ_INSTRUCTIONS(X) AJ_PLAIN_INSTRUCTIONS(X) AJ_FUSED_INSTRUCTIONS(X)
@@ -77,6 +78,7 @@ typedef struct aj_pattern {
 #define AJ_ENUMERATE(...) AJ_INSTRUCTION(__VA_ARGS__),
 typedef enum aj_instruction {
     AJ_INSTRUCTIONS(AJ_ENUMERATE) AJ_DO_CALL,
+    AJ_DO_PREFETCH,
     AJ_DO_RETURN,
     AJ_NO_INSTRUCTION
 } aj_instruction;

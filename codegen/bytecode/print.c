@@ -30,7 +30,7 @@ static void print_list(const aj_bytecode *bytecode, const aj_place *places, size
     aj_text_add(text, count ? ")" : "()");
 }
 
-/* Both of these return how many words they read. */
+/* These three return how many words they read. */
 
 static size_t print_arithmetic(const aj_bytecode *bytecode, const uint32_t *words, aj_text *text) {
     aj_pattern pattern = patterns[words[0]];
@@ -63,15 +63,22 @@ static size_t print_call(const aj_bytecode *bytecode, const uint32_t *words, aj_
     return 3 + native->arguments;
 }
 
+static size_t print_instruction(const aj_bytecode *bytecode, const uint32_t *words, aj_text *text) {
+    aj_text_add(text, *words == AJ_DO_PREFETCH ? "prefetch " : "");
+    print_place(bytecode, words[1], text);
+    if (*words == AJ_DO_PREFETCH)
+        return 2;
+    aj_text_add(text, " = ");
+    return (*words == AJ_DO_CALL ? print_call : print_arithmetic)(bytecode, words, text);
+}
+
 void aj_bytecode_print(const aj_bytecode *bytecode, aj_text *text) {
     const aj_layout *layout = &bytecode->layout;
     aj_text_printf(text, "# draws %zu, table %zu, columns %zu, registers %zu, bytes %zu\n",
                    layout->draws, layout->table_size, layout->columns, layout->registers,
                    bytecode->words.count * sizeof(uint32_t));
     for (const uint32_t *words = bytecode->words.items; *words != AJ_DO_RETURN;) {
-        print_place(bytecode, words[1], text);
-        aj_text_add(text, " = ");
-        words += (*words == AJ_DO_CALL ? print_call : print_arithmetic)(bytecode, words, text);
+        words += print_instruction(bytecode, words, text);
         aj_text_add(text, "\n");
     }
     aj_text_add(text, "return\n");

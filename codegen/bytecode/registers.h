@@ -30,6 +30,12 @@ typedef struct aj_allocator {
     uint32_t *reads;  /* by node: how many are still to come */
     aj_place *free_rows;
     size_t free_count;
+    uint32_t *last_use; /* by row, counted in writes */
+    uint32_t writes;
+    /* The rows used so far that had probably left the cache, in order. The user follows each with
+     * a prefetch, of aj_allocator_ahead's row. */
+    AJ_VECTOR(aj_place) cold;
+    bool failed;
 } aj_allocator;
 
 /* Places the leaves, and each result in its first column. The caller copies a result to any other
@@ -40,5 +46,7 @@ void aj_allocator_free(aj_allocator *allocator);
 
 aj_place aj_allocator_read(aj_allocator *allocator, aj_id node);
 aj_place aj_allocator_write(aj_allocator *allocator, aj_id node);
+/* Once the walk is over, the row to prefetch on using cold row `n`. */
+aj_place aj_allocator_ahead(const aj_allocator *allocator, size_t n);
 
 #endif

@@ -64,6 +64,26 @@ TEST(every_instruction_can_be_generated) {
     aj_program_free(&program);
 }
 
+TEST(a_long_reverse_sweep_prefetches_what_it_reads_next) {
+    enum { KEPT = 6000 };
+    aj_program p = {0};
+    aj_id last = leaf(&p, AJ_OP_NORMAL, 0);
+    for (int i = 0; i < KEPT; i++)
+        last = node(&p, AJ_OP_EXP, last, 0);
+    for (aj_id kept = KEPT - 1; kept > 0; kept--)
+        last = node(&p, AJ_OP_MAX, kept, last);
+    assert_that(aj_push(&p.results, last));
+    aj_bytecode bytecode;
+    aj_text text = {0};
+    assert_that(aj_bytecode_generate(&p, 1, 0, &bytecode));
+    aj_bytecode_print(&bytecode, &text);
+    assert_mentions(text.data, "max(r100, r5999)\nprefetch r97\n");
+    assert_mentions(text.data, "max(r5900, r5999)\nr5999 = "); /* which is still in cache */
+    aj_text_free(&text);
+    free(bytecode.words.items);
+    aj_program_free(&p);
+}
+
 TEST(width_follows_the_working_set) {
     for (size_t at = 0; aj_isa_at(at); at++) {
         aj_block_code small = {.isa = aj_isa_at(at)}, large = small, huge = small;
@@ -111,6 +131,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fuses_reuses_registers_and_fills_columns_in_place),
         cmocka_unit_test(every_instruction_can_be_generated),
+        cmocka_unit_test(a_long_reverse_sweep_prefetches_what_it_reads_next),
         cmocka_unit_test(width_follows_the_working_set),
         cmocka_unit_test(exp_and_log_are_accurate_from_underflow_to_overflow),
     };
