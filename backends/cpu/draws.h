@@ -1,5 +1,4 @@
-/* The block routine for draws: uniforms first, and then quantiles while those are still in cache.
- */
+/* The block routine for draws: uniforms first, and then quantiles while those are in cache. */
 #ifndef AJ_BACKENDS_CPU_DRAWS_H
 #define AJ_BACKENDS_CPU_DRAWS_H
 

@@ -14,8 +14,8 @@ typedef struct aj_op_report aj_op_report;
 typedef struct aj_op_check_options {
     size_t size;
     const char *op; /* the name of the one op to check; NULL is all of them */
-    const char
-        *backend; /* the one backend to hold to the oracle; NULL or "auto" is all available */
+    /* The one backend to hold to the oracle; NULL or "auto" is all that are available. */
+    const char *backend;
     /* One point in place of a sample, and first order only: the first argument is `*at`. */
     const double *at;
     int device;

@@ -39,8 +39,7 @@ AJ_API void aj_tape_free(aj_tape *tape);
 
 /* False, with the first error, once recording has failed. */
 AJ_API bool aj_tape_ok(const aj_tape *tape, aj_error *error);
-/* Fails the recording, unless it has failed already. The message gains the current file and line.
- */
+/* Fails the recording, unless it has already. The message gains the current file and line. */
 AJ_API void aj_tape_fail(aj_tape *tape, const char *message);
 /* The same with AJ_NO_MEMORY, for a macro whose own allocation failed. */
 AJ_API void aj_tape_fail_memory(aj_tape *tape);
