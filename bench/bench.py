@@ -137,6 +137,8 @@ def compile_times(options: argparse.Namespace) -> None:
     for name, flags in [(name, "") for name in options.payoffs] + longer:
         times = [
             compile_milliseconds(name, f"--backend {b} {flags}", min(options.rounds, 3))
+            if b not in GPUS or name in WORKLOADS
+            else ""
             for b in backends
         ]
         row([f"{name} {flags}".strip(), *times])
