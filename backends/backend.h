@@ -19,6 +19,7 @@ typedef struct aj_build {
     size_t greek_count;
     aj_precision precision;
     int device;
+    bool may_decline; /* under "auto": it may refuse what bytecode would run faster */
 } aj_build;
 
 /* A backend's compiled code starts with this. Several runs may read it at once. */

@@ -33,11 +33,18 @@ static const aj_backend *auto_choice(const aj_kernel *kernel, size_t attempt) {
     return NULL;
 }
 
+static bool try_backend(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
+    if (!aj_kernel_plan(kernel, backend, error))
+        return false;
+    kernel->build.may_decline = kernel->build.precision == AJ_FP64;
+    return aj_kernel_build(kernel, error);
+}
+
 static bool build_first_that_works(aj_kernel *kernel, aj_error *error) {
     aj_error refusal = {AJ_UNAVAILABLE, "no backend is available"};
     const aj_backend *backend;
     for (size_t i = 0; refusal.status == AJ_UNAVAILABLE && (backend = auto_choice(kernel, i)); i++)
-        if (aj_kernel_plan(kernel, backend, &refusal) && aj_kernel_build(kernel, &refusal))
+        if (try_backend(kernel, backend, &refusal))
             return true;
     return aj_fail_as(error, &refusal);
 }

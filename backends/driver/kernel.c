@@ -133,6 +133,7 @@ const aj_code *aj_kernel_careful(const aj_kernel *kernel, aj_error *error) {
         aj_derivatives_free(&state->careful);
         state->build = kernel->build;
         state->build.program = &state->careful.program;
+        state->build.may_decline = false;
         if (aj_plan_careful(&kernel->plan, &state->careful, error))
             state->code = kernel->backend->compile(&state->build, error);
     }

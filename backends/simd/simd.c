@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 
-enum { NARROWEST_BLOCK = 8, LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32 };
+enum { NARROWEST_BLOCK = 8, LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32, FEW_RUNS = 100 };
 
 typedef struct simd_code {
     aj_block_code block;
@@ -33,11 +33,16 @@ static aj_probe probe(int device) {
     return result;
 }
 
-/* Four vectors hide latency. Where most runs are one instruction, eight halve the dispatching. */
+/* Whether most of the program is in runs of one instruction: see codegen/roll/roll.c. */
+static bool is_interpreted(const aj_rolled *rolled) {
+    return rolled->runs > FEW_RUNS && 4 * rolled->runs > rolled->program->nodes.count;
+}
+
+/* Four vectors hide latency. Where the program is interpreted, eight halve the dispatching. */
 static aj_vector_shape shape_for(const simd_code *code) {
     const aj_rolled *rolled = &code->rolled;
     aj_vector_shape shape = {.bytes = code->block.isa->lanes * sizeof(double),
-                             .vectors = 4 * rolled->runs > rolled->program->nodes.count ? 8 : 4,
+                             .vectors = is_interpreted(rolled) ? 8 : 4,
                              .fp32 = code->block.build->precision == AJ_FP32};
     while (rolled->slots * shape.vectors * shape.bytes > LARGE_WORKSPACE &&
            aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
@@ -50,6 +55,8 @@ static bool generate(simd_code *code, const aj_build *build, aj_text *source, aj
         return false;
     if (!aj_roll(build->program, &code->rolled))
         return aj_fail_memory(error);
+    if (build->may_decline && is_interpreted(&code->rolled))
+        return aj_fail(error, AJ_UNAVAILABLE, "the program does not roll");
     code->shape = shape_for(code);
     aj_emit_vector(&code->rolled, build->tape->natives.count, code->shape, source);
     return !source->failed || aj_fail_memory(error);

@@ -109,6 +109,35 @@ static bool stop_halfway(double fraction, void *last) {
     return fraction < 0.5;
 }
 
+static void check_auto(const aj_tape *tape, uint64_t paths, const char *wanted) {
+    aj_error error;
+    aj_compile_options options = aj_compile_defaults();
+    options.paths = paths;
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
+    assert_succeeds(kernel, error);
+    assert_string_equal(aj_kernel_about(kernel)->backend, wanted);
+    aj_kernel_free(kernel);
+}
+
+/* The long jobs stop short of what is worth a GPU. */
+TEST(auto_compiles_long_jobs_that_roll) {
+    if (!aj_backend_probe("simd", 0).available)
+        skip();
+    aj_error error;
+    aj_tape *loop = aj_script_record(SOURCE_DIR "/samples/asian.adj", NULL, NULL, &error);
+    aj_tape *tangle = aj_script_record(SOURCE_DIR "/bench/payoffs/tangle.adj", NULL, NULL, &error);
+    assert_succeeds(loop && tangle, error);
+    check_auto(loop, 10000, "bytecode");
+    check_auto(loop, 5000000000 / aj_tape_nodes(loop), "simd");
+    check_auto(tangle, 5000000000 / aj_tape_nodes(tangle), "bytecode");
+    aj_tape *tiny = aj_tape_new(NULL);
+    aj_output(tiny, "y", aj_exp(aj_normal(tiny)));
+    check_auto(tiny, 5000000000 / aj_tape_nodes(tiny), "simd");
+    aj_tape_free(tiny);
+    aj_tape_free(loop);
+    aj_tape_free(tangle);
+}
+
 TEST(progress_can_cancel) {
     aj_kernel *kernel = compiled(shifted_normal(), NULL);
     double last = 0;
@@ -221,6 +250,7 @@ int main(void) {
         cmocka_unit_test(an_overflow_that_is_capped_leaves_the_greeks),
         cmocka_unit_test(a_nan_is_traced_past_a_branch_not_taken),
         cmocka_unit_test(a_jump_names_its_inputs_and_outputs),
+        cmocka_unit_test(auto_compiles_long_jobs_that_roll),
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(chunks_cover_every_sample_once),
         cmocka_unit_test(hoisted_work_does_not_multiply_the_chunks),
