@@ -17,7 +17,8 @@ endif()
 function(acceptance_test name)
     add_test(acceptance.${name} ${runner} ${ARGN})
     set(environment ADJOIN_CACHE=${build}/kernel-cache)
-    if(NOT name STREQUAL core.vulkan) # the others then skip it, and say so
+    # Under sanitizers one topic is enough; the others then skip it, and say so.
+    if(NOT name MATCHES vulkan OR (sanitizers AND NOT name STREQUAL core.vulkan))
         list(APPEND environment ${without_vulkan})
     endif()
     set_tests_properties(acceptance.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
