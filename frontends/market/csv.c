@@ -6,9 +6,6 @@ static const char *const name_words[] = {"name",      "names",  "input",    "inp
                                          "parameter", "param",  "variable", "key",
                                          "field",     "symbol", "ticker",   NULL};
 static const char *const value_words[] = {"value", "values", "val", NULL};
-static const char *const scales[] = {"%",        "percent",   "per cent",     "pct",
-                                     "bp",       "bps",       "mn",           "bn",
-                                     "millions", "thousands", "basis points", NULL};
 
 typedef struct layout {
     size_t first_row;   /* of the table, below any title and header */
@@ -72,7 +69,7 @@ typedef struct importer {
     const char *file;
     aj_sheet sheet;
     layout table;
-    bool has_notes_next; /* commas separate the values from a column that is not all numbers */
+    bool has_notes_next; /* to the values: see aj_sheet_has_notes_in */
     AJ_VECTOR(double) values;
     char fault[600];
     aj_error *error;
@@ -87,7 +84,7 @@ static const char *fault_beside(importer *in, const aj_row *row) {
         !strchr(value, '.'))
         return "has a number among the notes beside it, so a comma may have split its value; put "
                "quotes around that, or give it a decimal point";
-    size_t unit = column_of(&in->sheet, row, scales);
+    size_t unit = column_of(&in->sheet, row, aj_scales);
     if (unit != AJ_NOT_FOUND && unit != in->table.name)
         return "has a unit in a cell of its own; write the value as a plain number, or as 5%";
     return NULL;
@@ -116,16 +113,11 @@ static const char *read_values(importer *in, const aj_row *row, size_t from, siz
 /* A heading such as "value (%)" would make every number a hundred times too large. */
 static bool states_no_unit(const importer *in, const aj_row *row) {
     const char *heading = aj_sheet_cell(&in->sheet, row, in->table.value);
-    for (const char *const *scale = scales; *scale; scale++) {
-        const char *found = strcasestr(heading, *scale);
-        if (found && (**scale == '%' || ((found == heading || !aj_is_letter(found[-1])) &&
-                                         !aj_is_letter(found[strlen(*scale)]))))
-            return aj_fail_at(in->error, in->file, row->line,
-                              "the heading '%s' gives the values a unit; remove it, and write each "
-                              "as a plain number, or as 5%%",
-                              aj_label_of(heading, AJ_WHOLE).text);
-    }
-    return true;
+    return !aj_names_a_scale(heading, "") ||
+           aj_fail_at(in->error, in->file, row->line,
+                      "the heading '%s' gives the values a unit; remove it, and write each "
+                      "as a plain number, or as 5%%",
+                      aj_label_of(heading, AJ_WHOLE).text);
 }
 
 /* The length of the name in a cell such as "spot 101", which must not pass for a title; or 0. */
@@ -195,11 +187,15 @@ static bool add_rows(importer *in) {
     if (table.first_row && table.value &&
         !states_no_unit(in, &sheet->rows.items[table.first_row - 1]))
         return false;
-    for (size_t i = table.first_row; i < sheet->rows.count; i++) {
-        const aj_row *row = &sheet->rows.items[i];
-        aj_sheet_study(sheet, row, table.value, table.width ? table.value + 1 : SIZE_MAX);
-        in->has_notes_next |= sheet->separator == ',' && !is_numeric(sheet, row, table.value + 1);
-    }
+    size_t titles = table.header == AJ_NOT_FOUND ? table.first_row : table.header;
+    if (!aj_sheet_check_titles(sheet, titles, in->file, in->error))
+        return false;
+    for (size_t i = table.first_row; i < sheet->rows.count; i++)
+        aj_sheet_study(sheet, &sheet->rows.items[i], table.value,
+                       table.width ? table.value + 1 : SIZE_MAX);
+    in->has_notes_next =
+        table.width &&
+        aj_sheet_has_notes_in(sheet, &sheet->rows.items[table.header], table.value + 1);
     for (size_t i = 0; i < sheet->rows.count; i++)
         if (!is_plain_header(in, i) && !add_row(in, i))
             return false;

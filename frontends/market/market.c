@@ -230,8 +230,9 @@ static bool has_a_value(const aj_market *market, size_t first, const char *file,
     if (!faulty)
         return aj_fail(error, AJ_INVALID, "%s is empty: it holds no names and values", file);
     aj_refuse_fault(faulty, error);
-    return error && aj_fail(error, AJ_INVALID,
-                            "%s; nor does any other line hold a name and a number", error->message);
+    return error && market->entries.count > first + 1 &&
+           aj_fail(error, AJ_INVALID, "%s; nor does any other line hold a name and a number",
+                   error->message);
 }
 
 static bool add_file(aj_market *market, const char *name, const char *text, aj_error *error) {

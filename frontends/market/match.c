@@ -97,21 +97,32 @@ static bool link_entries(aj_match *match, aj_finder *finder, aj_error *error) {
     return !finder->key.failed || aj_fail_memory(error);
 }
 
-/* What is close to a name that nothing supplies is a mistake, wherever it stands. */
-static bool is_title(const aj_match *match, const aj_finder *finder, const aj_entry *entry) {
-    const char *nearest = entry->may_be_title ? nearest_to(finder, entry->name) : NULL;
-    return nearest ? match->firsts[aj_names_find(finder->names, nearest)] != AJ_NOT_FOUND
-                   : entry->may_be_title;
+static bool is_supplied(const aj_match *match, size_t name) {
+    return match->firsts[name] != AJ_NOT_FOUND;
 }
 
-static bool knows_all(const aj_match *match, const aj_finder *finder, aj_error *error) {
+/* What is close to a name that nothing supplies, or starts with one, is a mistake, wherever it
+ * stands. */
+static bool is_title(const aj_match *match, aj_finder *finder, const aj_entry *entry) {
+    if (!entry->may_be_title)
+        return false;
+    const char *nearest = nearest_to(finder, entry->name);
+    if (nearest)
+        return is_supplied(match, aj_names_find(finder->names, nearest));
+    aj_label word = aj_label_of(entry->name, AJ_WHOLE);
+    word.text[strcspn(word.text, " ")] = '\0';
+    size_t name = aj_finder_find(finder, word.text, AJ_WHOLE);
+    return name == AJ_NOT_FOUND || is_supplied(match, name);
+}
+
+static bool knows_all(const aj_match *match, aj_finder *finder, aj_error *error) {
     for (size_t i = 0, titles = 0; i < match->market->entries.count; i++) {
         const aj_entry *entry = &match->market->entries.items[i];
         if (!match->links[i].is_known && !may_ignore(match, entry) &&
             (++titles > MOST_TITLES || !is_title(match, finder, entry)))
             return aj_finder_refuse(finder, entry, error);
     }
-    return true;
+    return !finder->key.failed || aj_fail_memory(error);
 }
 
 bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *names,
@@ -228,15 +239,16 @@ static bool apply_all(change *c, size_t name, bool from_files) {
     return true;
 }
 
-/* A file that lists a const's elements from 0 gives all of it, and so its length. */
-static void drop_defaults(change *c) {
+/* A file that lists a const's elements from 0 gives all of it, and so its length. One that leaves
+ * gaps may keep the defaults there, but not lengthen the array: it probably counts from 1. */
+static void drop_defaults(change *c, size_t default_count) {
     aj_element *elements = c->setting->elements.items;
     size_t count = c->setting->elements.count, given = 0, end = 0;
     for (size_t i = 0; i < count; i++) {
         given += elements[i].from != NULL;
         end = elements[i].from ? i + 1 : end;
     }
-    if (given != end && c->match->market->allow_defaults)
+    if (given != end && count == default_count && c->match->market->allow_defaults)
         return;
     c->setting->elements.count = end;
     for (size_t i = 0; i < end; i++)
@@ -248,10 +260,11 @@ bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_
     if (!match->market)
         return true;
     change c = {match, setting, setting->is_const || !setting->has_shape, .error = error};
+    size_t default_count = setting->elements.count;
     if (!apply_all(&c, name, true))
         return false;
     if (setting->is_const && c.part)
-        drop_defaults(&c);
+        drop_defaults(&c, default_count);
     return apply_all(&c, name, false);
 }
 
@@ -271,7 +284,9 @@ bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_erro
         return aj_fail(error, AJ_INVALID, "the %s '%s' is missing%s%s%s", what,
                        aj_label_of(setting->name, setting->is_array ? i : AJ_WHOLE).text,
                        file ? " from " : "", file ? file : "",
-                       isnan(element.value) ? "" : "; --allow-defaults keeps the payoff's value");
+                       !isnan(element.value)         ? "; --allow-defaults keeps the payoff's value"
+                       : setting->is_array && i == 0 ? "; elements count from 0"
+                                                     : "");
     }
     return true;
 }

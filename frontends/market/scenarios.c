@@ -6,10 +6,8 @@
 #include "frontends/market/sheet.h"
 
 static const char *const label_words[] = {"scenario", "scenarios", "scenario name", "name", "label",
-                                          "id",       "case",      "description",   NULL};
+                                          "id",       "case",      "description",   "#",    NULL};
 
-static const char *const note_words[] = {"note",    "notes",    "remark", "remarks",
-                                         "comment", "comments", "source", NULL};
 static const char *const total_words[] = {"total",    "totals", "grand total",
                                           "subtotal", "sum",    NULL};
 
@@ -23,6 +21,7 @@ typedef struct importer {
     const aj_row *header;
     const char **columns; /* for each, its input's name, or NULL */
     size_t label;         /* the column, or AJ_NOT_FOUND */
+    size_t notes;         /* the first column of text after an input's, or AJ_NOT_FOUND */
     aj_bindings *table;
     aj_error *error;
 } importer;
@@ -94,7 +93,7 @@ static bool skip_column(importer *in, size_t column) {
     bool has_label = in->label != AJ_NOT_FOUND && *cell_at(in, in->header, in->label);
     if ((is_label && !has_label) || (!*cell && column == 0))
         in->label = column;
-    return is_label || !*cell || aj_is_one_of(cell, note_words) || in->ignore_unknown ||
+    return is_label || !*cell || aj_is_notes_heading(cell) || in->ignore_unknown ||
            aj_finder_refuse(&in->finder, &entry, in->error);
 }
 
@@ -137,8 +136,24 @@ static bool read_cell(importer *in, const aj_row *row, size_t column) {
     if (reading.fault)
         return aj_fail_at(in->error, in->file, row->line, "'%s' has the value '%s', which %s", name,
                           aj_label_of(cell, AJ_WHOLE).text, reading.fault);
+    if (*cell == '+' && strchr(cell, '%'))
+        return aj_fail_at(in->error, in->file, row->line,
+                          "'%s' has the value '%s', which looks like a shift; a scenario gives "
+                          "the new value itself",
+                          name, aj_label_of(cell, AJ_WHOLE).text);
     return aj_push(&in->table->cells, (aj_binding){name, reading.value}) ||
            aj_fail_memory(in->error);
+}
+
+/* Whether a whole number may have lost its decimals to the next cell, and pushed a number along
+ * into the notes. */
+static bool may_be_split(const importer *in, const aj_row *row) {
+    if (in->notes == AJ_NOT_FOUND || !aj_read_number(cell_at(in, row, in->notes), 0).is_numeric)
+        return false;
+    for (size_t column = 0; column < in->notes; column++)
+        if (in->columns[column] && !strchr(cell_at(in, row, column), '.'))
+            return true;
+    return false;
 }
 
 static bool read_row(importer *in, const aj_row *row) {
@@ -147,6 +162,10 @@ static bool read_row(importer *in, const aj_row *row) {
                           "this row has %zu cells, and the header has %zu; a number with a comma "
                           "needs quotes around it",
                           row->count, in->header->count);
+    if (may_be_split(in, row))
+        return aj_fail_at(in->error, in->file, row->line,
+                          "this row has a number among its notes, so a comma may have split a "
+                          "value; put quotes around that, or give it a decimal point");
     for (size_t column = 0; column < in->header->count; column++)
         if (!read_cell(in, row, column))
             return false;
@@ -161,11 +180,23 @@ static bool read_row(importer *in, const aj_row *row) {
     return (label && aj_push(&in->table->labels, label)) || aj_fail_memory(in->error);
 }
 
+static size_t find_notes(const importer *in) {
+    for (size_t column = 1; column < in->header->count; column++)
+        if (in->columns[column - 1] && !in->columns[column] &&
+            aj_sheet_has_notes_in(&in->sheet, in->header, column))
+            return column;
+    return AJ_NOT_FOUND;
+}
+
 static bool read_rows(importer *in) {
     const aj_row *first = in->header + 1, *end = in->sheet.rows.items + in->sheet.rows.count;
     if (first == end)
         return aj_fail_at(in->error, in->file, in->header->line,
                           "there are no scenarios below this header");
+    size_t titles = (size_t)(in->header - in->sheet.rows.items);
+    if (!aj_sheet_check_titles(&in->sheet, titles, in->file, in->error))
+        return false;
+    in->notes = find_notes(in);
     for (const aj_row *row = first; row < end; row++)
         for (size_t column = 0; column < aj_smaller(row->count, in->header->count); column++)
             if (in->columns[column])

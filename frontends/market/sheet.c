@@ -44,10 +44,12 @@ static void end_row(__attribute__((unused)) int terminator, void *data) {
 
 static int is_space(unsigned char c) { return c == ' '; }
 
-/* "# note" is a comment, but a spreadsheet's "#N/A" or "#REF!" is a cell. */
+/* "# note" is a comment. These are cells: a spreadsheet's "#N/A" or "#REF!", the label "#1", and
+ * the heading "#". */
 static bool is_comment(const char *line) {
     line += strspn(line, " ");
-    return *line == '#' && strspn(line + 1, "ABCDEFILMNRUV/0") < 3;
+    return *line == '#' && strspn(line + 1, "ABCDEFILMNRUV/0") < 3 && !aj_is_digit(line[1]) &&
+           !(strspn(line + 1, ",;") == 1 && aj_is_letter(line[2]));
 }
 
 /* Splits about the first `length` bytes, a line at a time so that rows know theirs. Gives the line
@@ -152,4 +154,47 @@ bool aj_is_one_of(const char *cell, const char *const *words) {
     while (*words && !aj_same_folded(cell, *words))
         words++;
     return *words;
+}
+
+bool aj_is_notes_heading(const char *cell) {
+    static const char *const words[] = {"note",    "notes",    "remark", "remarks",
+                                        "comment", "comments", "source", NULL};
+    return aj_is_one_of(cell, words);
+}
+
+bool aj_sheet_has_notes_in(const aj_sheet *sheet, const aj_row *header, size_t column) {
+    static const char *const words[] = {"description", "unit", "units", "currency", NULL};
+    const char *heading = aj_sheet_cell(sheet, header, column);
+    bool has_text = aj_is_notes_heading(heading) || aj_is_one_of(heading, words);
+    for (const aj_row *row = header + 1; row < sheet->rows.items + sheet->rows.count; row++)
+        has_text = has_text || !aj_read_number(aj_sheet_cell(sheet, row, column), 0).is_numeric;
+    return has_text && sheet->separator == ',';
+}
+
+const char *const aj_scales[] = {"%",  "percent", "per cent", "pct",       "bp",           "bps",
+                                 "mn", "bn",      "millions", "thousands", "basis points", NULL};
+
+bool aj_names_a_scale(const char *text, const char *lead) {
+    for (const char *const *scale = aj_scales; *scale; scale++) {
+        char phrase[32];
+        size_t length = (size_t)aj_format(phrase, sizeof phrase, "%s%s", lead, *scale);
+        for (const char *at = text; (at = strcasestr(at, phrase)); at++)
+            if ((at == text || !aj_is_letter(*at) || !aj_is_letter(at[-1])) &&
+                (**scale == '%' || !aj_is_letter(at[length])))
+                return true;
+    }
+    return false;
+}
+
+bool aj_sheet_check_titles(const aj_sheet *sheet, size_t end, const char *file, aj_error *error) {
+    for (const aj_row *row = sheet->rows.items; row < sheet->rows.items + end; row++)
+        for (size_t column = 0; column < row->count; column++) {
+            const char *cell = aj_sheet_cell(sheet, row, column);
+            if (aj_names_a_scale(cell, "in ") || aj_names_a_scale(cell, "("))
+                return aj_fail_at(error, file, row->line,
+                                  "the title '%s' gives the values a unit; remove it, and write "
+                                  "each as a plain number, or as 5%%",
+                                  aj_label_of(cell, AJ_WHOLE).text);
+        }
+    return true;
 }

@@ -29,6 +29,18 @@ const char *aj_sheet_cell(const aj_sheet *sheet, const aj_row *row, size_t colum
 void aj_sheet_study(aj_sheet *sheet, const aj_row *row, size_t from, size_t to);
 aj_reading aj_sheet_number(const aj_sheet *sheet, const char *cell);
 
+/* Whether commas part the cells and this column holds notes, going by its heading or the cells
+ * below that. A number in it is then probably the rest of one that a comma split. */
+bool aj_sheet_has_notes_in(const aj_sheet *sheet, const aj_row *header, size_t column);
+bool aj_is_notes_heading(const char *cell);
+
+/* Units that would change a value if they were skipped. NULL ends them. */
+extern const char *const aj_scales[];
+/* Whether the text has one as a word, straight after `lead`. */
+bool aj_names_a_scale(const char *text, const char *lead);
+/* Refuses a title above row `end` that gives a unit, such as "All figures in %". */
+bool aj_sheet_check_titles(const aj_sheet *sheet, size_t end, const char *file, aj_error *error);
+
 /* Whether the cell is one of the words, which end with NULL, in any letter case. */
 bool aj_is_one_of(const char *cell, const char *const *words);
 

@@ -67,6 +67,8 @@ TEST(every_form_of_a_file_gives_the_same_values) {
         "Risk factor,Level\n\u201Cspot\u201D,\t1250\n\"vol[0]\" , \"0.1\"\nvol[1],-0.25,,\n",
         "name,value\n,-\nspot,\uFF11\uFF12\uFF15\uFF10\n\uFF56ol[0],0\uFF0E1\nvol[1],0.25-",
         "Spots\nVols,Value\nspot,1250\nvol,0.1,-0.25",
+        "Spot and vols for the 5% note, in Paris\nname,value,last\nspot,1250,1240\nvol[0],0.1,0\n"
+        "vol[1],-0.25,0",
         "spot = 1250\nvol[0] = 0.1\nvol[1] = -0.25\n",
         "\xEF\xBB\xBF{\"Spot\": 1250,\r\n\"vol\": [0.1, \"-25%\"]}",
         "{\" spot\": 1.25e3, \"vol[1]\": -0.25, \u201Cvol[0]\u201D: 0.1}"};
@@ -96,6 +98,10 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"name,value,unit\n" VOLS "spot,5,bp", "m:4:", "unit"},
         {"name,value,note\n" VOLS "spot,101,5", "m:4:", "quotes"},
         {"name,value,note\n" VOLS "spot,101,5,close", "m:4:", "quotes"},
+        {"name,value,notes\nspot,101,5\nvol[0],0,1\nvol[1],0,2", "m:2:", "quotes"},
+        {"All figures in %\nname,value\nspot,1\n" VOLS, "m:1:", "unit"},
+        {"Rates (bp)\nspot,1\n" VOLS, "m:1:", "unit"},
+        {"N steps,five\nspot,1\n" VOLS, "m:1:", "unknown name"},
         {"spot;1,250\nvol;1;2", "m:1:", "ambiguous"},
         {"spot;1.250\nvol;0,1;0.2", "m:1:", "ambiguous"},
         {VOLS ",5", "m:3:", "no name"},
@@ -133,6 +139,11 @@ TEST(policies_allow_defaults_and_unknown_names) {
     aj_market_allow_defaults(market, true);
     aj_market_ignore_unknown(market, true);
     assert_inputs(market, 100, 0.3, 0.5);
+
+    market = market_of("w[1],7\nw[2],8\nw[3],9", NULL);
+    aj_market_allow_defaults(market, true);
+    assert_script_refused(payoff, market, "'w[0]' is missing", "count from 0");
+    aj_market_free(market);
 
     market = market_of("spot,1", "sopt=1");
     aj_market_ignore_unknown(market, true);

@@ -16,6 +16,8 @@ TEST(every_form_gives_the_same_rows) {
         "\uFEFFA, B\r\n\r\nCase;Spot;VOL [1]\r\nup;1.100;25%\r\n;;\r\ndown;90;0,125\r\n",
         ",spot,vol[1],\n0,\"1,100\",0.25,\n1,90,12.5%,\n",
         ",name,spot,vol[1],Remarks\n1,a,1100,0.25,as agreed\n2,b,90,0.125\n",
+        "scenario,spot,vol[1]\n#1 up,1100,0.25\n#off,1,1\n#2 down,90,0.125",
+        "#,spot,vol[1]\n1,1100,0.25\n2,90,0.125",
         "spot\tvol[1]\n 1 100 \t0.25\n# milder\n90\t0.125\n"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++) {
         aj_error error;
@@ -55,6 +57,10 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"spot,vol[0]\n1,2\n\n3", "s:4:", "'vol[0]' has no value"},
         {"spot,vol[0]\n1,x", "s:2:", "not a number"},
         {"spot,vol[0]\n1,0,5", "s:2:", "3 cells"},
+        {"spot,vol[0],notes\n70,0,45", "s:2:", "split"},
+        {"spot,vol[0],notes\n1,100,0.45", "s:2:", "split"},
+        {"spot\n+10%\n-10%", "s:2:", "shift"},
+        {"Shocks in bp\nspot\n10", "s:1:", "unit"},
         {"spot,,vol[0]\n1,2,3", "s:2:", "no heading"},
         {"spot;vol[0]\n1,100;2", "s:2:", "ambiguous"}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
