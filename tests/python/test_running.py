@@ -53,6 +53,41 @@ def test_every_form_of_scenarios_matches_plain_runs(kernel, tmp_path):
     assert result.scenarios[1].change.value == pytest.approx(expected[1] - result.value)
 
 
+def test_a_frame_of_scenarios_has_their_inputs_and_changes():
+    square = aj.record(lambda x: x * x, {"x": 3}).compile()
+    table = pd.DataFrame({"scenario": ["up", "down"], "x": [4, 1]})
+    values = square.run(scenarios=table).to_frame().query("greek == ''")
+    assert values[["scenario", "x", "value", "change"]].values.tolist() == [
+        ["", 3, 9, 0],
+        ["up", 4, 16, 7],
+        ["down", 1, 1, -8],
+    ]
+
+
+def test_a_series_keeps_its_labels():
+    curve = pd.Series([1.0, 2.0], index=["1y", "2y"])
+    tape = pickle.loads(pickle.dumps(aj.record(lambda v: v[0] + 10 * v[1], {"v": curve})))
+    assert tape.compile().run(inputs={"v": 2 * curve}).value == 42
+    assert tape.compile().run(inputs={"v": [2, 1]}).value == 12
+    with pytest.raises(aj.InvalidError, match="labels"):
+        tape.compile().run(inputs={"v": curve[::-1]})
+
+
+@pytest.mark.parametrize(
+    ("guess", "message"),
+    [
+        (lambda k: k.run(ladder="spot=80:120:3"), "from, to, count"),
+        (lambda k: k.run(scenarios={"spot": [80, 100]}), "DataFrame"),
+        (lambda _: aj.load("trade.adj", market={"spot": 1}), "values"),
+        (lambda _: aj.record(lambda x: np.max(x - 100, 0), {"x": 1}), "np.maximum"),
+        (lambda _: aj.record(lambda x: (x > 1) & (x < 3), {"x": 1}), "between"),
+    ],
+)
+def test_a_wrong_guess_is_told_the_right_form(kernel, guess, message):
+    with pytest.raises(TypeError, match=message):
+        guess(kernel)
+
+
 def test_tables():
     result = aj.record(lambda x: {"<y>": x * x}, {"x": 3}).compile().run(gammas="x")
     assert result.to_frame().to_dict("list") == {

@@ -102,6 +102,8 @@ def record_function(function: Any, arguments: Any, options: dict[str, Any]) -> A
     if function in (np.max, np.amax, np.min, np.amin):
         ufunc = np.maximum if function in (np.max, np.amax) else np.minimum
         options = {"axis": arguments[1] if arguments[1:] else None, **options}
+        if options["axis"] is not None and isinstance(arguments[0], Value):
+            raise TypeError(f"that second argument is an axis; use np.{ufunc.__name__}(a, b)")
         return record_ufunc(ufunc, "reduce", arguments[:1], options)
     if function is np.clip:
         return _clip(*arguments, **options)

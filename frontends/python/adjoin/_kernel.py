@@ -129,6 +129,8 @@ class Kernel:
         if rows:
             request.scenarios, request.scenario_count = arena.array("aj_scenario", rows), len(rows)
         if ladder:
+            if isinstance(ladder, str | Mapping) or len(ladder) != 4:
+                raise TypeError("a ladder is (input, from, to, count)")
             name, start, end, count = ladder
             rungs = (arena.string(name), start, end, whole("a ladder's count", count))
             request.ladder = arena.array("aj_ladder", [rungs])
@@ -143,14 +145,19 @@ class Kernel:
             columns = lib.aj_bindings_columns(arena.keep(file))
             rows = enumerate(each(lib.aj_bindings_row, file))
             return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
-        if hasattr(scenarios, "iterrows"):
-            labelled = scenarios.iterrows()
-        else:
-            labelled = scenarios.items() if isinstance(scenarios, Mapping) else enumerate(scenarios)
         return [
             {"label": arena.string(str(label)), **bindings(arena, self.tape._inputs, inputs)}
-            for label, inputs in labelled
+            for label, inputs in self._labelled(scenarios)
         ]
+
+    def _labelled(self, scenarios: Any) -> list[tuple[object, Any]]:
+        if hasattr(scenarios, "iterrows"):
+            has_labels = "scenario" in scenarios and "scenario" not in self.tape._inputs.groups
+            return list((scenarios.set_index("scenario") if has_labels else scenarios).iterrows())
+        rows = list(scenarios.items() if isinstance(scenarios, Mapping) else enumerate(scenarios))
+        if not all(hasattr(inputs, "items") for _, inputs in rows):
+            raise TypeError("each scenario is a dict of inputs; for columns, use a DataFrame")
+        return rows
 
     def job(self, paths: float = 100_000, **options: Unpack[RunOptions]) -> Job:
         """The same run as `run`, to be done in parts."""

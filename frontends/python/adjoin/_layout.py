@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from .errors import InvalidError
 
 Shapes = Mapping[str, tuple[int, ...]]
+Labels = Mapping[str, list[list[Any]]]
 Inputs = Mapping[str, ArrayLike]
 
 _ELEMENT = re.compile(r"(.+)\[(\d+)\]", re.DOTALL)
@@ -32,11 +33,17 @@ def numbers(name: str, value: ArrayLike) -> NDArray[np.float64]:
     return array.astype(np.float64)
 
 
+def labels_of(value: object) -> list[list[Any]]:
+    """The index and any columns of a pandas object; nothing for a plain array."""
+    return [list(axis) for axis in getattr(value, "axes", ())]
+
+
 class Layout:
     """A tape's inputs or outputs. `groups` gives each one's element numbers, in its shape."""
 
-    def __init__(self, names: list[str], shapes: Shapes) -> None:
+    def __init__(self, names: list[str], shapes: Shapes, labels: Labels) -> None:
         self.names = names
+        self._labels = labels
         self._numbers = {name: number for number, name in enumerate(names)}
         members: dict[str, list[int]] = {}
         for number, name in enumerate(names):
@@ -64,6 +71,8 @@ class Layout:
             known = name in self.groups or name in self._numbers
             if known and array.shape != (shape := self.find(name).shape):
                 raise InvalidError(f"'{name}' has the shape {shape}, not {array.shape}")
+            if self._labels.get(name) and labels_of(value) not in ([], self._labels[name]):
+                raise InvalidError(f"'{name}' has other labels than recorded, or another order")
             yield from elements(name, array)
 
 

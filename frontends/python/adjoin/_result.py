@@ -121,6 +121,8 @@ class Result(Table):
         values = ffi.unpack(about.inputs, len(greeks.inputs.names))
         self.inputs = greeks.inputs.gather(np.array(values, float))
         self.label = ""
+        self._input_values: list[float] = values
+        self._moved: list[int] = []
         self.scenarios: list[Result] = []
         self.gamma_methods: dict[tuple[str, str], str] = {}
         """By output and input, "nested" or "bump"."""
@@ -145,6 +147,7 @@ class Result(Table):
             method = text(lib.aj_risk_gamma_method(risk, o, by))
             self.gamma_methods[outputs.names[o], greeks.inputs.names[by]] = method
         if at == BASE:
+            self._moved = [about.moved[m] for m in range(about.moved_count)]
             scenarios = range(about.scenario_count)
             self.scenarios = [cls._from_risk(risk, outputs, greeks, s) for s in scenarios]
         else:
@@ -194,26 +197,28 @@ class Result(Table):
         own = np.isfinite(self._greeks[..., 0]).all() and np.isfinite(self._gammas[..., 0]).all()
         return bool(own) and all(scenario._is_finite() for scenario in self.scenarios)
 
-    def _figures(self) -> Iterator[tuple[str, str, str, float, float]]:
+    def _figures(self) -> Iterator[tuple[str, str, str, list[float], list[float]]]:
+        """Output, Greek, gamma, the estimate, and its change, which only a value has."""
         for o, output in enumerate(self._outputs.names):
-            yield output, "", "", float(self._values[o, 0]), float(self._values[o, 1])
+            yield output, "", "", self._values[o].tolist(), self._changes[o].tolist()
             for by, row in zip(
                 ["", *self._again.names], [self._greeks[o], *self._gammas[o]], strict=True
             ):
-                for greek, (value, error) in zip(self._by.names, row.tolist(), strict=True):
-                    yield output, greek, by, value, error
+                for greek, estimate in zip(self._by.names, row.tolist(), strict=True):
+                    yield output, greek, by, estimate, [np.nan, np.nan]
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
-        def row(
-            label: str, output: str, greek: str, by: str, *numbers: object
-        ) -> tuple[object, ...]:
-            scenario = [label] if self.scenarios else []
-            return *scenario, output, greek, *([by] if self._again.names else []), *numbers
+        def row(scenario: list[object], figure: tuple[Any, ...]) -> tuple[object, ...]:
+            output, greek, by, estimate, change = figure
+            own = (output, greek, *([by] if self._again.names else []), *estimate)
+            return (*scenario, *own, *change) if self.scenarios else own
 
-        yield row("scenario", "output", "greek", "gamma", "value", "error")
+        titles = ("output", "greek", "gamma", ["value", "error"], ["change", "change_error"])
+        yield row(["scenario", *(self._by.inputs.names[m] for m in self._moved)], titles)
         for result in [self, *self.scenarios]:
+            scenario = [result.label, *(result._input_values[m] for m in self._moved)]
             for figure in result._figures():
-                yield row(result.label, *figure)
+                yield row(scenario, figure)
 
     def _caption(self) -> str:
         run = self.run

@@ -12,7 +12,7 @@ import numpy as np
 from ._arrays import as_array
 from ._check import Check
 from ._kernel import Kernel
-from ._layout import Inputs, Layout, Shapes, elements, numbers, plain
+from ._layout import Inputs, Labels, Layout, Shapes, elements, labels_of, numbers, plain
 from ._library import (
     Arena,
     FilePath,
@@ -41,11 +41,17 @@ if TYPE_CHECKING:
 class Tape:
     """A recorded valuation. It pickles as a saved tape, and needs no Python code to run."""
 
-    def __init__(self, tape: Pointer, shapes: tuple[Shapes, Shapes] = ({}, {})) -> None:
+    def __init__(
+        self, tape: Pointer, shapes: tuple[Shapes, Shapes] = ({}, {}), labels: Labels | None = None
+    ) -> None:
         self._c = tape
-        self._shapes = shapes
-        self._inputs = Layout([text(n) for n in each(lib.aj_tape_input_name, tape)], shapes[0])
-        self._outputs = Layout([text(n) for n in each(lib.aj_tape_output_name, tape)], shapes[1])
+        labels = labels or {}
+        self._forms = shapes, labels
+        inputs = [text(n) for n in each(lib.aj_tape_input_name, tape)]
+        self._inputs = Layout(inputs, shapes[0], labels)
+        self._outputs = Layout(
+            [text(n) for n in each(lib.aj_tape_output_name, tape)], shapes[1], {}
+        )
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -79,7 +85,7 @@ class Tape:
         return f"<adjoin.Tape {self.hash}, {self.nodes} nodes>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (call_for_bytes(lib.aj_tape_save_bytes, self._c), self._shapes)
+        return _unpickle, (call_for_bytes(lib.aj_tape_save_bytes, self._c), *self._forms)
 
     def save(self, path: FilePath) -> None:
         """Write a file that `load` and the `adjoin` command take. Arrays come back flat."""
@@ -111,9 +117,9 @@ class Tape:
         return Check(check, self._inputs, self._outputs)
 
 
-def _unpickle(saved: bytes, shapes: tuple[Shapes, Shapes]) -> Tape:
+def _unpickle(saved: bytes, shapes: tuple[Shapes, Shapes], labels: Labels) -> Tape:
     source = (b"a pickle", saved, len(saved), ffi.NULL)
-    return Tape(call(lib.aj_tape_load_bytes, *source, free=lib.aj_tape_free), shapes)
+    return Tape(call(lib.aj_tape_load_bytes, *source, free=lib.aj_tape_free), shapes, labels)
 
 
 def _note_const(recording: Recording, name: str, value: Any) -> None:
@@ -152,7 +158,8 @@ def record(function: Callable[..., Any], inputs: Inputs, consts: Inputs | None =
             _note_const(recording, name, value)
         arguments = {name: _declare_input(recording, name, x) for name, x in inputs.items()}
         outputs = _declare_outputs(recording, function(**arguments, **(consts or {})))
-    return Tape(tape, ({name: np.shape(value) for name, value in inputs.items()}, outputs))
+    shapes = {name: np.shape(value) for name, value in inputs.items()}
+    return Tape(tape, (shapes, outputs), {name: labels_of(x) for name, x in inputs.items()})
 
 
 def _registry(ops: Iterable[Op], arena: Arena) -> Pointer:
@@ -183,6 +190,8 @@ def load(
     ignore_unknown: bool = False,
 ) -> Tape:
     """Open a script or a saved tape. `values` is `--set`, and the script may call `ops`."""
+    if isinstance(market, Mapping):
+        raise TypeError("`market` takes files; give a dict as `values`")
     arena, given = Arena(), _market(values)
     lib.aj_market_allow_defaults(given, allow_defaults)
     lib.aj_market_ignore_unknown(given, ignore_unknown)

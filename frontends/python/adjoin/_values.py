@@ -186,6 +186,11 @@ class Condition(_TakesNumPy):
     def __invert__(self) -> Condition:
         return Condition(self._margin, 0, not self._inverted)
 
+    def __and__(self, other: object) -> NoReturn:
+        raise TypeError("conditions do not combine; nest adjoin.where, or use adjoin.between")
+
+    __or__ = __rand__ = __ror__ = __and__
+
     def _choose(self, select: Pointer, a: object, b: object) -> Any:
         return primitive(select, self._margin, *((b, a) if self._inverted else (a, b)))
 
