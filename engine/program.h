@@ -59,6 +59,15 @@ static inline const aj_id *aj_operands(const aj_program *program, const aj_node 
     return node->count ? program->operands.items + node->first : NULL;
 }
 
+/* Whether the node is abs(x), or sqrt(x * x). */
+static inline bool aj_is_magnitude(const aj_program *program, const aj_node *node) {
+    if (node->op != AJ_OP_SQRT)
+        return node->op == AJ_OP_ABS;
+    const aj_node *under = &program->nodes.items[aj_operands(program, node)[0]];
+    return under->op == AJ_OP_MUL &&
+           aj_operands(program, under)[0] == aj_operands(program, under)[1];
+}
+
 /* These return the new node, or AJ_NONE without memory. The first sets `node.first` itself. */
 aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands);
 aj_id aj_program_append_constant(aj_program *program, double number);

@@ -21,12 +21,22 @@ static size_t value_operands(const aj_node *node) {
     return node->op == AJ_OP_ATTACH ? 1 : node->count;
 }
 
+/* The operand at whose zero the node may jump, or AJ_NONE. x / abs(x) is a select in disguise. */
+static aj_id condition_of(const aj_program *program, const aj_node *node) {
+    if (node->flags & (AJ_CONTINUOUS | AJ_IN_RULE) || node->count < 2)
+        return AJ_NONE;
+    const aj_id *operands = aj_operands(program, node);
+    if (node->op == AJ_OP_SELECT && operands[1] != operands[2])
+        return operands[0];
+    bool is_sign = node->op == AJ_OP_DIV && !(node->flags & AJ_SMOOTH) &&
+                   aj_is_magnitude(program, &program->nodes.items[operands[1]]);
+    return is_sign ? operands[1] : AJ_NONE;
+}
+
 static bool may_jump(const aj_program *program, const aj_node *node) {
-    if (node->op != AJ_OP_SELECT || node->flags & (AJ_CONTINUOUS | AJ_IN_RULE))
-        return false;
-    const aj_id *operands = program->operands.items + node->first;
-    uint8_t flags = program->nodes.items[operands[0]].flags;
-    return flags & AJ_RANDOM && flags & AJ_PARAMETRIC && operands[1] != operands[2];
+    aj_id condition = condition_of(program, node);
+    uint8_t flags = condition == AJ_NONE ? 0 : program->nodes.items[condition].flags;
+    return flags & AJ_RANDOM && flags & AJ_PARAMETRIC;
 }
 
 static bool same_place(const aj_tape *tape, aj_id a, aj_id b) {
@@ -68,10 +78,10 @@ static void sweep_forwards(search *s) {
             s->moves[i] |= s->moves[operands[k]];
             s->after[i] |= s->after[operands[k]];
         }
-        if (s->live[i] && may_jump(program, node) && s->moves[operands[0]]) {
+        if (s->live[i] && may_jump(program, node) && s->moves[condition_of(program, node)]) {
             line_set line = line_of(s, node->site);
             s->after[i] |= line;
-            s->before[operands[0]] |= line;
+            s->before[condition_of(program, node)] |= line;
         }
     }
     for (size_t r = 0; r < program->results.count; r++)

@@ -7,16 +7,15 @@
 enum { MOVES = 1, KINKED = 2 };
 
 /* How many operands, from the first, decide which way the node goes. */
-static size_t deciding_operands(const aj_node *node) {
+static size_t deciding_operands(const aj_program *program, const aj_node *node) {
     if (node->flags & AJ_SMOOTH)
         return 0;
     switch (node->op) {
     case AJ_OP_MAX:
     case AJ_OP_MIN: return 2;
-    case AJ_OP_ABS:
     case AJ_OP_SELECT: return 1;
     case AJ_OP_CALL: return node->flags & AJ_IN_RULE ? node->count : 0; /* it may hide a branch */
-    default: return 0;
+    default: return aj_is_magnitude(program, node);
     }
 }
 
@@ -26,7 +25,7 @@ static uint8_t mark_of(const aj_program *program, const aj_node *node, const uin
     for (size_t k = 0; k < node->count; k++) {
         aj_id operand = aj_operands(program, node)[k];
         mark |= marks[operand];
-        if (k < deciding_operands(node)) {
+        if (k < deciding_operands(program, node)) {
             is_random |= (program->nodes.items[operand].flags & AJ_RANDOM) != 0;
             moves |= marks[operand] & MOVES;
         }

@@ -27,12 +27,13 @@ void aj_result_free(aj_result *result) {
 const aj_run_info *aj_result_about(const aj_result *result) { return &result->info; }
 
 aj_estimate aj_result_value_at(const aj_result *result, size_t output) {
-    return output < result->info.kernel->plan.outputs ? result->figures[output] : UNKNOWN;
+    return result && output < result->info.kernel->plan.outputs ? result->figures[output] : UNKNOWN;
 }
 
 aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t input) {
-    const aj_kernel *kernel = result->info.kernel;
-    if (output >= kernel->plan.outputs || input >= kernel->plan.inputs || !kernel->wanted[input])
+    const aj_kernel *kernel = result ? result->info.kernel : NULL;
+    if (!kernel || output >= kernel->plan.outputs || input >= kernel->plan.inputs ||
+        !kernel->wanted[input])
         return UNKNOWN;
     size_t figure = aj_plan_figure(&kernel->plan, output, input);
     if (figure != AJ_NOT_FOUND)
@@ -42,10 +43,14 @@ aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t in
 }
 
 aj_estimate aj_result_value(const aj_result *result, const char *output) {
+    if (!result)
+        return UNKNOWN;
     return aj_result_value_at(result, aj_tape_find_output(result->info.kernel->tape, output));
 }
 
 aj_estimate aj_result_greek(const aj_result *result, const char *output, const char *input) {
+    if (!result)
+        return UNKNOWN;
     const aj_tape *tape = result->info.kernel->tape;
     return aj_result_greek_at(result, aj_tape_find_output(tape, output),
                               aj_tape_find_input(tape, input));

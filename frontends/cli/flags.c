@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "frontends/cli/console.h"
 #include "frontends/cli/options.h"
+#include "frontends/market/number.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -143,9 +144,9 @@ static bool read_paths(const given *it) {
 }
 
 static bool parse_real(const char *text, double *number) {
-    char *end;
-    *number = aj_parse_number(text, &end);
-    return *text && !*end && !text[strspn(text, "0123456789.eE+-")] && isfinite(*number);
+    aj_reading reading = aj_read_number(text, AJ_DECIMAL_POINT);
+    *number = reading.value;
+    return !reading.fault && !text[strspn(text, "0123456789.eE+-%")];
 }
 
 static bool read_ladder(const given *it) {

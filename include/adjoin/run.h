@@ -135,7 +135,7 @@ typedef struct aj_estimate {
     double error;
 } aj_estimate;
 
-/* Both fields are NaN for an unknown name or number, and for a Greek that was not asked for. */
+/* Both fields are NaN for a NULL result, an unknown name or number, and a Greek not asked for. */
 AJ_API aj_estimate aj_result_value(const aj_result *result, const char *output);
 AJ_API aj_estimate aj_result_greek(const aj_result *result, const char *output, const char *input);
 AJ_API aj_estimate aj_result_value_at(const aj_result *result, size_t output);

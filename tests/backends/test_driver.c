@@ -104,6 +104,25 @@ TEST(a_jump_names_its_inputs_and_outputs) {
     aj_kernel_free(kernel);
 }
 
+TEST(dividing_by_a_magnitude_is_a_jump) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value strike = aj_input(tape, "strike", 0), gain = aj_sub(aj_normal(tape), strike);
+    aj_output(tape, "soft", aj_div(gain, aj_add(aj_abs(gain), 1)));
+    aj_output(tape, "sign", aj_div(gain, aj_abs(gain)));
+    aj_output(tape, "root", aj_div(gain, aj_sqrt(aj_mul(gain, gain))));
+    aj_kernel *kernel = compiled(tape, NULL);
+    const aj_warning *warning = aj_kernel_warning(kernel, 0);
+    assert_that(warning && warning->output_count == 2 && warning->outputs[0] == 1);
+    aj_kernel_free(kernel);
+}
+
+TEST(the_result_of_a_failed_run_reads_as_nan) {
+    assert_exactly(aj_result_value(NULL, "y").value, NAN);
+    assert_exactly(aj_result_greek(NULL, "y", "x").value, NAN);
+    assert_exactly(aj_result_value_at(NULL, 0).error, NAN);
+    assert_exactly(aj_result_greek_at(NULL, 0, 0).error, NAN);
+}
+
 static bool stop_halfway(double fraction, void *last) {
     *(double *)last = fraction;
     return fraction < 0.5;
@@ -250,6 +269,8 @@ int main(void) {
         cmocka_unit_test(an_overflow_that_is_capped_leaves_the_greeks),
         cmocka_unit_test(a_nan_is_traced_past_a_branch_not_taken),
         cmocka_unit_test(a_jump_names_its_inputs_and_outputs),
+        cmocka_unit_test(dividing_by_a_magnitude_is_a_jump),
+        cmocka_unit_test(the_result_of_a_failed_run_reads_as_nan),
         cmocka_unit_test(auto_compiles_long_jobs_that_roll),
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(chunks_cover_every_sample_once),

@@ -38,6 +38,8 @@ TEST(the_method_follows_the_kinks) {
     } cases[] = {
         {CALL, "bump"},
         {SPOT_AT_EXPIRY "output y = abs(s - 100)", "bump"},
+        {SPOT_AT_EXPIRY "output y = sqrt((s - 100)^2)", "bump"},
+        {SPOT_AT_EXPIRY "output y = sqrt((s - 100)^2 + 1)", "nested"},
         {SPOT_AT_EXPIRY "output y = relu(s - 100)", "bump"},
         {SPOT_AT_EXPIRY "output y = piecewise(s > 100, s, 100)", "bump"},
         {SPOT_AT_EXPIRY "output y = min(spot, 100 + normal()) + s", "bump"},
