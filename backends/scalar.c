@@ -75,14 +75,18 @@ typedef struct partials {
 
 static double share(double a, double b) { return a > b ? 1 : a == b ? 0.5 : 0; }
 
-/* Of `y = op(a, b, c)`. */
+/* A zero factor is what keeps a branch not taken from poisoning a Greek. */
+static double chain(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
+
+/* Of `y = op(a, b, c)`. A quotient's are still to be divided by b, since y / b may underflow where
+ * the Greek does not. */
 static partials partials_of(aj_opcode op, double y, double a, double b, double c) {
     switch (op) {
     case AJ_OP_ADD: return (partials){{1, 1}};
     case AJ_OP_SUB: return (partials){{1, -1}};
     case AJ_OP_MUL:
     case AJ_OP_CHAIN: return (partials){{b, a}};
-    case AJ_OP_DIV: return (partials){{1 / b, y == 0 ? 0 : -y / b}};
+    case AJ_OP_DIV: return (partials){{1, -y}};
     case AJ_OP_NEG: return (partials){{-1}};
     case AJ_OP_EXP: return (partials){{y}};
     case AJ_OP_LOG: return (partials){{1 / a}};
@@ -105,7 +109,6 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     return (partials){{0}};
 }
 
-/* Skipping a zero adjoint or partial is what keeps a branch not taken from poisoning a Greek. */
 static void sweep_back(worker *w, aj_id output) {
     const aj_program *program = &w->build->tape->program;
     memset(w->adjoints, 0, program->nodes.count * sizeof *w->adjoints);
@@ -118,9 +121,9 @@ static void sweep_back(worker *w, aj_id output) {
         partials p =
             partials_of(node->op, w->values[i], w->values[operands[0]],
                         w->values[operands[node->count > 1]], w->values[operands[node->count - 1]]);
+        double seed = chain(w->adjoints[i], node->op == AJ_OP_DIV ? 1 / w->values[operands[1]] : 1);
         for (size_t k = 0; k < node->count && k < AJ_COUNT(p.by); k++)
-            if (p.by[k] != 0)
-                w->adjoints[operands[k]] += w->adjoints[i] * p.by[k];
+            w->adjoints[operands[k]] += chain(seed, p.by[k]);
     }
 }
 

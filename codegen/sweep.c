@@ -160,16 +160,15 @@ static bool is_at_hand(const aj_sweep *s, aj_id id) {
     return at_hand;
 }
 
-/* Adjoints share seed / y between both operands, and need not keep a quotient whose numerator is at
- * hand. Tangents share the partial between directions. */
+/* The seed is divided first, since quotient / y may underflow where the derivative does not.
+ * Adjoints need not keep a quotient whose numerator is at hand. */
 static aj_id by_divisor(aj_sweep *s, aj_opcode times, aj_id seed, aj_id id) {
     aj_builder *b = &s->builder;
     const aj_id *operands = aj_operands(s->from, &s->from->nodes.items[id]);
     aj_id inverse = over(b, 1, s->names[operands[1]]), quotient = s->names[id];
     if (s->reverse && s->request->recompute && is_at_hand(s, operands[0]))
         quotient = aj_build2(b, times, s->names[operands[0]], inverse);
-    aj_id size = s->reverse ? aj_build2(b, times, aj_build2(b, times, seed, inverse), quotient)
-                            : aj_build2(b, times, seed, aj_build2(b, times, quotient, inverse));
+    aj_id size = aj_build2(b, times, aj_build2(b, times, seed, inverse), quotient);
     return aj_build1(b, AJ_OP_NEG, size);
 }
 
