@@ -75,4 +75,11 @@ static inline double aj_primitive_value(aj_opcode op, double a, double b, double
     return NAN;
 }
 
+/* How many operands, from the first, decide which way the primitive goes. */
+static inline unsigned aj_deciding_operands(aj_opcode op) {
+    if (op == AJ_OP_MAX || op == AJ_OP_MIN || op == AJ_OP_SHARE)
+        return 2;
+    return op == AJ_OP_ABS || op == AJ_OP_SELECT || op == AJ_OP_PICK;
+}
+
 #endif

@@ -6,17 +6,12 @@
 
 enum { MOVES = 1, KINKED = 2 };
 
-/* How many operands, from the first, decide which way the node goes. */
 static size_t deciding_operands(const aj_program *program, const aj_node *node) {
     if (node->flags & AJ_SMOOTH)
         return 0;
-    switch (node->op) {
-    case AJ_OP_MAX:
-    case AJ_OP_MIN: return 2;
-    case AJ_OP_SELECT: return 1;
-    case AJ_OP_CALL: return node->flags & AJ_IN_RULE ? node->count : 0; /* it may hide a branch */
-    default: return aj_is_magnitude(program, node);
-    }
+    if (node->op == AJ_OP_CALL)
+        return node->flags & AJ_IN_RULE ? node->count : 0; /* it may hide a branch */
+    return aj_is_magnitude(program, node) ? 1 : aj_deciding_operands(node->op);
 }
 
 static uint8_t mark_of(const aj_program *program, const aj_node *node, const uint8_t *marks) {

@@ -155,6 +155,38 @@ static void greeks_at_ties_and_past_dead_branches(void **state) {
     aj_tape_free(tape);
 }
 
+static void ties_of_products_are_not_fused_away(void **state) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value a = aj_input(tape, "a", 0.3), b = aj_input(tape, "b", 0.3), u = aj_uniform(tape);
+    aj_value gap = aj_sub(aj_mul(b, u), aj_mul(a, u));
+    aj_output(tape, "above", aj_select(gap, 1, 0));
+    aj_output(tape, "size", aj_abs(gap));
+    aj_kernel *kernel = compile(backend_under_test(state), tape, AJ_REVERSE);
+    aj_result *result = run(kernel, AJ_PHILOX, 64, 1);
+    assert_exactly(aj_result_value(result, "above").value, 0);
+    assert_exactly(aj_result_greek(result, "size", "a").value, 0);
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
+/* The slope of 1 / y by y underflows, but that of log(1 / y) by log(y) is -1. */
+static void a_huge_divisor_keeps_its_greek(void **state) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value y = aj_exp(aj_add(aj_input(tape, "x", 400), aj_normal(tape)));
+    aj_output(tape, "log", aj_log(aj_div(1, y)));
+    aj_kernel *kernels[] = {compile(backend_under_test(state), tape, AJ_TANGENT),
+                            compile(backend_under_test(state), tape, AJ_REVERSE),
+                            compile(aj_backend_at(0), tape, AJ_REVERSE)};
+    for (size_t i = 0; i < AJ_COUNT(kernels); i++) {
+        aj_result *result = run(kernels[i], AJ_PHILOX, 8, 1);
+        assert_close(aj_result_greek(result, "log", "x").value, -1, 1e-14, 0);
+        aj_result_free(result);
+        aj_kernel_free(kernels[i]);
+    }
+    aj_tape_free(tape);
+}
+
 /* A random walk with an option on each step, a repeated output and a constant one. */
 static aj_tape *book(void) {
     aj_tape *tape = aj_tape_new(NULL);
@@ -247,6 +279,8 @@ static void native_ops(void **state) {
 static const struct CMUnitTest suite[] = {
     cmocka_unit_test(instructions_on_ties_zeros_infinities_and_nan),
     cmocka_unit_test(greeks_at_ties_and_past_dead_branches),
+    cmocka_unit_test(ties_of_products_are_not_fused_away),
+    cmocka_unit_test(a_huge_divisor_keeps_its_greek),
     cmocka_unit_test(many_outputs_on_ragged_path_counts),
     cmocka_unit_test(native_ops),
 };
