@@ -165,10 +165,12 @@ bool aj_is_notes_heading(const char *cell) {
 bool aj_sheet_has_notes_in(const aj_sheet *sheet, const aj_row *header, size_t column) {
     static const char *const words[] = {"description", "unit", "units", "currency", NULL};
     const char *heading = aj_sheet_cell(sheet, header, column);
-    bool has_text = aj_is_notes_heading(heading) || aj_is_one_of(heading, words);
+    if (sheet->separator != ',')
+        return false;
     for (const aj_row *row = header + 1; row < sheet->rows.items + sheet->rows.count; row++)
-        has_text = has_text || !aj_read_number(aj_sheet_cell(sheet, row, column), 0).is_numeric;
-    return has_text && sheet->separator == ',';
+        if (!aj_read_number(aj_sheet_cell(sheet, row, column), 0).is_numeric)
+            return true;
+    return aj_is_notes_heading(heading) || aj_is_one_of(heading, words);
 }
 
 const char *const aj_scales[] = {"%",  "percent", "per cent", "pct",       "bp",           "bps",
