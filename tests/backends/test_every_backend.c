@@ -156,12 +156,13 @@ static void greeks_at_ties_and_past_dead_branches(void **state) {
 }
 
 static void ties_of_products_are_not_fused_away(void **state) {
+    const aj_backend *backend = backend_under_test(state);
     aj_tape *tape = aj_tape_new(NULL);
     aj_value a = aj_input(tape, "a", 0.3), b = aj_input(tape, "b", 0.3), u = aj_uniform(tape);
     aj_value gap = aj_sub(aj_mul(b, u), aj_mul(a, u));
     aj_output(tape, "above", aj_select(gap, 1, 0));
     aj_output(tape, "size", aj_abs(gap));
-    aj_kernel *kernel = compile(backend_under_test(state), tape, AJ_REVERSE);
+    aj_kernel *kernel = compile(backend, tape, AJ_REVERSE);
     aj_result *result = run(kernel, AJ_PHILOX, 64, 1);
     assert_exactly(aj_result_value(result, "above").value, 0);
     assert_exactly(aj_result_greek(result, "size", "a").value, 0);
@@ -172,11 +173,11 @@ static void ties_of_products_are_not_fused_away(void **state) {
 
 /* The slope of 1 / y by y underflows, but that of log(1 / y) by log(y) is -1. */
 static void a_huge_divisor_keeps_its_greek(void **state) {
+    const aj_backend *backend = backend_under_test(state);
     aj_tape *tape = aj_tape_new(NULL);
     aj_value y = aj_exp(aj_add(aj_input(tape, "x", 400), aj_normal(tape)));
     aj_output(tape, "log", aj_log(aj_div(1, y)));
-    aj_kernel *kernels[] = {compile(backend_under_test(state), tape, AJ_TANGENT),
-                            compile(backend_under_test(state), tape, AJ_REVERSE),
+    aj_kernel *kernels[] = {compile(backend, tape, AJ_TANGENT), compile(backend, tape, AJ_REVERSE),
                             compile(aj_backend_at(0), tape, AJ_REVERSE)};
     for (size_t i = 0; i < AJ_COUNT(kernels); i++) {
         aj_result *result = run(kernels[i], AJ_PHILOX, 8, 1);
