@@ -189,8 +189,9 @@ bool aj_names_a_scale(const char *text, const char *lead) {
 }
 
 bool aj_sheet_check_titles(const aj_sheet *sheet, size_t end, const char *file, aj_error *error) {
-    for (const aj_row *row = sheet->rows.items; row < sheet->rows.items + end; row++)
-        for (size_t column = 0; column < row->count; column++) {
+    for (size_t i = 0; i < end; i++)
+        for (size_t column = 0; column < sheet->rows.items[i].count; column++) {
+            const aj_row *row = &sheet->rows.items[i];
             const char *cell = aj_sheet_cell(sheet, row, column);
             if (aj_names_a_scale(cell, "in ") || aj_names_a_scale(cell, "("))
                 return aj_fail_at(error, file, row->line,
