@@ -25,12 +25,8 @@ static void split_scrambles(aj_schedule *s, uint64_t largest) {
     s->chunks = (uint64_t)s->scrambles << s->batch_level;
 }
 
-aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths) {
-    return aj_schedule_batched(tape, sampler, paths, 0, 0);
-}
-
-aj_schedule aj_schedule_batched(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
-                                uint64_t batches, size_t hoisted) {
+aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
+                             uint64_t batches, size_t hoisted) {
     if (tape->draws.count == 0)
         return (aj_schedule){.samples = 1, .chunks = 1, .size = 1};
     aj_schedule s = {.samples = sampler == AJ_ANTITHETIC ? (paths + 1) / 2 : paths};

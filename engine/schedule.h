@@ -17,13 +17,11 @@ typedef struct aj_schedule {
     unsigned batch_level;
 } aj_schedule;
 
-/* A tape without draws gets one sample. */
-aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths);
-/* The same with another least number of batches, where the sampler leaves the choice. Fewer batches
- * fill more of each vector in a short run. 0 is the usual number. `hoisted` is how many of the
- * tape's nodes a path does not run. */
-aj_schedule aj_schedule_batched(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
-                                uint64_t batches, size_t hoisted);
+/* A tape without draws gets one sample. `batches` is the least number of them, where the sampler
+ * leaves the choice, and 0 is the usual number; fewer fill more of each vector in a short run.
+ * `hoisted` is how many of the tape's nodes a path does not run. */
+aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
+                             uint64_t batches, size_t hoisted);
 aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number);
 
 #endif

@@ -77,8 +77,8 @@ bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job 
     if (!check_options(&job->options, error) || !check_scenarios(kernel, job, error) ||
         !aj_stream_open(&session->stream, kernel->tape, &job->options, error))
         return false;
-    session->schedule = aj_schedule_batched(kernel->tape, job->options.sampler, job->options.paths,
-                                            job->batches, hoisted_nodes(kernel));
+    session->schedule = aj_schedule_make(kernel->tape, job->options.sampler, job->options.paths,
+                                         job->batches, hoisted_nodes(kernel));
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
     return (fill_tables(session) && locate_terms(session)) || aj_fail_memory(error);

@@ -21,7 +21,6 @@ aj_tape *cli_load(const cli_options *options, aj_error *error);
 
 /* Prints a result in the chosen format, names any Greek that is not finite on standard error, and
  * returns the exit status. */
-int cli_print_result(const cli_options *options, const aj_result *result);
 int cli_print_risk(const cli_options *options, const aj_risk *risk);
 
 bool cli_same_file(const char *a, const char *b);

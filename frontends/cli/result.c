@@ -6,7 +6,7 @@
 
 enum { MOST_NAMED = 10 }; /* of the figures that are not finite */
 
-/* What there is to print. A plain result has no `risk`, and so no gammas or scenarios. */
+/* What there is to print. */
 typedef struct sheet {
     const aj_result *base;
     const aj_risk *risk;
@@ -15,7 +15,7 @@ typedef struct sheet {
 } sheet;
 
 static const aj_result *result_of(const sheet *s, size_t scenario) {
-    return scenario == AJ_BASE ? s->base : aj_risk_result(s->risk, scenario);
+    return aj_risk_result(s->risk, scenario);
 }
 
 static const char *input_name(const sheet *s, size_t input) {
@@ -89,7 +89,7 @@ static void print_json(const sheet *s) {
     if (s->about.scenario_count)
         json_scenarios(&json, s);
     cli_json_warnings(&json, aj_result_about(s->base)->kernel);
-    cli_json_run(&json, aj_result_about(s->base), s->risk ? &s->about : NULL);
+    cli_json_run(&json, aj_result_about(s->base), &s->about);
     cli_json_close(&json);
 }
 
@@ -207,7 +207,7 @@ static bool print_rows(const sheet *s, bool is_csv, aj_error *error) {
     if (r.zeros)
         printf("\nGreeks that are exactly 0 are left out (%zu).\n", r.zeros);
     if (!is_csv)
-        cli_print_run(aj_result_about(s->base), s->risk ? &s->about : NULL);
+        cli_print_run(aj_result_about(s->base), &s->about);
     return true;
 }
 
@@ -228,7 +228,8 @@ static void name_if_broken(const sheet *s, const figure *f, void *broken) {
                 input_name(s, f->input), place);
 }
 
-static int print_sheet(const cli_options *options, sheet s) {
+int cli_print_risk(const cli_options *options, const aj_risk *risk) {
+    sheet s = {.base = aj_risk_result(risk, AJ_BASE), .risk = risk, .about = *aj_risk_about(risk)};
     aj_error error;
     s.kernel = aj_kernel_about(aj_result_about(s.base)->kernel);
     cli_progress_erase();
@@ -241,13 +242,4 @@ static int print_sheet(const cli_options *options, sheet s) {
     if (broken > MOST_NAMED)
         cli_say("nor are %zu more", broken - MOST_NAMED);
     return broken ? CLI_WRONG_FIGURE : CLI_FINE;
-}
-
-int cli_print_result(const cli_options *options, const aj_result *result) {
-    return print_sheet(options, (sheet){.base = result});
-}
-
-int cli_print_risk(const cli_options *options, const aj_risk *risk) {
-    sheet s = {.base = aj_risk_result(risk, AJ_BASE), .risk = risk, .about = *aj_risk_about(risk)};
-    return print_sheet(options, s);
 }

@@ -176,7 +176,7 @@ TEST(chunks_cover_every_sample_once) {
     const uint64_t sizes[] = {1, 31, 33, 100, 4099, 16385, 131072, 99999989, 5000000001};
     for (aj_sampler sampler = AJ_PHILOX; sampler <= AJ_SOBOL; sampler++)
         for (size_t i = 0; i < AJ_COUNT(sizes); i++) {
-            aj_schedule schedule = aj_schedule_make(tape, sampler, sizes[i]);
+            aj_schedule schedule = aj_schedule_make(tape, sampler, sizes[i], 0, 0);
             uint64_t next[AJ_SCRAMBLES] = {0}, total = 0;
             for (uint64_t number = 0; number < schedule.chunks; number++) {
                 aj_chunk chunk = aj_schedule_chunk(&schedule, number);
