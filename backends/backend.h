@@ -71,5 +71,7 @@ typedef struct aj_backend {
 /* The oracle first; NULL past the last. */
 const aj_backend *aj_backend_at(size_t index);
 const aj_backend *aj_backend_named(const char *name, aj_error *error);
+/* Fails, with the probe's reason, for a backend that cannot run here. */
+bool aj_backend_require(const aj_backend *backend, int device, aj_error *error);
 
 #endif

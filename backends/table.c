@@ -29,6 +29,12 @@ const aj_backend *aj_backend_named(const char *name, aj_error *error) {
     return NULL;
 }
 
+bool aj_backend_require(const aj_backend *backend, int device, aj_error *error) {
+    aj_probe probe = backend->probe(device);
+    return probe.available || aj_fail(error, AJ_UNAVAILABLE, "the %s backend is unavailable: %s",
+                                      backend->name, probe.detail);
+}
+
 aj_backend_info aj_backend_probe(const char *name, int device) {
     const aj_backend *backend = aj_backend_named(name, NULL);
     aj_probe probe = backend ? backend->probe(device) : (aj_probe){.detail = "no such backend"};

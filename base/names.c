@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include "base/error.h"
+#include "base/unicode.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -65,8 +66,7 @@ void aj_names_free(aj_names *names) {
     *names = (aj_names){0};
 }
 
-static int lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
-static bool alike(char a, char b) { return lower(a) == lower(b); }
+static bool alike(char a, char b) { return aj_lower(a) == aj_lower(b); }
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {

@@ -29,10 +29,6 @@ static uint64_t bits_of(double number) {
     return bits;
 }
 
-static bool commutes(aj_opcode op) {
-    return op == AJ_OP_ADD || op == AJ_OP_MUL || op == AJ_OP_CHAIN;
-}
-
 static uint64_t mix(uint64_t x) {
     x = (x ^ x >> 31) * 0x9E3779B97F4A7C15;
     return x ^ x >> 29;
@@ -41,7 +37,7 @@ static uint64_t mix(uint64_t x) {
 static uint32_t hash_of(const key *k) {
     uint64_t hash = mix(mix(k->payload) + k->op);
     for (size_t i = 0; i < k->count; i++) /* a sum, so that a + b meets b + a */
-        hash += mix(k->operands[i] + ((commutes(k->op) ? 1 : i + 1) << 32));
+        hash += mix(k->operands[i] + ((aj_commutes(k->op) ? 1 : i + 1) << 32));
     return (uint32_t)(mix(hash) >> 16);
 }
 
@@ -55,7 +51,7 @@ static bool matches(const aj_program *program, aj_id id, const key *k) {
     bool same = node->immediate == k->payload;
     for (size_t i = 0; i < k->count; i++)
         same &= operands[i] == k->operands[i];
-    return same || (k->count == 2 && commutes(k->op) && operands[0] == k->operands[1] &&
+    return same || (k->count == 2 && aj_commutes(k->op) && operands[0] == k->operands[1] &&
                     operands[1] == k->operands[0]);
 }
 

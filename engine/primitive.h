@@ -75,6 +75,10 @@ static inline double aj_primitive_value(aj_opcode op, double a, double b, double
     return NAN;
 }
 
+static inline bool aj_commutes(aj_opcode op) {
+    return op == AJ_OP_ADD || op == AJ_OP_MUL || op == AJ_OP_CHAIN;
+}
+
 /* How many operands, from the first, decide which way the primitive goes. */
 static inline unsigned aj_deciding_operands(aj_opcode op) {
     if (op == AJ_OP_MAX || op == AJ_OP_MIN || op == AJ_OP_SHARE)

@@ -106,11 +106,9 @@ bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, aj_error *erro
 
 /* With everything hoisted there is nothing to compile, but a backend that is absent still fails. */
 static bool build_nothing(aj_kernel *kernel, aj_error *error) {
-    aj_probe probe = kernel->backend->probe(kernel->options.device);
     kernel->info.device = "CPU";
     kernel->info.compiler = "";
-    return probe.available || aj_fail(error, AJ_UNAVAILABLE, "the %s backend is unavailable: %s",
-                                      kernel->backend->name, probe.detail);
+    return aj_backend_require(kernel->backend, kernel->options.device, error);
 }
 
 bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {

@@ -38,10 +38,6 @@ aj_instruction aj_instruction_of(aj_pattern pattern) {
 #undef CASE
 }
 
-static bool commutes(aj_opcode op) {
-    return op == AJ_OP_ADD || op == AJ_OP_MUL || op == AJ_OP_CHAIN;
-}
-
 static bool is_scalar(const generator *g, aj_id id) {
     aj_opcode op = g->program->nodes.items[id].op;
     return op == AJ_OP_CONST || op == AJ_OP_INPUT;
@@ -56,7 +52,7 @@ static void add_operand(const generator *g, choice *made, aj_id id) {
 static aj_opcode absorb(const generator *g, choice *made, aj_id id) {
     const aj_node *node = &g->program->nodes.items[id];
     const aj_id *operands = aj_operands(g->program, node);
-    bool swap = commutes(node->op) && is_scalar(g, operands[0]);
+    bool swap = aj_commutes(node->op) && is_scalar(g, operands[0]);
     add_operand(g, made, operands[swap]);
     add_operand(g, made, operands[!swap]);
     return node->op;
@@ -93,7 +89,7 @@ static choice choose(const generator *g, const aj_node *node) {
     unsigned candidates =
         node->count == 2 ? g->absorbed[operands[0]] + g->absorbed[operands[1]] : 0;
     for (unsigned sides = candidates == 2 ? 3 : 2; candidates && sides; sides--)
-        for (unsigned swap = 0; swap <= commutes(node->op); swap++)
+        for (unsigned swap = 0; swap <= aj_commutes(node->op); swap++)
             if (fuse(g, node->op, operands[swap], operands[!swap], sides, &made))
                 return made;
     return plain(g, node);

@@ -109,10 +109,8 @@ static bool list_backends(const aj_check_options *options, const aj_backend **ba
     if (!aj_options_read(&compile, options->compile, error) ||
         !aj_backend_asked(&compile, &asked, error))
         return false;
-    aj_probe probe = asked ? asked->probe(compile.device) : (aj_probe){.available = true};
-    if (!probe.available)
-        return aj_fail(error, AJ_UNAVAILABLE, "the %s backend is unavailable: %s", asked->name,
-                       probe.detail);
+    if (asked && !aj_backend_require(asked, compile.device, error))
+        return false;
     for (size_t i = 0; i < MOST_BACKENDS && aj_backend_at(i); i++)
         if (i == 0 || !asked || asked == aj_backend_at(i))
             backends[(*count)++] = aj_backend_at(i);
