@@ -1,9 +1,9 @@
 /* What a backend is: a short table of functions that compile a program and sum ranges of paths.
- * Chunking, threads, merging, progress and cancellation belong to the driver. */
+ * Chunking, threads, merging, progress and cancellation belong to risk/run/. */
 #ifndef AJ_BACKENDS_BACKEND_H
 #define AJ_BACKENDS_BACKEND_H
 
-#include "engine/schedule.h"
+#include "engine/random/stream.h"
 
 /* What to compile. It lasts as long as the code does. */
 typedef struct aj_build {

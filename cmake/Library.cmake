@@ -5,7 +5,8 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
-     backends/*.c risk/*.c frontends/script/*.c frontends/market/*.c)
+     backends/*.c risk/*.c conformance/*.c frontends/script/*.c frontends/market/*.c
+     frontends/report/*.c)
 include(${CMAKE_CURRENT_LIST_DIR}/Vulkan.cmake)
 add_library(adjoin_objects OBJECT ${library_sources})
 target_include_directories(adjoin_objects PUBLIC include ${PROJECT_SOURCE_DIR}

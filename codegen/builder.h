@@ -3,7 +3,7 @@
 #ifndef AJ_CODEGEN_BUILDER_H
 #define AJ_CODEGEN_BUILDER_H
 
-#include "engine/program.h"
+#include "engine/tape/program.h"
 
 /* Set `program` and zero the rest. Without memory `failed` sticks and every call returns node 0. */
 typedef struct aj_builder {

@@ -1,7 +1,7 @@
 #include "codegen/plan.h"
 
 #include "codegen/builder.h"
-#include "codegen/simplify.h"
+#include "codegen/passes/simplify.h"
 
 static bool choose_entries(const aj_program *whole, const bool *wanted, aj_plan *plan) {
     bool *active = calloc(whole->nodes.count + 1, sizeof *active);

@@ -6,8 +6,8 @@
 #ifndef AJ_CODEGEN_PLAN_H
 #define AJ_CODEGEN_PLAN_H
 
-#include "codegen/differentiate.h"
-#include "codegen/hoist.h"
+#include "codegen/passes/differentiate.h"
+#include "codegen/passes/hoist.h"
 
 typedef struct aj_plan_request {
     const aj_tape *tape;

@@ -3,7 +3,7 @@
  * A rule is recorded as attach(stop(v), x, partial), once per argument. Second order differentiates
  * the partials, so the ops in a rule get their rules too, and so does the rule's own `result`.
  * Nothing differentiates deeper than that, nor under a stop: there a macro is left bare. */
-#include "engine/tape.h"
+#include "engine/tape/tape.h"
 #include "ops/family.h"
 
 enum { RULE_LEVELS = 2 };

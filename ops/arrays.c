@@ -1,5 +1,5 @@
 /* Ops on arrays: interpolating a curve and correlating draws. */
-#include "engine/tape.h"
+#include "engine/tape/tape.h"
 #include "ops/numerics.h"
 
 static bool is_known(aj_value x, double number) { return !x.tape && x.number == number; }

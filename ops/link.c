@@ -1,6 +1,6 @@
 /* Loading a saved tape, with its native ops linked from a registry. */
 #include "base/file.h"
-#include "engine/format.h"
+#include "engine/tape/format.h"
 
 #include <adjoin/ops.h>
 #include <adjoin/save.h>

@@ -1,6 +1,6 @@
 /* Registries: users' ops by name, in front of another registry or the standard ops. */
 #include "base/names.h"
-#include "engine/program.h"
+#include "engine/tape/program.h"
 #include "ops/family.h"
 
 typedef struct entry {

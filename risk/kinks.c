@@ -1,7 +1,7 @@
 /* Differentiating twice is exact only where the first derivative is continuous along a path: on a
  * plain call it gives a gamma of 0. It stops being so at a branch whose condition depends on both a
  * draw and the input, whether in a value or in a rule, unless its op has declared itself smooth. */
-#include "engine/tape.h"
+#include "engine/tape/tape.h"
 #include "risk/bumping.h"
 
 enum { MOVES = 1, KINKED = 2 };

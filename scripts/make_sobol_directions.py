@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print engine/sobol_directions.inc from SciPy's copy of Joe and Kuo's new-joe-kuo-6.21201."""
+"""Print engine/random/sobol_directions.inc from SciPy's copy of Joe and Kuo's new-joe-kuo-6.21201."""
 
 from importlib.resources import files
 

@@ -3,7 +3,7 @@
 #define AJ_BACKENDS_CPU_ELEMENTARY_H
 
 #include "backends/cpu/vector.h"
-#include "engine/primitive.h"
+#include "engine/tape/primitive.h"
 
 typedef vec real;
 typedef double scalar;

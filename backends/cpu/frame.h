@@ -3,7 +3,7 @@
 #ifndef AJ_BACKENDS_CPU_FRAME_H
 #define AJ_BACKENDS_CPU_FRAME_H
 
-#include "backends/block.h"
+#include "backends/cpu/block.h"
 #include "codegen/bytecode/registers.h"
 
 typedef struct aj_frame {

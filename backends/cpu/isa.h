@@ -3,7 +3,7 @@
 #ifndef AJ_BACKENDS_CPU_ISA_H
 #define AJ_BACKENDS_CPU_ISA_H
 
-#include "engine/stream.h"
+#include "engine/random/stream.h"
 
 struct aj_frame;
 

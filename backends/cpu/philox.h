@@ -4,7 +4,7 @@
 #define AJ_BACKENDS_CPU_PHILOX_H
 
 #include "backends/cpu/vector.h"
-#include "engine/stream.h"
+#include "engine/random/stream.h"
 
 /* Draws to make: rows from `from` up to `to` of draws[draw][width]. */
 typedef struct draw_patch {

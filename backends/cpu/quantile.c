@@ -1,6 +1,6 @@
 #include "backends/cpu/quantile.h"
 
-#include "engine/stream.h"
+#include "engine/random/stream.h"
 
 #include <pthread.h>
 

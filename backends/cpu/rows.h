@@ -1,5 +1,5 @@
-/* The primitives over rows, as engine/primitive.h defines them. One definition makes both batched's
- * row operations and the handlers of the bytecode VM. */
+/* The primitives over rows, as engine/tape/primitive.h defines them. One definition makes both
+ * batched's row operations and the handlers of the bytecode VM. */
 #ifndef AJ_BACKENDS_CPU_ROWS_H
 #define AJ_BACKENDS_CPU_ROWS_H
 

@@ -3,7 +3,7 @@
 #define AJ_BACKENDS_CPU_SOBOL_H
 
 #include "backends/cpu/vector.h"
-#include "engine/sobol.h"
+#include "engine/random/sobol.h"
 
 typedef uint32_t packed_words __attribute__((vector_size(32), may_alias));
 typedef int32_t packed_integers __attribute__((vector_size(32)));

@@ -1,6 +1,6 @@
 /* The rolled program as vector C, built by the system's compiler and loaded. */
-#include "backends/block.h"
 #include "backends/cache.h"
+#include "backends/cpu/block.h"
 #include "backends/cpu/isa.h"
 #include "backends/simd/compiler.h"
 #include "codegen/emit/vector.h"

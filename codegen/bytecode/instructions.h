@@ -8,7 +8,7 @@
 #ifndef AJ_CODEGEN_BYTECODE_INSTRUCTIONS_H
 #define AJ_CODEGEN_BYTECODE_INSTRUCTIONS_H
 
-#include "engine/primitive.h"
+#include "engine/tape/primitive.h"
 
 /* clang-format off */
 #define AJ_UNARY_FORMS(X, OP)   X(OP, _, _, R) X(OP, _, _, S)

@@ -5,7 +5,7 @@
 #ifndef AJ_CODEGEN_BYTECODE_REGISTERS_H
 #define AJ_CODEGEN_BYTECODE_REGISTERS_H
 
-#include "engine/program.h"
+#include "engine/tape/program.h"
 
 /* A row's number, or AJ_SCALAR plus a scalar's. */
 typedef uint32_t aj_place;

@@ -7,7 +7,7 @@
 #define AJ_CODEGEN_EMIT_GPU_H
 
 #include "codegen/emit/emit.h"
-#include "engine/tape.h"
+#include "engine/tape/tape.h"
 
 /* What macros expand to, as a string. */
 #define AJ_SPELL(...) AJ_SPELL_AS_IS(__VA_ARGS__)

@@ -9,7 +9,7 @@
 #ifndef AJ_CODEGEN_ROLL_H
 #define AJ_CODEGEN_ROLL_H
 
-#include "engine/program.h"
+#include "engine/tape/program.h"
 
 /* Where a value from outside a body lies. Draws go by their numbers. */
 typedef enum aj_space { AJ_WORK, AJ_TABLE, AJ_CONSTANTS, AJ_NORMALS, AJ_UNIFORMS } aj_space;

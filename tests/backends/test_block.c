@@ -1,5 +1,5 @@
 /* The shared CPU worker, driven by a stand-in for a backend's code. */
-#include "backends/block.h"
+#include "backends/cpu/block.h"
 #include "backends/cpu/isa.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 /* One suite for every backend in the table, and on a CPU for every instruction set. Some backends
  * take a good part of a second to compile, so each test gets much from one kernel. */
 #include "backends/cpu/isa.h"
-#include "backends/job.h"
+#include "risk/run/job.h"
 #include "tests/support/patterns.h"
 #include "tests/support/testing.h"
 

@@ -1,6 +1,6 @@
 /* What simplify, hoist and differentiate each promise. */
+#include "codegen/passes/simplify.h"
 #include "codegen/plan.h"
-#include "codegen/simplify.h"
 #include "tests/support/random_tape.h"
 
 static size_t count_of(const aj_program *program, aj_opcode op) {

@@ -2,7 +2,7 @@
 #include "tests/support/testing.h"
 
 #include "base/file.h"
-#include "engine/format.h"
+#include "engine/tape/format.h"
 
 #include <signal.h>
 #include <sys/resource.h>

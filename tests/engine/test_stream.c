@@ -1,5 +1,5 @@
 /* The three samplers' streams, which are fixed for good. */
-#include "engine/sobol.h"
+#include "engine/random/sobol.h"
 #include "tests/support/streams.h"
 
 static double draws[5003];

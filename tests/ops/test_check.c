@@ -1,7 +1,7 @@
 /* Op checks catch wrong rules, and let right ones pass. */
 #include "tests/support/testing.h"
 
-#include "risk/op_check/specimen.h"
+#include "conformance/ops/specimen.h"
 
 /* Checks the op named f. */
 static void expect_of(const aj_ops *ops, const char *backend, const double *at,

@@ -1,7 +1,7 @@
 /* Defining and applying ops, and the edges of the standard ones. */
 #include "tests/support/testing.h"
 
-#include "codegen/differentiate.h"
+#include "codegen/passes/differentiate.h"
 
 #define N(x) aj_number(x)
 

@@ -3,9 +3,9 @@
 #include "tests/support/testing.h"
 
 #include "base/file.h"
-#include "engine/tape.h"
+#include "conformance/ops/specimen.h"
+#include "engine/tape/tape.h"
 #include "ops/family.h"
-#include "risk/op_check/specimen.h"
 
 #define PAGE SOURCE_DIR "/docs/ops.md"
 

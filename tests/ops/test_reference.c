@@ -3,8 +3,8 @@
 #include "tests/support/testing.h"
 
 #include "backends/backend.h"
-#include "codegen/differentiate.h"
-#include "risk/op_check/specimen.h"
+#include "codegen/passes/differentiate.h"
+#include "conformance/ops/specimen.h"
 
 #include <float.h>
 

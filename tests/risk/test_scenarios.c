@@ -1,5 +1,5 @@
 /* Gammas, ladders and scenarios, against closed forms and plain runs. */
-#include "tests/risk/payoffs.h"
+#include "tests/support/payoffs.h"
 
 static aj_kernel *kernel_of(const char *script) {
     aj_tape *tape = tape_of(script);

@@ -3,7 +3,7 @@
 #define AJ_TESTS_PATTERNS_H
 
 #include "codegen/bytecode/instructions.h"
-#include "engine/program.h"
+#include "engine/tape/program.h"
 
 /* It reads AJ_MOST_OPERANDS table entries and draw 0, a uniform, though no column depends on the
  * draw's value. A mean cannot tell the infinities apart, nor the zeros, so each pattern has two

@@ -2,7 +2,7 @@
 #ifndef AJ_TESTS_STREAMS_H
 #define AJ_TESTS_STREAMS_H
 
-#include "engine/stream.h"
+#include "engine/random/stream.h"
 #include "tests/support/testing.h"
 
 typedef struct test_stream {

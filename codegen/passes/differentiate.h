@@ -1,0 +1,55 @@
+/* Turns a flat program into one that also computes derivatives, so that no backend but the oracle
+ * knows any calculus.
+ *
+ * The chain rule's product must be 0 when either factor is, even against NaN. That instruction,
+ * `chain`, costs five of a plain product, and no analysis can prove it needless, since any value
+ * may overflow. But a plain product differs from it only by giving NaN. So a hopeful program uses
+ * `chain` just where a singularity is likely, and each derivative that it gives is either right or
+ * not finite. The driver reruns a chunk of the second kind on the careful program. */
+#ifndef AJ_CODEGEN_PASSES_DIFFERENTIATE_H
+#define AJ_CODEGEN_PASSES_DIFFERENTIATE_H
+
+#include "engine/tape/tape.h"
+
+#include <adjoin/run.h>
+
+/* The derivative of one result by one input. */
+typedef struct aj_pair {
+    aj_id result, input;
+} aj_pair;
+
+typedef AJ_VECTOR(aj_pair) aj_pairs;
+
+/* For qsort and bsearch: by result, then by input. */
+int aj_pair_order(const void *a, const void *b);
+
+typedef struct aj_derivative_request {
+    size_t results;     /* how many to differentiate, from the first */
+    const bool *wanted; /* for each input, whether to differentiate by it */
+    bool hopeful;
+    bool recompute; /* see codegen/passes/recompute.h */
+    aj_mode mode;
+    double storage_penalty; /* for AJ_CHEAPER_MODE: see aj_backend */
+    size_t most_steps;      /* of the chain rule, past which it is refused; 0 is the usual limit */
+} aj_derivative_request;
+
+typedef struct aj_derivatives {
+    /* The results that it had, and then one for each pair. It has no `stop` or `attach`. */
+    aj_program program;
+    aj_pairs pairs; /* in order; one that is absent is 0 whatever the inputs and draws */
+    aj_mode mode;
+} aj_derivatives;
+
+bool aj_differentiate(const aj_program *program, const aj_derivative_request *request,
+                      aj_derivatives *derivatives, aj_error *error);
+void aj_derivatives_free(aj_derivatives *derivatives);
+
+/* Sets, for each node, whether it has a derivative by some wanted input. */
+void aj_mark_active(const aj_program *program, const bool *wanted, bool *active);
+
+/* A copy of the tape whose Greeks are second derivatives. After its N outputs comes, at
+ * N * (1 + g) + o, the derivative of output o by input `inputs[g]`. */
+aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t count,
+                               aj_error *error);
+
+#endif

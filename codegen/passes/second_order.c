@@ -1,0 +1,67 @@
+/* Second order is tangent mode applied to the tape itself. The tangents are ordinary nodes that
+ * read the tape's own, rules included, so the usual pipeline can differentiate them again. */
+#include "codegen/passes/sweep.h"
+
+/* Gives the new nodes the flags that recording would have, and the site of an operand. */
+static void stamp_from(aj_program *program, size_t first) {
+    for (size_t i = first; i < program->nodes.count; i++) {
+        aj_node *node = &program->nodes.items[i];
+        node->flags = AJ_IN_RULE;
+        for (size_t k = 0; k < node->count; k++) {
+            const aj_node *operand = &program->nodes.items[aj_operands(program, node)[k]];
+            node->flags |= operand->flags & (AJ_RANDOM | AJ_PARAMETRIC);
+            node->site = operand->site ? operand->site : node->site;
+        }
+    }
+}
+
+static void add_output(const aj_sweep *s, aj_tape *tape, aj_pair pair) {
+    const aj_derivative *found = s->found.count ? bsearch(&pair, s->found.items, s->found.count,
+                                                          sizeof *found, aj_pair_order)
+                                                : NULL;
+    aj_text name = {0};
+    aj_text_printf(&name, "d(%s)/d(%s)", tape->outputs.items[pair.result],
+                   tape->inputs.items[pair.input]);
+    if (aj_tape_allocated(tape, !name.failed))
+        aj_output(tape, name.data, (found ? (aj_value){tape, NAN, found->node} : aj_number(0)));
+    aj_text_free(&name);
+}
+
+static void add_tangents(const aj_tape *tape, const size_t *inputs, size_t count, bool *wanted,
+                         aj_tape *copy) {
+    for (size_t g = 0; g < count; g++)
+        wanted[inputs[g]] = true;
+    aj_derivative_request request = {.results = tape->outputs.count, .wanted = wanted};
+    aj_sweep sweep = {.from = &tape->program,
+                      .request = &request,
+                      .in_place = true,
+                      .builder.program = &copy->program,
+                      .budget = AJ_MAX_NODES};
+    if (aj_tape_allocated(copy, aj_sweep_open(&sweep)))
+        aj_sweep_tangent(&sweep);
+    aj_tape_allocated(copy, aj_builder_close(&sweep.builder));
+    if (sweep.work > sweep.budget)
+        aj_tape_refuse(copy, AJ_INVALID, "these gammas are past the limit of %d nodes",
+                       AJ_MAX_NODES);
+    stamp_from(&copy->program, tape->program.nodes.count);
+    for (size_t g = 0; g < count; g++)
+        for (aj_id o = 0; o < request.results && aj_tape_recording(copy); o++)
+            add_output(&sweep, copy, (aj_pair){o, (aj_id)inputs[g]});
+    aj_sweep_close(&sweep);
+}
+
+aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t count,
+                               aj_error *error) {
+    if (!aj_tape_ok(tape, error))
+        return NULL;
+    aj_tape *copy = aj_tape_copy(tape);
+    bool *wanted = calloc(tape->inputs.count + 1, sizeof *wanted);
+    if (copy && wanted)
+        add_tangents(tape, inputs, count, wanted, copy);
+    bool ok = copy && wanted ? aj_tape_ok(copy, error) : aj_fail_memory(error);
+    free(wanted);
+    if (ok)
+        return copy;
+    aj_tape_free(copy);
+    return NULL;
+}

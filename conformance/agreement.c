@@ -1,0 +1,250 @@
+/* Every backend against the oracle, on the same draws. */
+#include "conformance/conformance.h"
+
+#include <float.h>
+
+/* A figure's tolerance is the sum of three terms: a share of its size; a multiple of how far the
+ * oracle itself moves when the draws are nudged by a few roundings; and the rounding of the terms
+ * that cancelled in it. In fp32 a path may also land on the other side of a kink, which moves a
+ * Greek by a small part of its error. */
+typedef struct standard {
+    double of_value, of_error;
+    double nudges[2], of_movement;
+    double of_magnitude;
+} standard;
+
+static const standard standards[] = {
+    [AJ_FP64] = {1e-10, 1e-10, {0x1p-50, -0x1p-48}, 64, 16 * DBL_EPSILON},
+    [AJ_FP32] = {1e-4, 0.1, {0x1p-23, -0x1p-21}, 16, 16 * FLT_EPSILON},
+};
+
+/* The oracle's figures at one path count, made when first needed. */
+typedef struct reference {
+    uint64_t paths;
+    aj_result *exact;
+    aj_result *nudged[AJ_COUNT(standards)][2];
+} reference;
+
+typedef struct comparison {
+    aj_check *check;
+    aj_kernel *oracle;
+    reference full, brief; /* the second is for a software GPU */
+    double best_seconds;   /* per path, on the check's runner */
+} comparison;
+
+static bool fill_reference(const comparison *c, reference *known, aj_precision precision,
+                           aj_error *error) {
+    if (!known->exact)
+        known->exact = aj_check_replay(c->check, c->oracle, known->paths, 0, error);
+    bool ok = known->exact;
+    for (size_t n = 0; ok && n < 2; n++) {
+        aj_result **nudged = &known->nudged[precision][n];
+        if (!*nudged)
+            *nudged = aj_check_replay(c->check, c->oracle, known->paths,
+                                      standards[precision].nudges[n], error);
+        ok = *nudged || error->status == AJ_NOT_FINITE; /* it may push a draw off a domain */
+    }
+    return ok;
+}
+
+static void free_reference(reference *known) {
+    aj_result_free(known->exact);
+    for (size_t p = 0; p < AJ_COUNT(standards); p++)
+        for (size_t n = 0; n < 2; n++)
+            aj_result_free(known->nudged[p][n]);
+}
+
+/* ---- Figures ---- */
+
+typedef struct figure {
+    size_t output, input; /* AJ_NOT_FOUND for the output's value */
+    double got, want, difference, tolerance;
+    bool is_ill_conditioned;
+} figure;
+
+static aj_estimate read_figure(const aj_result *result, const figure *f) {
+    return f->input == AJ_NOT_FOUND ? aj_result_value_at(result, f->output)
+                                    : aj_result_greek_at(result, f->output, f->input);
+}
+
+static void weigh(const aj_check *check, const reference *known, aj_precision precision,
+                  const aj_result *result, figure *f) {
+    const standard *by = &standards[precision];
+    aj_estimate want = read_figure(known->exact, f);
+    f->got = read_figure(result, f).value;
+    f->want = want.value;
+    if (!isfinite(f->got) || !isfinite(f->want)) {
+        f->difference = isfinite(f->got) || isfinite(f->want) ? INFINITY : 0;
+        return;
+    }
+    double movement = 0;
+    for (size_t n = 0; n < 2 && known->nudged[precision][n]; n++)
+        movement =
+            fmax(movement, fabs(read_figure(known->nudged[precision][n], f).value - f->want));
+    double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(check->inputs[f->input]), 1);
+    double usual = by->of_value * fabs(want.value) + by->of_error * fmax(want.error, 0) +
+                   by->of_magnitude * check->magnitudes[f->output] / unit;
+    f->difference = fabs(f->got - f->want);
+    f->tolerance = usual + by->of_movement * movement;
+    f->is_ill_conditioned = by->of_movement * movement > usual;
+}
+
+static double share_used(const figure *f) {
+    return f->difference ? f->difference / f->tolerance : 0;
+}
+
+static void judge(aj_check *check, const reference *known, const aj_result *result,
+                  aj_backend_check *row) {
+    const aj_kernel_info *kernel = aj_kernel_about(aj_result_about(result)->kernel);
+    figure worst = {0};
+    size_t beyond = 0;
+    for (size_t output = 0; output < aj_tape_outputs(check->tape); output++)
+        for (size_t g = 0; g <= kernel->greek_count; g++) {
+            figure f = {.output = output, .input = g ? kernel->greeks[g - 1] : AJ_NOT_FOUND};
+            weigh(check, known, row->precision, result, &f);
+            row->ill_conditioned += f.is_ill_conditioned;
+            beyond += f.difference > f.tolerance;
+            if (output + g == 0 || share_used(&f) > share_used(&worst))
+                worst = f;
+        }
+    const char *name = aj_tape_output_name(check->tape, worst.output);
+    const char *input = aj_tape_input_name(check->tape, worst.input);
+    row->worst =
+        input ? aj_check_text(check, "d %s / d %s", name, input) : aj_check_text(check, "%s", name);
+    row->difference = worst.difference;
+    row->tolerance = worst.tolerance;
+    row->verdict = beyond ? AJ_CHECK_FAILED : AJ_CHECK_PASSED;
+    if (beyond)
+        row->reason =
+            aj_check_text(check, "%s is %.17g, but %.17g on the oracle; figures that differ: %zu",
+                          row->worst, worst.got, worst.want, beyond);
+    else if (row->ill_conditioned)
+        row->reason = aj_check_text(check, "ill-conditioned figures, with wider tolerances: %zu",
+                                    row->ill_conditioned);
+    else if (row->precision != check->compile.precision)
+        row->reason = "it has no fp32, so it ran in fp64";
+}
+
+/* ---- Backends ---- */
+
+static void note_run(aj_check *check, const aj_result *result, aj_backend_check *row) {
+    const aj_run_info *run = aj_result_about(result);
+    const aj_kernel_info *kernel = aj_kernel_about(run->kernel);
+    row->device = aj_check_text(check, "%s", kernel->device);
+    row->compiler = aj_check_text(check, "%s", kernel->compiler);
+    row->precision = kernel->precision;
+    row->paths = run->paths;
+    row->compile_seconds = kernel->compile_seconds;
+    row->run_seconds = run->run_seconds;
+}
+
+/* A first run pays for page faults and may share its cores, so take the best of three. */
+static bool time_again(const aj_check *check, const aj_kernel *kernel, aj_backend_check *row,
+                       aj_error *error) {
+    for (int again = 0; again < 2; again++) {
+        aj_result *result = aj_check_replay(check, kernel, row->paths, 0, error);
+        if (!result)
+            return false;
+        row->run_seconds = fmin(row->run_seconds, aj_result_about(result)->run_seconds);
+        aj_result_free(result);
+    }
+    return true;
+}
+
+/* Keeps the kernel for the bumps if it is the fastest so far, leaving the loser to the caller. */
+static bool offer_runner(comparison *c, aj_kernel **kernel, aj_backend_check *row,
+                         aj_error *error) {
+    aj_check *check = c->check;
+    if (!time_again(check, *kernel, row, error))
+        return false;
+    check->slowness = fmin(check->slowness, *row->compiler ? 1 : 2);
+    double seconds = row->run_seconds / (double)row->paths;
+    if (!check->runner || seconds < c->best_seconds) {
+        aj_kernel *loser = check->runner;
+        check->runner = *kernel;
+        *kernel = loser;
+        c->best_seconds = seconds;
+    }
+    return true;
+}
+
+/* What goes wrong in a backend is a finding. Only what stops everything fails the check. */
+static bool blame(aj_check *check, aj_backend_check *row, const aj_error *error) {
+    row->verdict = AJ_CHECK_FAILED;
+    row->reason = aj_check_text(check, "%s", error->message);
+    return error->status != AJ_NO_MEMORY && error->status != AJ_CANCELLED;
+}
+
+static bool try_backend(comparison *c, const aj_backend *backend, aj_backend_check *row,
+                        aj_error *error) {
+    aj_check *check = c->check;
+    aj_probe probe = backend->probe(check->compile.device);
+    if (!probe.available) {
+        row->verdict = AJ_CHECK_SKIPPED;
+        row->reason = aj_check_text(check, "%s", probe.detail);
+        return true;
+    }
+    bool is_slow = backend->is_gpu && !probe.discrete;
+    reference *known = is_slow ? &c->brief : &c->full;
+    aj_compile_options options = check->compile;
+    options.precision = backend->has_fp32 ? options.precision : AJ_FP64;
+    aj_kernel *kernel = aj_compile_on(backend, check->tape, &options, error);
+    aj_result *result = kernel ? aj_check_replay(check, kernel, known->paths, 0, error) : NULL;
+    bool ok = result || blame(check, row, error);
+    if (result) {
+        note_run(check, result, row);
+        ok = fill_reference(c, known, row->precision, error);
+        if (ok)
+            judge(check, known, result, row);
+        if (ok && row->verdict == AJ_CHECK_PASSED && row->precision == AJ_FP64 && !is_slow)
+            ok = offer_runner(c, &kernel, row, error) || blame(check, row, error);
+    }
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    return ok;
+}
+
+/* Three paths past a power of two, so that the last vector and the last chunk are ragged. */
+static uint64_t path_count(const comparison *c, double budget) {
+    uint64_t most = c->check->is_random ? 1 << 16 : 64;
+    uint64_t paths = aj_paths_within(budget, aj_path_work(c->oracle), 16, most) + 3;
+    return c->check->paths && c->check->paths < paths ? c->check->paths : paths;
+}
+
+static bool consult_oracle(comparison *c, const aj_backend *oracle, aj_backend_check *row,
+                           aj_error *error) {
+    aj_compile_options exact = c->check->compile;
+    exact.precision = AJ_FP64;
+    c->oracle = aj_compile_on(oracle, c->check->tape, &exact, error);
+    if (!c->oracle)
+        return false;
+    c->full.paths = path_count(c, AJ_ORACLE_BUDGET);
+    c->brief.paths = path_count(c, AJ_ORACLE_BUDGET / AJ_ORACLE_SLOWNESS);
+    c->full.exact = aj_check_replay(c->check, c->oracle, c->full.paths, 0, error);
+    if (!c->full.exact)
+        return false;
+    note_run(c->check, c->full.exact, row);
+    row->reason = "the oracle";
+    return true;
+}
+
+bool aj_compare_backends(aj_check *check, const aj_backend *const *backends, size_t count,
+                         aj_error *error) {
+    comparison c = {.check = check};
+    check->slowness = AJ_ORACLE_SLOWNESS;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        aj_backend_check row = {.name = backends[i]->name, .difference = NAN, .tolerance = NAN};
+        row.reason = row.device = row.compiler = row.worst = "";
+        ok = aj_stages_next(&check->stages, 0.2 * (double)(i + 1) / (double)count, error) &&
+             (i ? try_backend : consult_oracle)(&c, backends[i], &row, error) &&
+             (aj_push(&check->backends, row) || aj_fail_memory(error));
+    }
+    free_reference(&c.full);
+    free_reference(&c.brief);
+    if (check->runner)
+        aj_kernel_free(c.oracle);
+    else
+        check->runner = c.oracle;
+    return ok;
+}

@@ -1,0 +1,160 @@
+/* A check from start to end, and reading it. */
+#include "conformance/conformance.h"
+
+enum { MOST_BACKENDS = 32 };
+
+const char *aj_check_text(aj_check *check, const char *format, ...) {
+    char text[sizeof(aj_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    aj_vformat(text, sizeof text, format, arguments);
+    va_end(arguments);
+    const char *kept = aj_arena_string(&check->arena, text);
+    return kept ? kept : "";
+}
+
+double aj_path_work(const aj_kernel *kernel) {
+    enum { PER_DRAW = 8, PER_COLUMN = 4, PER_PATH = 32 };
+    const aj_build *build = &kernel->build;
+    size_t sweeps = 1 + (build->greek_count ? build->values : 0);
+    double instructions = build->program ? (double)build->program->nodes.count
+                                         : (double)aj_tape_nodes(build->tape) * (double)sweeps;
+    return instructions + PER_DRAW * (double)aj_tape_draws(build->tape) +
+           PER_COLUMN * (double)build->columns + PER_PATH;
+}
+
+uint64_t aj_paths_within(double budget, double path_work, uint64_t least, uint64_t most) {
+    uint64_t paths = least;
+    while (2 * paths <= most && 2 * (double)paths * path_work <= budget)
+        paths *= 2;
+    return paths;
+}
+
+aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
+                           double nudge, aj_error *error) {
+    aj_job job = {.options = check->run, .inputs = check->inputs, .scenarios = 1, .nudge = nudge};
+    job.options.paths = paths;
+    aj_result *result = NULL;
+    return aj_job_run(kernel, &job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+}
+
+static bool has_random_output(const aj_tape *tape) {
+    const aj_program *program = &tape->program;
+    for (size_t o = 0; o < program->results.count; o++)
+        if (program->nodes.items[program->results.items[o]].flags & AJ_RANDOM)
+            return true;
+    return false;
+}
+
+static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options *options,
+                    aj_error *error) {
+    check->tape = tape;
+    check->paths = options->paths;
+    check->compile = aj_compile_defaults();
+    check->run = aj_run_defaults();
+    if (!aj_tape_ok(tape, error) || !aj_options_read(&check->compile, options->compile, error) ||
+        !aj_options_read(&check->run, options->run, error))
+        return false;
+    aj_stages_open(&check->stages, &check->run);
+    /* With everything hoisted, no backend would do any work, and all would agree. */
+    check->is_random = has_random_output(tape);
+    check->compile.no_hoist |= !check->is_random;
+    check->inputs = aj_arena_array(&check->arena, aj_tape_inputs(tape), double);
+    check->magnitudes = aj_arena_array(&check->arena, aj_tape_outputs(tape), double);
+    if (check->arena.failed)
+        return aj_fail_memory(error);
+    return aj_bind_inputs(tape, check->run.inputs, check->run.input_count, check->inputs, error);
+}
+
+static void summarise(aj_check *check) {
+    aj_check_info *info = &check->info;
+    info->result = check->result;
+    info->precision = check->compile.precision;
+    info->mode = check->compile.mode;
+    info->hoisted = !check->compile.no_hoist;
+    info->backend_count = check->backends.count;
+    info->greek_count = check->greeks.count;
+    for (size_t i = 0; i < check->greeks.count; i++) {
+        info->open_greeks += check->greeks.items[i].summary.verdict == AJ_CHECK_OPEN;
+        info->failed_greeks += check->greeks.items[i].summary.verdict == AJ_CHECK_FAILED;
+    }
+    info->passed = !info->failed_greeks;
+    for (size_t i = 0; i < check->backends.count; i++)
+        info->passed &= check->backends.items[i].verdict != AJ_CHECK_FAILED;
+}
+
+aj_check *aj_check_on(const aj_backend *const *backends, size_t count, const aj_tape *tape,
+                      const aj_check_options *options, aj_error *error) {
+    aj_error cause; /* the stages read why a run failed, whether or not the caller does */
+    aj_check *check = calloc(1, sizeof *check);
+    bool ok = (check || aj_fail_memory(&cause)) && prepare(check, tape, options, &cause) &&
+              aj_measure_magnitudes(check, &cause) &&
+              aj_compare_backends(check, backends, count, &cause) &&
+              aj_bump_greeks(check, &cause) && aj_measure_cost(check, &cause) &&
+              (!check->arena.failed || aj_fail_memory(&cause));
+    if (ok) {
+        summarise(check);
+        return check;
+    }
+    aj_check_free(check);
+    aj_fail_as(error, &cause);
+    return NULL;
+}
+
+/* The oracle, and then the backend that the options name or else all the others. */
+static bool list_backends(const aj_check_options *options, const aj_backend **backends,
+                          size_t *count, aj_error *error) {
+    aj_compile_options compile = aj_compile_defaults();
+    const aj_backend *asked;
+    if (!aj_options_read(&compile, options->compile, error) ||
+        !aj_backend_asked(&compile, &asked, error))
+        return false;
+    if (asked && !aj_backend_require(asked, compile.device, error))
+        return false;
+    for (size_t i = 0; i < MOST_BACKENDS && aj_backend_at(i); i++)
+        if (i == 0 || !asked || asked == aj_backend_at(i))
+            backends[(*count)++] = aj_backend_at(i);
+    return true;
+}
+
+aj_check *aj_check_run(const aj_tape *tape, const aj_check_options *options, aj_error *error) {
+    aj_check_options own = aj_check_defaults();
+    const aj_backend *backends[MOST_BACKENDS];
+    size_t count = 0;
+    if (!aj_options_read(&own, options, error) || !list_backends(&own, backends, &count, error))
+        return NULL;
+    return aj_check_on(backends, count, tape, &own, error);
+}
+
+void aj_check_free(aj_check *check) {
+    if (!check)
+        return;
+    for (size_t i = 0; i < AJ_CONVERGENCE_RUNS; i++)
+        aj_result_free(check->convergence[i]);
+    aj_result_free(check->result);
+    aj_kernel_free(check->runner);
+    free(check->backends.items);
+    free(check->greeks.items);
+    aj_arena_free(&check->arena);
+    free(check);
+}
+
+const char *aj_check_verdict_name(aj_check_verdict verdict) {
+    static const char *const names[] = {"passed", "open", "skipped", "failed"};
+    return (size_t)verdict < AJ_COUNT(names) ? names[verdict] : NULL;
+}
+
+const aj_check_info *aj_check_about(const aj_check *check) { return &check->info; }
+
+const aj_backend_check *aj_check_backend(const aj_check *check, size_t index) {
+    return index < check->backends.count ? &check->backends.items[index] : NULL;
+}
+
+const aj_greek_check *aj_check_greek(const aj_check *check, size_t index) {
+    return index < check->greeks.count ? &check->greeks.items[index].summary : NULL;
+}
+
+const aj_bump *aj_check_bump(const aj_check *check, size_t greek, size_t index) {
+    const aj_greek_check *summary = aj_check_greek(check, greek);
+    return summary && index < summary->bump_count ? &check->greeks.items[greek].bumps[index] : NULL;
+}

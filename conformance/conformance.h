@@ -1,0 +1,68 @@
+/* What the stages of a check share. */
+#ifndef AJ_CONFORMANCE_CONFORMANCE_H
+#define AJ_CONFORMANCE_CONFORMANCE_H
+
+#include "risk/bumping.h"
+#include "risk/progress.h"
+#include "risk/run/kernel.h"
+
+#include <adjoin/check.h>
+
+/* Budgets count instructions of the differentiated program, so that a check's path counts, and with
+ * them its verdicts, do not depend on how busy the machine is. */
+#define AJ_ORACLE_BUDGET 2e8
+#define AJ_BUMP_BUDGET 1e11
+#define AJ_TIMING_BUDGET 4e8
+#define AJ_ORACLE_SLOWNESS 32 /* against vector code; a software GPU is taken to be as slow */
+
+enum { AJ_CONVERGENCE_RUNS = 8 };
+
+typedef struct aj_checked_greek {
+    aj_greek_check summary;
+    const aj_bump *bumps;
+} aj_checked_greek;
+
+struct aj_check {
+    aj_check_info info;
+    AJ_VECTOR(aj_backend_check) backends;
+    AJ_VECTOR(aj_checked_greek) greeks;
+    aj_result *result;
+    aj_result *convergence[AJ_CONVERGENCE_RUNS]; /* at doubling path counts; the rest are NULL */
+    aj_arena arena;
+
+    /* Used only while checking. */
+    const aj_tape *tape;
+    aj_compile_options compile;
+    aj_run_options run;
+    aj_stages stages;
+    uint64_t paths; /* as asked, so perhaps 0 */
+    bool is_random; /* whether a draw goes into any output */
+    double *inputs;
+    double *magnitudes; /* by output: see aj_measure_magnitudes */
+    aj_kernel *runner;  /* the fastest fp64 kernel that matched the oracle */
+    double slowness;    /* the least among those that did: 1 for compiled code */
+};
+
+/* aj_check_run on these backends, of which the first is the oracle. */
+aj_check *aj_check_on(const aj_backend *const *backends, size_t count, const aj_tape *tape,
+                      const aj_check_options *options, aj_error *error);
+
+/* The stages, in order. */
+bool aj_measure_magnitudes(aj_check *check, aj_error *error);
+bool aj_compare_backends(aj_check *check, const aj_backend *const *backends, size_t count,
+                         aj_error *error);
+bool aj_bump_greeks(aj_check *check, aj_error *error);
+bool aj_measure_cost(aj_check *check, aj_error *error);
+
+/* Text that lasts as long as the check. Without memory it is "", and the arena has failed. */
+AJ_PRINTF(2) const char *aj_check_text(aj_check *check, const char *format, ...);
+
+/* The instructions that one path costs on a kernel, roughly. */
+double aj_path_work(const aj_kernel *kernel);
+/* The most paths within the budget, as a power of two between the bounds. */
+uint64_t aj_paths_within(double budget, double path_work, uint64_t least, uint64_t most);
+/* aj_run on the check's inputs, seed and sampler. */
+aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
+                           double nudge, aj_error *error);
+
+#endif

@@ -1,0 +1,53 @@
+/* What all the Greeks cost each way, and how the figures converge. */
+#include "conformance/conformance.h"
+
+enum { MOST_TIMED_INPUTS = 4, FEWEST_PATHS = 64, MOST_PATHS = 1 << 20 };
+
+/* The last run is the longest, and so the one to time. */
+static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
+    size_t runs = 1;
+    while (check->is_random && runs < AJ_CONVERGENCE_RUNS && paths >> runs >= FEWEST_PATHS)
+        runs++;
+    for (size_t i = 0; i < runs; i++) {
+        aj_result *result =
+            aj_check_replay(check, check->runner, paths >> (runs - 1 - i), 0, error);
+        if (!result)
+            return false;
+        check->convergence[i] = result;
+        check->info.timed_paths = aj_result_about(result)->paths;
+        check->info.adjoint_seconds = aj_result_about(result)->run_seconds;
+    }
+    return true;
+}
+
+/* Reruns a kernel without Greeks, as a desk would. A run costs the same wherever its inputs are,
+ * so these stay at the centre, which is sure to be inside the domain. */
+static bool time_bumps(aj_check *check, aj_error *error) {
+    size_t greeks = aj_kernel_about(check->runner)->greek_count;
+    aj_compile_options options = check->compile;
+    options.precision = AJ_FP64;
+    options.greeks = (const char *const[]){NULL};
+    options.greek_count = 0;
+    aj_kernel *plain = aj_compile_on(check->runner->backend, check->tape, &options, error);
+    check->info.timed_inputs = aj_smaller(greeks, MOST_TIMED_INPUTS);
+    size_t runs = 1 + 2 * check->info.timed_inputs;
+    bool ok = plain;
+    for (size_t i = 0; ok && i < runs; i++) {
+        aj_result *result = aj_check_replay(check, plain, check->info.timed_paths, 0, error);
+        ok = result;
+        if (ok)
+            check->info.bump_seconds += aj_result_about(result)->run_seconds;
+        aj_result_free(result);
+    }
+    check->info.bump_seconds *= (double)(1 + 2 * greeks) / (double)runs;
+    aj_kernel_free(plain);
+    return ok;
+}
+
+bool aj_measure_cost(aj_check *check, aj_error *error) {
+    double work = aj_path_work(check->runner) * check->slowness;
+    uint64_t paths = aj_paths_within(AJ_TIMING_BUDGET, work, FEWEST_PATHS, MOST_PATHS);
+    return aj_stages_next(&check->stages, 1, error) &&
+           converge(check, check->paths && check->paths < paths ? check->paths : paths, error) &&
+           time_bumps(check, error);
+}

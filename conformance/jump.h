@@ -1,0 +1,38 @@
+/* Finding a path on which an output jumps as an input moves.
+ *
+ * Means cannot tell a jump from a ramp that no path landed on, yet only the first makes a Greek
+ * wrong. So a suspected jump is put to the tape itself, one path at a time. */
+#ifndef AJ_CONFORMANCE_JUMP_H
+#define AJ_CONFORMANCE_JUMP_H
+
+#include "conformance/conformance.h"
+
+typedef struct aj_hunter {
+    const aj_check *check;
+    aj_stream stream;
+    double *inputs, *draws, *values, *other_values;
+    /* Outside smooth ops: a select or a native op that a draw goes into; a rule or a stop. */
+    bool has_branches, has_rules;
+    double work; /* spent so far, in instructions */
+    aj_arena arena;
+} aj_hunter;
+
+typedef struct aj_hunt {
+    size_t output, input;
+    double from, to; /* values of the input */
+    double finest;   /* a rise within this distance is a jump */
+    uint64_t paths;  /* to try, from path 0, as far as the budget goes */
+} aj_hunt;
+
+typedef struct aj_jump {
+    uint64_t path;
+    double at, size;
+    aj_id site; /* of the select that switched, or AJ_NONE */
+} aj_jump;
+
+/* Close the hunter only if it opened. */
+bool aj_hunter_open(aj_hunter *hunter, const aj_check *check, aj_error *error);
+void aj_hunter_close(aj_hunter *hunter);
+bool aj_find_jump(aj_hunter *hunter, const aj_hunt *hunt, aj_jump *jump);
+
+#endif

@@ -1,0 +1,59 @@
+/* How much rounding to expect in each output. Its own size cannot say: a hedged book nets to 0,
+ * but keeps the rounding of its legs. So each value gets a magnitude, the size of the largest term
+ * that went into it, carried through later steps by their slopes. */
+#include "conformance/conformance.h"
+
+enum { SAMPLED_PATHS = 32 };
+
+static double inherited(const aj_program *program, const aj_node *node, double result,
+                        const double *values, const double *magnitudes) {
+    if (!node->count || node->op == AJ_OP_CALL)
+        return 0;
+    const aj_id *operands = aj_operands(program, node);
+    aj_id a = operands[0], b = operands[node->count > 1];
+    switch (node->op) {
+    case AJ_OP_ADD:
+    case AJ_OP_SUB: return fmax(magnitudes[a], magnitudes[b]);
+    case AJ_OP_MUL: return fmax(magnitudes[a] * fabs(values[b]), fabs(values[a]) * magnitudes[b]);
+    case AJ_OP_DIV: return fmax(magnitudes[a], fabs(result) * magnitudes[b]) / fabs(values[b]);
+    case AJ_OP_EXP: return result * magnitudes[a];
+    case AJ_OP_LOG: return magnitudes[a] / values[a];
+    case AJ_OP_SQRT: return magnitudes[a] / (2 * result);
+    case AJ_OP_MAX:
+    case AJ_OP_MIN: return magnitudes[result == values[a] ? a : b];
+    case AJ_OP_SELECT: return magnitudes[operands[values[a] > 0 ? 1 : 2]];
+    default: return magnitudes[a];
+    }
+}
+
+static void add_path(aj_check *check, const double *values, double *magnitudes) {
+    const aj_program *program = &check->tape->program;
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        double from = inherited(program, &program->nodes.items[i], values[i], values, magnitudes);
+        magnitudes[i] = fmax(isfinite(from) ? from : 0, isfinite(values[i]) ? fabs(values[i]) : 0);
+    }
+    for (size_t o = 0; o < program->results.count; o++)
+        check->magnitudes[o] += magnitudes[program->results.items[o]] / SAMPLED_PATHS;
+}
+
+bool aj_measure_magnitudes(aj_check *check, aj_error *error) {
+    const aj_tape *tape = check->tape;
+    aj_run_options philox = aj_run_defaults();
+    philox.seed = check->run.seed;
+    aj_stream stream;
+    if (!aj_stream_open(&stream, tape, &philox, error))
+        return false;
+    aj_arena arena = {0};
+    double *draws = aj_arena_array(&arena, aj_tape_draws(tape), double);
+    double *values = aj_arena_array(&arena, aj_tape_nodes(tape), double);
+    double *magnitudes = aj_arena_array(&arena, aj_tape_nodes(tape), double);
+    bool ok = !arena.failed;
+    for (uint64_t path = 0; ok && path < SAMPLED_PATHS; path++) {
+        aj_stream_sample(&stream, 0, path, draws);
+        aj_program_evaluate(&tape->program, (aj_leaves){check->inputs, draws}, values);
+        add_path(check, values, magnitudes);
+    }
+    aj_arena_free(&arena);
+    aj_stream_close(&stream);
+    return ok || aj_fail_memory(error);
+}

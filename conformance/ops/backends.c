@@ -1,0 +1,132 @@
+/* Holding a backend to the oracle. Compiling is the cost, so many ops share one kernel, and each
+ * run tries a point of every one of them. */
+#include "conformance/ops/specimen.h"
+
+enum { MOST_RUNS = 24, MOST_SHARING = 32 };
+
+typedef struct batch {
+    aj_specimen *const *members;
+    size_t count;
+    const char *backend;
+    int device;
+    size_t row; /* figures per output */
+    double *point, *wanted, *got;
+} batch;
+
+static const double *point_in_run(const aj_specimen *s, size_t run) {
+    return s->points + run % s->finding.points * s->inputs;
+}
+
+/* One output, whose op's inputs start at `first` among those of the batch. */
+static void compare_output(const batch *b, aj_specimen *s, size_t output, size_t at, size_t first) {
+    const double *wanted = b->wanted + at * b->row, *got = b->got + at * b->row;
+    double size =
+        fmax(aj_figures_size(wanted, b->row), aj_figures_size(b->point + first, s->inputs));
+    for (size_t i = 0; i <= s->inputs; i++) {
+        size_t figure = i ? first + i : 0;
+        if (!aj_figures_alike(got[figure], wanted[figure], size))
+            aj_specimen_judge(
+                s, AJ_OP_WRONG, "on %s, %s%s%s is %.12g, but the oracle gives %.12g, at %s",
+                b->backend, aj_tape_output_name(s->tape, output), i ? "'s slope by " : "",
+                i ? aj_tape_input_name(s->tape, i - 1) : "", got[figure], wanted[figure],
+                aj_specimen_describe(s, b->point + first));
+    }
+}
+
+static bool compare_run(const batch *b, const aj_kernel *oracle, const aj_kernel *kernel,
+                        size_t run, aj_error *error) {
+    for (size_t m = 0, first = 0; m < b->count; first += b->members[m++]->inputs)
+        memcpy(b->point + first, point_in_run(b->members[m], run),
+               b->members[m]->inputs * sizeof *b->point);
+    aj_error why;
+    /* An op that draws has other draws here than alone, which may take it out of its domain. */
+    if (!aj_run_at_point(oracle, b->point, b->wanted, &why))
+        return (b->count == 1 && why.status != AJ_NO_MEMORY) || aj_fail_as(error, &why);
+    if (!aj_run_at_point(kernel, b->point, b->got, error))
+        return false;
+    for (size_t m = 0, first = 0, at = 0; m < b->count; first += b->members[m++]->inputs)
+        for (size_t output = 0; output < b->members[m]->outputs; output++)
+            compare_output(b, b->members[m], output, at++, first);
+    return true;
+}
+
+static bool compare_kernels(batch *b, const aj_kernel *oracle, const aj_kernel *kernel,
+                            aj_error *error) {
+    const aj_tape *tape = aj_kernel_about(oracle)->tape;
+    aj_arena arena = {0};
+    b->row = 1 + aj_tape_inputs(tape);
+    b->point = aj_arena_array(&arena, b->row, double);
+    b->wanted = aj_arena_array(&arena, aj_tape_outputs(tape) * b->row, double);
+    b->got = aj_arena_array(&arena, aj_tape_outputs(tape) * b->row, double);
+    size_t runs = 0;
+    for (size_t m = 0; m < b->count; m++)
+        runs = aj_larger(runs, aj_smaller(b->members[m]->finding.points, MOST_RUNS));
+    bool ok = !arena.failed || aj_fail_memory(error);
+    for (size_t run = 0; ok && run < runs; run++)
+        ok = compare_run(b, oracle, kernel, run, error);
+    aj_arena_free(&arena);
+    return ok;
+}
+
+static bool compare_batch(batch b, aj_error *error) {
+    aj_tape *tape = aj_tape_new(b.members[0]->ops);
+    for (size_t m = 0; m < b.count; m++) {
+        char prefix[32];
+        aj_format(prefix, sizeof prefix, "%zu.", m);
+        aj_specimen_record(b.members[m], tape, prefix);
+    }
+    aj_kernel *oracle = aj_compile_unhoisted(tape, "scalar", 0, error);
+    aj_kernel *kernel = oracle ? aj_compile_unhoisted(tape, b.backend, b.device, error) : NULL;
+    bool ok = kernel && compare_kernels(&b, oracle, kernel, error);
+    aj_kernel_free(kernel);
+    aj_kernel_free(oracle);
+    aj_tape_free(tape);
+    return ok;
+}
+
+static bool has_native(const aj_specimen *s) { return s->tape->natives.count > 0; }
+
+static bool check_alone(aj_specimen *s, const char *backend, int device, aj_error *error) {
+    aj_error why;
+    if (compare_batch((batch){.members = &s, .count = 1, .backend = backend, .device = device},
+                      &why))
+        return true;
+    if (why.status == AJ_UNAVAILABLE && has_native(s))
+        aj_specimen_judge(s, AJ_OP_RIGHT, "not run on %s: %s", backend, why.message);
+    else if (why.status == AJ_UNAVAILABLE || why.status == AJ_NO_MEMORY)
+        return aj_fail_as(error, &why);
+    else
+        aj_specimen_judge(s, AJ_OP_WRONG, "on %s, where the oracle runs: %s", backend, why.message);
+    return true;
+}
+
+/* When a shared run fails, running each op alone finds which is at fault. */
+static bool check_together(batch b, aj_error *error) {
+    aj_error why;
+    if (!b.count || compare_batch(b, &why))
+        return true;
+    bool ok = why.status != AJ_NO_MEMORY || aj_fail_memory(error);
+    for (size_t m = 0; ok && m < b.count; m++)
+        ok = check_alone(b.members[m], b.backend, b.device, error);
+    return ok;
+}
+
+bool aj_hold_to_oracle(aj_specimen *specimens, size_t count, const char *backend, int device,
+                       aj_error *error) {
+    aj_specimen *members[MOST_SHARING];
+    batch b = {.members = members, .backend = backend, .device = device};
+    bool ok = true;
+    for (aj_specimen *s = specimens; ok && s < specimens + count; s++) {
+        if (!s->finding.points || s->finding.verdict == AJ_OP_WRONG)
+            continue;
+        if (has_native(s)) /* a backend may refuse it */
+            ok = check_alone(s, backend, device, error);
+        else
+            members[b.count++] = s;
+        if (b.count == MOST_SHARING) {
+            ok = check_together(b, error);
+            b.count = 0;
+        }
+    }
+    return ok && check_together(b, error);
+}

@@ -1,0 +1,106 @@
+/* The checks in turn, and their report. */
+#include "backends/backend.h"
+#include "conformance/ops/specimen.h"
+
+struct aj_op_report {
+    AJ_VECTOR(aj_specimen) specimens;
+    AJ_VECTOR(const char *) backends;
+};
+
+static bool choose_ops(aj_op_report *report, const aj_ops *ops, const char *name, aj_error *error) {
+    const aj_op *only = name ? aj_ops_find(ops, name, error) : NULL, *op;
+    if (name && !only)
+        return false;
+    for (size_t i = 0; (op = aj_ops_at(ops, i)); i++) {
+        aj_specimen specimen = {.ops = ops};
+        specimen.finding = (aj_op_finding){.op = op,
+                                           .detail = "",
+                                           .point = "",
+                                           .argument = "",
+                                           .value = NAN,
+                                           .adjoint = NAN,
+                                           .bump = NAN};
+        if ((!only || op == only) && !aj_push(&report->specimens, specimen))
+            return aj_fail_memory(error);
+    }
+    return true;
+}
+
+static bool choose_backends(aj_op_report *report, const aj_op_check_options *options,
+                            aj_error *error) {
+    bool named = options->backend && strcmp(options->backend, "auto") != 0;
+    const aj_backend *only = named ? aj_backend_named(options->backend, error) : NULL, *backend;
+    if (named && !only)
+        return false;
+    for (size_t i = 0; (backend = aj_backend_at(i)); i++) {
+        if (backend->is_oracle || (only && backend != only))
+            continue;
+        aj_probe probe = backend->probe(options->device);
+        if (only && !probe.available)
+            return aj_fail(error, AJ_UNAVAILABLE, "%s is unavailable: %s", only->name,
+                           probe.detail);
+        if (probe.available && !aj_push(&report->backends, backend->name))
+            return aj_fail_memory(error);
+    }
+    return true;
+}
+
+static bool check_on_oracle(aj_specimen *s, const double *at, aj_error *error) {
+    return aj_specimen_prepare(s, error) && (!s->oracle || aj_specimen_sample(s, at, error)) &&
+           (!s->finding.points || aj_check_derivatives(s, !at, error));
+}
+
+static bool check_all(aj_op_report *report, const aj_op_check_options *options, aj_error *error) {
+    aj_specimen *specimens = report->specimens.items;
+    size_t count = report->specimens.count;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = check_on_oracle(&specimens[i], options->at, error);
+    for (size_t i = 0; ok && i < report->backends.count; i++)
+        ok = aj_hold_to_oracle(specimens, count, report->backends.items[i], options->device, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        aj_op_finding *finding = &specimens[i].finding;
+        bool needs_proof = finding->op->rule && !options->at;
+        finding->passed = finding->verdict < (needs_proof ? AJ_OP_UNTESTED : AJ_OP_WRONG);
+        ok = !specimens[i].arena.failed || aj_fail_memory(error);
+    }
+    return ok;
+}
+
+aj_op_report *aj_check_ops(const aj_ops *ops, const aj_op_check_options *options, aj_error *error) {
+    aj_op_check_options chosen = aj_op_check_defaults();
+    aj_op_report *report = calloc(1, sizeof *report);
+    bool ok = report ? aj_options_read(&chosen, options, error) : aj_fail_memory(error);
+    if (ok && chosen.at && !isfinite(*chosen.at))
+        ok = aj_fail(error, AJ_INVALID, "the point to check must be finite");
+    if (ok && choose_ops(report, ops, chosen.op, error) &&
+        choose_backends(report, &chosen, error) && check_all(report, &chosen, error))
+        return report;
+    aj_op_report_free(report);
+    return NULL;
+}
+
+void aj_op_report_free(aj_op_report *report) {
+    if (!report)
+        return;
+    for (size_t i = 0; i < report->specimens.count; i++)
+        aj_specimen_free(&report->specimens.items[i]);
+    free(report->specimens.items);
+    free(report->backends.items);
+    free(report);
+}
+
+bool aj_op_report_passed(const aj_op_report *report) {
+    for (size_t i = 0; i < report->specimens.count; i++)
+        if (!report->specimens.items[i].finding.passed)
+            return false;
+    return true;
+}
+
+const aj_op_finding *aj_op_report_finding(const aj_op_report *report, size_t index) {
+    return index < report->specimens.count ? &report->specimens.items[index].finding : NULL;
+}
+
+const char *aj_op_report_backend(const aj_op_report *report, size_t index) {
+    return index < report->backends.count ? report->backends.items[index] : NULL;
+}

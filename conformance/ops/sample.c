@@ -1,0 +1,130 @@
+/* Sampling an op's domain, the same way every time. */
+#include "conformance/ops/specimen.h"
+
+#include <xxhash.h>
+
+enum { MOST_POINTS = 192, FEWEST_POINTS = 6, BUMPS = 576, STANDARD_BUMPS = 96, MOST_TRIES = 4000 };
+
+typedef struct sampler {
+    const aj_specimen *specimen;
+    uint64_t counter;
+    size_t attempt;
+    double scale; /* that the arguments of this point share, or 0 */
+} sampler;
+
+static double unit(sampler *s) {
+    s->counter++;
+    return ((double)(XXH3_64bits(&s->counter, sizeof s->counter) >> 12) + 0.5) * 0x1p-52;
+}
+
+static double power_of_ten(sampler *s, double from, double to) {
+    return pow(10, from + (to - from) * unit(s));
+}
+
+/* An op's own constants, such as a strike or a barrier, are where its behaviour changes. */
+static double near_a_constant(sampler *s) {
+    const aj_tape *tape = s->specimen->bare;
+    for (int tries = 0; tries < 1000; tries++) {
+        const aj_node *node =
+            &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
+        aj_id op = tape->sites.items[node->site].op;
+        if (node->op != AJ_OP_CONST || op == AJ_NONE ||
+            aj_ops_find(NULL, tape->strings.items[op], NULL))
+            continue; /* a standard op's coefficients say nothing */
+        double size = fabs(tape->program.constants.items[node->immediate]);
+        if (size > 1e-6 && size < 1e9)
+            return size;
+    }
+    return 1;
+}
+
+static double magnitude(sampler *s) {
+    if (s->scale)
+        return s->scale * (1 + 0.4 * pow(2 * unit(s) - 1, 3));
+    return s->attempt % 4 == 1 ? power_of_ten(s, -3, 3) : power_of_ten(s, -1, 0.7);
+}
+
+/* Five digits are easy to read and to type again. */
+static double rounded(double x) {
+    char text[32];
+    aj_format(text, sizeof text, "%.5g", x);
+    return aj_parse_number(text, NULL);
+}
+
+static double sample_number(sampler *s, const aj_parameter *parameter) {
+    double low = parameter->low, high = parameter->high;
+    bool from_low = low < high && isfinite(low), from_high = low < high && isfinite(high);
+    if (from_low && from_high) {
+        double share = s->attempt % 4 == 1 ? power_of_ten(s, -3, 0) : unit(s);
+        double x = unit(s) < 0.5 ? low + share * (high - low) : high - share * (high - low);
+        return low < rounded(x) && rounded(x) < high ? rounded(x) : x;
+    }
+    double size = rounded(magnitude(s));
+    if (from_low || from_high)
+        return from_low ? low + size : high - size;
+    /* Many undeclared domains are positive in every argument, which chance would seldom meet. */
+    return s->attempt % 3 == 0 || unit(s) < 0.3 ? size : -size;
+}
+
+static void sample_point(sampler *s, double *numbers) {
+    const aj_op *op = s->specimen->finding.op;
+    s->scale = s->attempt % 4 == 2   ? near_a_constant(s)
+               : s->attempt % 4 == 3 ? power_of_ten(s, -2, 2.5)
+                                     : 0;
+    for (size_t p = 0; p < op->parameter_count; p++)
+        for (size_t i = aj_specimen_length(s->specimen, p); i--;)
+            *numbers++ = sample_number(s, &op->parameters[p]);
+}
+
+/* An array of knots or dates has to increase. */
+static void sort_arrays(const aj_specimen *specimen, double *numbers) {
+    for (size_t p = 0; p < specimen->finding.op->parameter_count; p++) {
+        size_t length = aj_specimen_length(specimen, p);
+        for (size_t i = 1; i < length; i++)
+            for (size_t j = i; j && numbers[j - 1] > numbers[j]; j--) {
+                double larger = numbers[j - 1];
+                numbers[j - 1] = numbers[j];
+                numbers[j] = larger;
+            }
+        numbers += length;
+    }
+}
+
+static size_t points_wanted(const aj_specimen *specimen) {
+    if (!specimen->inputs)
+        return 1;
+    /* The standard ops have reference values too, and are checked on every call. */
+    size_t bumps = aj_op_is_standard(specimen->finding.op) ? STANDARD_BUMPS : BUMPS;
+    return aj_larger(aj_smaller(bumps / specimen->inputs, MOST_POINTS), FEWEST_POINTS);
+}
+
+bool aj_specimen_sample(aj_specimen *specimen, const double *at, aj_error *error) {
+    const aj_op *op = specimen->finding.op;
+    size_t n = specimen->inputs, wanted = at ? 1 : points_wanted(specimen),
+           *found = &specimen->finding.points;
+    specimen->sampled = aj_arena_array(&specimen->arena, wanted * n, double);
+    specimen->points = aj_arena_array(&specimen->arena, wanted * n, double);
+    double *figures = aj_arena_array(&specimen->arena, specimen->outputs * (1 + n), double);
+    if (specimen->arena.failed)
+        return aj_fail_memory(error);
+    aj_error why = {0};
+    for (sampler s = {.specimen = specimen}; *found < wanted && s.attempt < MOST_TRIES;
+         s.attempt++) {
+        double *sampled = specimen->sampled + *found * n, *point = specimen->points + *found * n;
+        sample_point(&s, sampled);
+        if (!op->into_domain && s.attempt >= wanted && s.attempt % 5 == 0)
+            sort_arrays(specimen, sampled);
+        memcpy(point, sampled, n * sizeof *point);
+        if (op->into_domain)
+            op->into_domain(point, n, op->data);
+        if (at && n)
+            point[0] = *at;
+        *found += aj_run_at_point(specimen->oracle, point, figures, &why);
+        if (why.status == AJ_NO_MEMORY)
+            return aj_fail_memory(error);
+    }
+    if (!*found)
+        aj_specimen_judge(specimen, AJ_OP_UNTESTED, "%s its domain: %s",
+                          at ? "the point is outside" : "no sampled point is in", why.message);
+    return true;
+}

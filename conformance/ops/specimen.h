@@ -1,0 +1,61 @@
+/* An op made ready for checking: shapes for its arguments, and points in its domain. */
+#ifndef AJ_CONFORMANCE_OPS_SPECIMEN_H
+#define AJ_CONFORMANCE_OPS_SPECIMEN_H
+
+#include "engine/tape/tape.h"
+
+#include <adjoin/op_check.h>
+#include <adjoin/run.h>
+
+/* A script's op may need an argument that is known while recording, such as a count. */
+typedef enum aj_form { AJ_AS_NUMBER, AJ_AS_ARRAY, AJ_AS_KNOWN, AJ_FORMS } aj_form;
+
+typedef struct aj_specimen {
+    const aj_ops *ops;
+    aj_op_finding finding;
+    aj_form *forms; /* one per parameter */
+    size_t
+        open_length; /* of arrays whose length is not declared, and the value of known arguments */
+    size_t inputs, outputs;
+    aj_tape *tape, *bare; /* the op alone, with rules and without */
+    aj_kernel *oracle;    /* of `tape` */
+    /* [finding.points][inputs]: as sampled, and after the op's `into_domain`. */
+    double *sampled, *points;
+    aj_arena arena;
+} aj_specimen;
+
+/* Start from a zeroed specimen with `ops` and `finding.op`. An op that cannot be recorded or
+ * sampled gets its verdict and no points; false is for lack of memory. */
+bool aj_specimen_prepare(aj_specimen *specimen, aj_error *error);
+bool aj_specimen_sample(aj_specimen *specimen, const double *at, aj_error *error);
+void aj_specimen_free(aj_specimen *specimen);
+
+/* How many inputs a parameter takes. */
+size_t aj_specimen_length(const aj_specimen *specimen, size_t parameter);
+/* Records the op on new inputs and outputs, whose names start with `prefix`. */
+void aj_specimen_record(const aj_specimen *specimen, aj_tape *tape, const char *prefix);
+
+/* Keeps the gravest verdict, and the first of equals. Returns whether this one was kept. */
+AJ_PRINTF(3)
+bool aj_specimen_judge(aj_specimen *specimen, aj_op_verdict verdict, const char *format, ...);
+/* "x = 0.3, width = 2", which lasts as long as the specimen. */
+const char *aj_specimen_describe(aj_specimen *specimen, const double *point);
+
+/* Compiles with hoisting off. */
+aj_kernel *aj_compile_unhoisted(const aj_tape *tape, const char *backend, int device,
+                                aj_error *error);
+/* Runs one path. Each output has 1 + inputs figures: its value, then its slopes. */
+bool aj_run_at_point(const aj_kernel *kernel, const double *point, double *figures,
+                     aj_error *error);
+
+/* Whether two ways to the same figure differ by no more than rounding, beside figures of `size`. */
+bool aj_figures_alike(double a, double b, double size);
+/* The largest finite magnitude, and at least 1. */
+double aj_figures_size(const double *figures, size_t count);
+
+/* The checks. A failed one is a verdict; false is an error. */
+bool aj_check_derivatives(aj_specimen *specimen, bool second_order, aj_error *error);
+bool aj_hold_to_oracle(aj_specimen *specimens, size_t count, const char *backend, int device,
+                       aj_error *error);
+
+#endif

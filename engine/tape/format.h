@@ -1,0 +1,19 @@
+/* What the writer and the reader of saved tapes share. docs/tape-format.md is the specification. */
+#ifndef AJ_ENGINE_TAPE_FORMAT_H
+#define AJ_ENGINE_TAPE_FORMAT_H
+
+#include "base/wire.h"
+#include "engine/tape/tape.h"
+
+extern const aj_envelope aj_tape_envelope;
+
+/* The recorder's own word. The other flags follow from the operands, and are never stored. */
+enum { AJ_SAVED_FLAGS = AJ_CONTINUOUS | AJ_IN_RULE | AJ_SMOOTH };
+
+/* Gives a native op its code, or refuses it. The registry is a layer above this one. */
+typedef bool (*aj_linker)(aj_native *native, const aj_ops *ops, aj_error *error);
+
+aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const aj_ops *ops,
+                      aj_linker link, aj_error *error);
+
+#endif

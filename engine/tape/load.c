@@ -1,0 +1,204 @@
+/* Reading a saved tape, by recording it again. So the recorder numbers the draws and inputs, works
+ * out what is random and enforces its limits, and no file can make a tape that a user could not. */
+#include "engine/tape/format.h"
+
+#include <adjoin/ops.h>
+
+/* The fewest bytes that one item of each section takes. */
+enum {
+    STRING_BYTES = 5,
+    SITE_BYTES = 16,
+    NATIVE_BYTES = STRING_BYTES + 16,
+    NODE_BYTES = 6,
+    OUTPUT_BYTES = STRING_BYTES + 4,
+    CONST_BYTES = STRING_BYTES + 5,
+    NOTE_BYTES = 12
+};
+
+typedef struct loader {
+    aj_reader in;
+    aj_tape *tape;
+    aj_linker link;
+    AJ_VECTOR(uint8_t) depths; /* of ops, by site */
+    AJ_VECTOR(double) numbers;
+} loader;
+
+static bool going(const loader *l) { return !l->in.fault && aj_tape_recording(l->tape); }
+
+static aj_id get_below(loader *l, size_t count, const char *fault) {
+    aj_id id = aj_get_u32(&l->in);
+    return aj_expect(&l->in, id < count, fault) ? id : 0;
+}
+
+static aj_id get_string_id(loader *l) {
+    return get_below(l, l->tape->strings.count, "a string number is out of range");
+}
+
+static aj_id get_site(loader *l) {
+    return get_below(l, l->tape->sites.count, "a site number is out of range");
+}
+
+static aj_value get_value(loader *l) {
+    aj_id node = get_below(l, l->tape->program.nodes.count, "a node is used before it is defined");
+    return (aj_value){l->tape, NAN, node};
+}
+
+static void read_string(loader *l) {
+    size_t expected = l->tape->strings.count;
+    aj_id number = aj_tape_string(l->tape, aj_get_string(&l->in));
+    aj_expect(&l->in, number == expected, "a string is listed twice");
+}
+
+static void read_site(loader *l) {
+    aj_site site = {.file = aj_get_u32(&l->in)};
+    site.line = (int32_t)aj_get_u32(&l->in);
+    site.op = aj_get_u32(&l->in);
+    site.caller = aj_get_u32(&l->in);
+    size_t strings = l->tape->strings.count;
+    bool in_op = site.op != AJ_NONE;
+    bool sound =
+        (site.file < strings || site.file == AJ_NONE) &&
+        (in_op ? site.op < strings && site.caller < l->depths.count : site.caller == AJ_NONE);
+    if (!aj_expect(&l->in, sound, "a site names a string or a caller that is out of range"))
+        return;
+    int depth = in_op ? l->depths.items[site.caller] + 1 : 0;
+    if (aj_expect(&l->in, depth <= AJ_MAX_OP_DEPTH, "ops are nested past the limit"))
+        aj_tape_allocated(l->tape,
+                          aj_push(&l->tape->sites, site) && aj_push(&l->depths, (uint8_t)depth));
+}
+
+static void read_native(loader *l) {
+    aj_native native = {.name = aj_get_string(&l->in)};
+    native.version = aj_get_u32(&l->in);
+    native.arguments = aj_get_u32(&l->in);
+    native.results = aj_get_u32(&l->in);
+    native.result = aj_get_u32(&l->in);
+    bool sound = native.arguments >= 1 && native.arguments <= AJ_MAX_NATIVE_VALUES &&
+                 native.result < native.results && native.results <= AJ_MAX_NATIVE_VALUES;
+    if (!aj_expect(&l->in, sound, "a native op's counts are out of range") ||
+        !l->link(&native, l->tape->ops, &l->tape->error))
+        return;
+    size_t expected = l->tape->natives.count;
+    aj_expect(&l->in, aj_tape_native(l->tape, &native) == expected, "a native op is listed twice");
+}
+
+static void read_input(loader *l) {
+    const char *name = aj_get_string(&l->in);
+    double value = aj_get_f64(&l->in);
+    if (going(l))
+        aj_input(l->tape, name, value);
+}
+
+static void read_require(loader *l) {
+    aj_id message = get_string_id(l);
+    aj_value condition = get_value(l);
+    if (going(l))
+        aj_require(l->tape, condition, l->tape->strings.items[message]);
+}
+
+static void read_operation(loader *l, aj_opcode op) {
+    aj_node node = {.op = op, .count = (uint16_t)aj_primitives[op].operands};
+    if (op == AJ_OP_CALL) {
+        node.immediate = get_below(l, l->tape->natives.count, "a call's native op is not listed");
+        node.count = going(l) ? (uint16_t)l->tape->natives.items[node.immediate].arguments : 0;
+    }
+    aj_value operands[AJ_MAX_NATIVE_VALUES];
+    for (size_t k = 0; k < node.count; k++)
+        operands[k] = get_value(l);
+    if (going(l))
+        aj_record_node(l->tape, node, operands);
+}
+
+static void read_node(loader *l) {
+    uint8_t op = aj_get_u8(&l->in), flags = aj_get_u8(&l->in);
+    l->tape->scope = (aj_scope){.site = get_site(l), .flags = flags};
+    int allowed = op == AJ_OP_SELECT ? AJ_SAVED_FLAGS : AJ_SAVED_FLAGS & ~AJ_CONTINUOUS;
+    if (!aj_expect(&l->in, !(flags & ~allowed), "a node has a flag that it cannot have"))
+        return;
+    l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
+#define CASE(NAME, name, operands, value) case AJ_OP_##NAME:
+    switch (op) {
+    case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
+    case AJ_OP_INPUT: read_input(l); break;
+    case AJ_OP_NORMAL: aj_normal(l->tape); break;
+    case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
+    case AJ_OP_REQUIRE: read_require(l); break;
+    case AJ_OP_STOP:
+    case AJ_OP_ATTACH:
+    case AJ_OP_CALL: AJ_ARITHMETIC(CASE) read_operation(l, op); break;
+    default: aj_expect(&l->in, false, "a node has an unknown opcode");
+    }
+#undef CASE
+}
+
+static void read_output(loader *l) {
+    const char *name = aj_get_string(&l->in);
+    aj_value value = get_value(l);
+    if (going(l))
+        aj_output(l->tape, name, value);
+}
+
+static void read_const(loader *l) {
+    aj_const setting = {.name = aj_get_string(&l->in)};
+    uint8_t is_array = aj_get_u8(&l->in);
+    setting.is_array = is_array;
+    setting.count = aj_get_count(&l->in, sizeof(double));
+    if (!aj_expect(&l->in, is_array == 1 || (is_array == 0 && setting.count == 1),
+                   "a const is neither one number nor an array") ||
+        !aj_tape_allocated(l->tape, aj_reserve(&l->numbers, setting.count)))
+        return;
+    for (size_t k = 0; k < setting.count; k++)
+        l->numbers.items[k] = aj_get_f64(&l->in);
+    setting.values = l->numbers.items;
+    aj_tape_note_const(l->tape, &setting);
+}
+
+static void read_note(loader *l) {
+    aj_note note = {.kind = get_string_id(l)};
+    note.message = get_string_id(l);
+    note.site = get_site(l);
+    aj_tape_allocated(l->tape, aj_push(&l->tape->notes, note));
+}
+
+static void read_section(loader *l, void (*read_item)(loader *), size_t item_bytes) {
+    for (uint32_t left = aj_get_count(&l->in, item_bytes); left && going(l); left--)
+        read_item(l);
+    l->tape->scope = (aj_scope){0};
+}
+
+static void read_sections(loader *l) {
+    aj_tape_allocated(l->tape, aj_push(&l->depths, 0));
+    read_section(l, read_string, STRING_BYTES);
+    read_section(l, read_site, SITE_BYTES);
+    read_section(l, read_native, NATIVE_BYTES);
+    read_section(l, read_node, NODE_BYTES);
+    read_section(l, read_output, OUTPUT_BYTES);
+    read_section(l, read_const, CONST_BYTES);
+    read_section(l, read_note, NOTE_BYTES);
+    aj_expect(&l->in, l->in.at == l->in.end, "bytes are left over after the last section");
+}
+
+/* Reading stops at the tape's first error, so a fault of the reader's may be only its echo. */
+static bool verdict(const loader *l, const char *name, aj_error *error) {
+    aj_error cause;
+    if (!aj_tape_ok(l->tape, &cause))
+        return aj_fail(error, cause.status, "cannot load %s: %s", name, cause.message);
+    return !l->in.fault ||
+           aj_fail(error, AJ_INVALID, "%s: the saved tape is malformed: %s", name, l->in.fault);
+}
+
+aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const aj_ops *ops,
+                      aj_linker link, aj_error *error) {
+    loader l = {.link = link};
+    if (!aj_wire_open(&l.in, &aj_tape_envelope, name, bytes, length, error))
+        return NULL;
+    l.tape = aj_tape_new(ops);
+    if (l.tape)
+        read_sections(&l);
+    free(l.depths.items);
+    free(l.numbers.items);
+    if (verdict(&l, name, error))
+        return l.tape;
+    aj_tape_free(l.tape);
+    return NULL;
+}

@@ -1,0 +1,97 @@
+/* A flat program: nodes in order, each reading earlier ones. A tape holds one, and each compiler
+ * pass makes one from another. */
+#ifndef AJ_ENGINE_TAPE_PROGRAM_H
+#define AJ_ENGINE_TAPE_PROGRAM_H
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "engine/tape/primitive.h"
+
+typedef uint32_t aj_id;
+#define AJ_NONE UINT32_MAX
+
+typedef AJ_VECTOR(aj_id) aj_ids;
+
+enum aj_node_flag {
+    AJ_RANDOM = 1,     /* a draw went into its value */
+    AJ_PARAMETRIC = 2, /* an input went into its value */
+    AJ_CONTINUOUS = 4, /* a select whose branches meet */
+    AJ_IN_RULE = 8,    /* recorded for a partial derivative, not for a value */
+    AJ_SMOOTH = 16     /* inside an op whose first derivative is continuous */
+};
+
+typedef struct aj_node {
+    uint8_t op;     /* an aj_opcode */
+    uint8_t flags;  /* on a tape only */
+    uint16_t count; /* of operands */
+    uint32_t first; /* where they start in the program's `operands` */
+    /* Which constant, input, draw or native op; for `require`, which string of the tape. */
+    uint32_t immediate;
+    uint32_t site; /* where it was recorded, on a tape only */
+} aj_node;
+
+_Static_assert(sizeof(aj_node) == 16, "tapes run to millions of nodes");
+
+enum { AJ_MAX_NATIVE_VALUES = 256 }; /* arguments, and also results */
+
+/* One result of a native op at one argument count. Each result is a call of its own. */
+typedef struct aj_native {
+    const char *name;
+    uint32_t version;
+    uint32_t arguments, results, result;
+    void (*function)(const double *arguments, size_t count, double *results, void *data);
+    void *data;
+    /* NULL, or source that defines `void NAME(real arguments[N], real results[M])` for a GPU, with
+     * NAME the op's name prefixed by "op_". GLSL marks the second parameter `out`. */
+    const char *cuda, *glsl;
+} aj_native;
+
+/* Starts zeroed. */
+typedef struct aj_program {
+    AJ_VECTOR(aj_node) nodes;
+    aj_ids operands;
+    AJ_VECTOR(double) constants;
+    aj_ids results;
+    const aj_native *natives; /* the tape's */
+} aj_program;
+
+static inline const aj_id *aj_operands(const aj_program *program, const aj_node *node) {
+    return node->count ? program->operands.items + node->first : NULL;
+}
+
+/* Whether the node is abs(x), or sqrt(x * x). */
+static inline bool aj_is_magnitude(const aj_program *program, const aj_node *node) {
+    if (node->op != AJ_OP_SQRT)
+        return node->op == AJ_OP_ABS;
+    const aj_node *under = &program->nodes.items[aj_operands(program, node)[0]];
+    return under->op == AJ_OP_MUL &&
+           aj_operands(program, under)[0] == aj_operands(program, under)[1];
+}
+
+/* These return the new node, or AJ_NONE without memory. The first sets `node.first` itself. */
+aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands);
+aj_id aj_program_append_constant(aj_program *program, double number);
+/* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
+aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, const aj_id *names);
+
+/* Drops the nodes that no result needs. Operands and constants must lie in the order of their
+ * nodes, as appending leaves them. */
+bool aj_program_prune(aj_program *program);
+bool aj_program_copy(const aj_program *from, aj_program *to);
+void aj_program_free(aj_program *program);
+
+/* One line per node, then the results. */
+void aj_program_print(const aj_program *program, aj_text *text);
+
+/* Where the leaves of a program get their values. */
+typedef struct aj_leaves {
+    const double *inputs, *draws;
+} aj_leaves;
+
+double aj_native_value(const aj_native *native, const double *arguments);
+/* Fills `values`, by node, with libm's arithmetic: all of them, or those listed. */
+void aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values);
+void aj_program_update(const aj_program *program, const aj_ids *nodes, aj_leaves leaves,
+                       double *values);
+
+#endif

@@ -1,0 +1,125 @@
+/* Writing a saved tape. */
+#include "base/file.h"
+#include "engine/tape/format.h"
+
+#include <adjoin/save.h>
+
+/* As in PNG: no text starts with the first byte, and a transfer as text changes the last four. */
+const aj_envelope aj_tape_envelope = {"saved tape", "\211AJT\r\n\032\n", 1};
+
+bool aj_is_saved_tape(const void *bytes, size_t length) {
+    const char *start = bytes, *signature = aj_tape_envelope.signature;
+    return (length > 0 && start[0] == signature[0]) ||
+           (length >= AJ_SIGNATURE_SIZE &&
+            memcmp(start + 1, signature + 1, AJ_SIGNATURE_SIZE - 1) == 0);
+}
+
+static void put_count(aj_text *out, size_t count) { aj_put_u32(out, (uint32_t)count); }
+
+static void put_strings(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->strings.count);
+    for (size_t i = 0; i < tape->strings.count; i++)
+        aj_put_string(out, tape->strings.items[i]);
+}
+
+static void put_sites(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->sites.count - 1);
+    for (size_t i = 1; i < tape->sites.count; i++) {
+        const aj_site *site = &tape->sites.items[i];
+        aj_put_u32(out, site->file);
+        aj_put_u32(out, (uint32_t)site->line);
+        aj_put_u32(out, site->op);
+        aj_put_u32(out, site->caller);
+    }
+}
+
+static void put_natives(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->natives.count);
+    for (size_t i = 0; i < tape->natives.count; i++) {
+        const aj_native *native = &tape->natives.items[i];
+        aj_put_string(out, native->name);
+        aj_put_u32(out, native->version);
+        aj_put_u32(out, native->arguments);
+        aj_put_u32(out, native->results);
+        aj_put_u32(out, native->result);
+    }
+}
+
+static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
+    aj_put_u8(out, node->op);
+    aj_put_u8(out, node->flags & AJ_SAVED_FLAGS);
+    aj_put_u32(out, node->site);
+    if (node->op == AJ_OP_CONST) {
+        aj_put_f64(out, tape->program.constants.items[node->immediate]);
+    } else if (node->op == AJ_OP_INPUT) {
+        aj_put_string(out, tape->inputs.items[node->immediate]);
+        aj_put_f64(out, tape->input_values.items[node->immediate]);
+    } else if (node->op == AJ_OP_CALL || node->op == AJ_OP_REQUIRE) {
+        aj_put_u32(out, node->immediate);
+    }
+    for (size_t k = 0; k < node->count; k++)
+        aj_put_u32(out, aj_operands(&tape->program, node)[k]);
+}
+
+static void put_nodes(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->program.nodes.count);
+    for (size_t i = 0; i < tape->program.nodes.count; i++)
+        put_node(out, tape, &tape->program.nodes.items[i]);
+}
+
+static void put_outputs(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->outputs.count);
+    for (size_t i = 0; i < tape->outputs.count; i++) {
+        aj_put_string(out, tape->outputs.items[i]);
+        aj_put_u32(out, tape->program.results.items[i]);
+    }
+}
+
+static void put_consts(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->consts.count);
+    for (size_t i = 0; i < tape->consts.count; i++) {
+        const aj_const *setting = &tape->consts.items[i];
+        aj_put_string(out, setting->name);
+        aj_put_u8(out, setting->is_array);
+        put_count(out, setting->count);
+        for (size_t k = 0; k < setting->count; k++)
+            aj_put_f64(out, setting->values[k]);
+    }
+}
+
+static void put_notes(aj_text *out, const aj_tape *tape) {
+    put_count(out, tape->notes.count);
+    for (size_t i = 0; i < tape->notes.count; i++) {
+        aj_put_u32(out, tape->notes.items[i].kind);
+        aj_put_u32(out, tape->notes.items[i].message);
+        aj_put_u32(out, tape->notes.items[i].site);
+    }
+}
+
+char *aj_tape_save_bytes(const aj_tape *tape, size_t *length, aj_error *error) {
+    if (!aj_tape_ok(tape, error))
+        return NULL;
+    aj_text out = {0};
+    aj_wire_begin(&out, &aj_tape_envelope);
+    put_strings(&out, tape);
+    put_sites(&out, tape);
+    put_natives(&out, tape);
+    put_nodes(&out, tape);
+    put_outputs(&out, tape);
+    put_consts(&out, tape);
+    put_notes(&out, tape);
+    if (out.length + AJ_ENVELOPE_TAIL <= AJ_MAX_TAPE_BYTES)
+        return aj_wire_seal(&out, length, error);
+    aj_text_free(&out);
+    aj_error_set(error, AJ_INVALID, "the saved tape would be past the limit of %d bytes",
+                 AJ_MAX_TAPE_BYTES);
+    return NULL;
+}
+
+bool aj_tape_save(const aj_tape *tape, const char *path, aj_error *error) {
+    size_t length = 0;
+    char *bytes = aj_tape_save_bytes(tape, &length, error);
+    bool ok = bytes && aj_file_write(path, bytes, length, 0666, error);
+    free(bytes);
+    return ok;
+}

@@ -1,0 +1,159 @@
+/* A tape's life, its tables and its errors. */
+#include "engine/tape/tape.h"
+
+#include <string.h>
+
+aj_tape *aj_tape_new(const aj_ops *ops) {
+    aj_tape *tape = calloc(1, sizeof *tape);
+    if (!tape)
+        return NULL;
+    tape->ops = ops;
+    if (aj_push(&tape->sites, (aj_site){AJ_NONE, 0, AJ_NONE, AJ_NONE}))
+        return tape;
+    aj_tape_free(tape);
+    return NULL;
+}
+
+void aj_tape_free(aj_tape *tape) {
+    if (!tape)
+        return;
+    aj_program_free(&tape->program);
+    aj_names_free(&tape->inputs);
+    aj_names_free(&tape->outputs);
+    aj_names_free(&tape->strings);
+    free(tape->input_values.items);
+    free(tape->draws.items);
+    free(tape->natives.items);
+    free(tape->sites.items);
+    free(tape->notes.items);
+    free(tape->consts.items);
+    aj_arena_free(&tape->arena);
+    free(tape);
+}
+
+aj_tape *aj_tape_copy(const aj_tape *tape) {
+    aj_tape *copy = aj_tape_new(tape->ops);
+    if (!copy)
+        return NULL;
+    copy->sites.count = 0;
+    bool ok = aj_program_copy(&tape->program, &copy->program) &&
+              aj_names_copy(&copy->inputs, &tape->inputs) &&
+              aj_names_copy(&copy->outputs, &tape->outputs) &&
+              aj_names_copy(&copy->strings, &tape->strings) &&
+              aj_assign(&copy->input_values, &tape->input_values) &&
+              aj_assign(&copy->draws, &tape->draws) && aj_assign(&copy->sites, &tape->sites) &&
+              aj_assign(&copy->notes, &tape->notes);
+    for (size_t i = 0; i < tape->natives.count; i++)
+        aj_tape_native(copy, &tape->natives.items[i]);
+    for (size_t i = 0; i < tape->consts.count; i++)
+        aj_tape_note_const(copy, &tape->consts.items[i]);
+    if (ok && aj_tape_recording(copy))
+        return copy;
+    aj_tape_free(copy);
+    return NULL;
+}
+
+bool aj_tape_ok(const aj_tape *tape, aj_error *error) {
+    if (!tape)
+        return aj_fail(error, AJ_NO_MEMORY, "there is no tape; making it ran out of memory");
+    return !tape->error.status || aj_fail_as(error, &tape->error);
+}
+
+void aj_tape_refuse(aj_tape *tape, aj_status status, const char *format, ...) {
+    if (!aj_tape_recording(tape))
+        return;
+    char cause[sizeof tape->error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    aj_vformat(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    aj_text place = {0};
+    if (status != AJ_NO_MEMORY)
+        aj_site_describe(tape, tape->scope.site, &place);
+    aj_error_set(&tape->error, status, "%s%s", place.data ? place.data : "", cause);
+    aj_text_free(&place);
+}
+
+void aj_tape_fail(aj_tape *tape, const char *message) {
+    aj_tape_refuse(tape, AJ_INVALID, "%s", message ? message : "recording failed");
+}
+
+void aj_tape_fail_memory(aj_tape *tape) { aj_tape_allocated(tape, false); }
+
+bool aj_tape_allocated(aj_tape *tape, bool allocated) {
+    if (!allocated)
+        aj_tape_refuse(tape, AJ_NO_MEMORY, "out of memory");
+    return allocated;
+}
+
+aj_id aj_tape_string(aj_tape *tape, const char *string) {
+    size_t number = aj_names_add(&tape->strings, string ? string : "");
+    return aj_tape_allocated(tape, number != AJ_NOT_FOUND) ? (aj_id)number : AJ_NONE;
+}
+
+static bool same_native(const aj_native *a, const aj_native *b) {
+    return a->function == b->function && a->data == b->data && a->arguments == b->arguments &&
+           a->results == b->results && a->result == b->result && a->version == b->version &&
+           strcmp(a->name, b->name) == 0;
+}
+
+aj_id aj_tape_native(aj_tape *tape, const aj_native *native) {
+    for (size_t i = 0; i < tape->natives.count; i++)
+        if (same_native(&tape->natives.items[i], native))
+            return (aj_id)i;
+    aj_native copy = *native;
+    copy.name = aj_arena_string(&tape->arena, native->name);
+    copy.cuda = aj_arena_string(&tape->arena, native->cuda);
+    copy.glsl = aj_arena_string(&tape->arena, native->glsl);
+    if (!aj_tape_allocated(tape, !tape->arena.failed && aj_push(&tape->natives, copy)))
+        return AJ_NONE;
+    tape->program.natives = tape->natives.items;
+    return (aj_id)tape->natives.count - 1;
+}
+
+void aj_tape_note_const(aj_tape *tape, const aj_const *setting) {
+    if (!aj_tape_recording(tape))
+        return;
+    aj_const copy = *setting;
+    copy.name = aj_arena_string(&tape->arena, setting->name ? setting->name : "");
+    copy.values = aj_arena_copy(&tape->arena, setting->values, setting->count, sizeof(double));
+    aj_tape_allocated(tape, !tape->arena.failed && aj_push(&tape->consts, copy));
+}
+
+void aj_tape_warn(aj_tape *tape, const char *kind, const char *message) {
+    if (!aj_tape_recording(tape))
+        return;
+    aj_note note = {.kind = aj_tape_string(tape, kind), .site = tape->scope.site};
+    note.message = aj_tape_string(tape, message);
+    aj_tape_allocated(tape, aj_push(&tape->notes, note));
+}
+
+size_t aj_tape_nodes(const aj_tape *tape) { return tape->program.nodes.count; }
+size_t aj_tape_draws(const aj_tape *tape) { return tape->draws.count; }
+size_t aj_tape_inputs(const aj_tape *tape) { return tape->inputs.count; }
+size_t aj_tape_outputs(const aj_tape *tape) { return tape->outputs.count; }
+size_t aj_tape_consts(const aj_tape *tape) { return tape->consts.count; }
+
+const char *aj_tape_input_name(const aj_tape *tape, size_t input) {
+    return input < tape->inputs.count ? tape->inputs.items[input] : NULL;
+}
+
+double aj_tape_input_value(const aj_tape *tape, size_t input) {
+    return input < tape->input_values.count ? tape->input_values.items[input] : NAN;
+}
+
+const char *aj_tape_output_name(const aj_tape *tape, size_t output) {
+    return output < tape->outputs.count ? tape->outputs.items[output] : NULL;
+}
+
+const aj_const *aj_tape_const(const aj_tape *tape, size_t index) {
+    return index < tape->consts.count ? &tape->consts.items[index] : NULL;
+}
+
+size_t aj_tape_find_input(const aj_tape *tape, const char *name) {
+    return aj_names_find(&tape->inputs, name);
+}
+
+size_t aj_tape_find_output(const aj_tape *tape, const char *name) {
+    return aj_names_find(&tape->outputs, name);
+}

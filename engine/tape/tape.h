@@ -1,0 +1,77 @@
+/* What a tape holds, and the recorder's side door for the op registry. */
+#ifndef AJ_ENGINE_TAPE_TAPE_H
+#define AJ_ENGINE_TAPE_TAPE_H
+
+#include "base/names.h"
+#include "engine/tape/program.h"
+
+#include <adjoin/record.h>
+
+/* Where nodes were recorded. Site 0 is nowhere, and a caller comes before its callee. */
+typedef struct aj_site {
+    aj_id file; /* a string of the tape, or AJ_NONE, as inside an op written in C */
+    int line;
+    aj_id op;     /* a string of the tape, or AJ_NONE outside any op */
+    aj_id caller; /* the site that called `op`, or AJ_NONE */
+} aj_site;
+
+/* A warning from the recorder. The first two fields are strings of the tape. */
+typedef struct aj_note {
+    aj_id kind, message, site;
+} aj_note;
+
+/* What new nodes inherit. */
+typedef struct aj_scope {
+    aj_id site;
+    uint8_t flags;
+    unsigned depth;      /* ops being expanded */
+    unsigned rule_depth; /* rules among them */
+    bool stopped;        /* inside an expansion whose derivative a rule replaces */
+} aj_scope;
+
+struct aj_tape {
+    aj_program program; /* its results are the outputs */
+    aj_names inputs, outputs, strings;
+    AJ_VECTOR(double) input_values;
+    AJ_VECTOR(uint8_t) draws; /* the opcode of each */
+    AJ_VECTOR(aj_native) natives;
+    AJ_VECTOR(aj_site) sites;
+    AJ_VECTOR(aj_note) notes;
+    AJ_VECTOR(aj_const) consts;
+    aj_arena arena; /* for what natives and consts point to */
+
+    /* Used only while recording. */
+    const aj_ops *ops;
+    aj_scope scope;
+    aj_id recent_sites[1024]; /* by hash, so that a loop reuses its sites */
+    aj_error error;
+};
+
+/* A copy for reading or further recording; NULL without memory. */
+aj_tape *aj_tape_copy(const aj_tape *tape);
+
+/* The first failure sticks. The message gains the current site, unless memory ran out. */
+AJ_PRINTF(3) void aj_tape_refuse(aj_tape *tape, aj_status status, const char *format, ...);
+/* Fails the tape for lack of memory unless `allocated`, which it returns. */
+bool aj_tape_allocated(aj_tape *tape, bool allocated);
+static inline bool aj_tape_recording(const aj_tape *tape) { return tape && !tape->error.status; }
+
+/* These return a number in the tape's table, or fail the tape and return AJ_NONE. They copy. */
+aj_id aj_tape_string(aj_tape *tape, const char *string);
+aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
+
+/* Marks new nodes as inside `op`, with `flags` added (AJ_IN_RULE also counts a rule and refuses
+ * draws), until the caller puts the returned scope back in `tape->scope`. */
+aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
+
+/* Appends a node that has operands. Its flags gain what follows from them. */
+aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
+/* Records one result of a native op, or computes it at once if all its arguments are known. */
+aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *arguments);
+
+/* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. */
+void aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text);
+/* The innermost site that has a file, or site 0. */
+const aj_site *aj_site_located(const aj_tape *tape, aj_id site);
+
+#endif

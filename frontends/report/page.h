@@ -1,0 +1,61 @@
+/* Self-contained HTML pages. Every string that these calls take is escaped, and stays text. */
+#ifndef AJ_FRONTENDS_REPORT_PAGE_H
+#define AJ_FRONTENDS_REPORT_PAGE_H
+
+#include "base/text.h"
+
+#include <adjoin/run.h>
+
+void aj_page_open(aj_text *page, const char *kind, const char *title);
+/* Hands the page over; NULL without memory. */
+char *aj_page_close(aj_text *page, aj_error *error);
+
+void aj_page_text(aj_text *page, const char *text);
+/* `tag` is trusted, and may carry attributes: "td class=failed". */
+AJ_PRINTF(3) void aj_page_element(aj_text *page, const char *tag, const char *format, ...);
+
+/* Titles are separated by commas, and one that starts with '#' heads a column of numbers. */
+void aj_page_table(aj_text *page, const char *titles);
+void aj_page_row(aj_text *page);
+void aj_page_table_end(aj_text *page);
+/* A cell with `digits` significant digits, empty for NaN. */
+void aj_page_number(aj_text *page, double number, int digits);
+/* Two cells, with the digits that the error supports. */
+void aj_page_estimate(aj_text *page, aj_estimate estimate);
+
+/* The kernel's warnings, if it has any. */
+void aj_page_warnings(aj_text *page, const aj_kernel *kernel);
+/* Opens a table of what it takes to repeat a run. The caller may add facts, and ends it. */
+void aj_page_record(aj_text *page, const aj_run_info *run);
+AJ_PRINTF(3) void aj_page_fact(aj_text *page, const char *name, const char *format, ...);
+
+/* ---- Plots, as inline SVG ---- */
+
+typedef struct aj_point {
+    double x, y;
+    double reach; /* of the band on either side of y or, with `has_limit`, the limit itself */
+} aj_point;
+
+typedef struct aj_plot {
+    const char *x_title, *y_title;
+    const aj_point *points;
+    size_t count;
+    bool log_x, log_y;
+    bool has_limit; /* drawn as a dashed line */
+    bool is_alarming;
+} aj_plot;
+
+/* Plots go side by side between these two. */
+void aj_page_gallery(aj_text *page);
+void aj_page_gallery_end(aj_text *page);
+/* Points that are not finite are left out. */
+AJ_PRINTF(3) void aj_page_plot(aj_text *page, const aj_plot *plot, const char *caption, ...);
+
+/* For a 95% band. */
+static inline aj_point aj_banded(double x, aj_estimate y) {
+    return (aj_point){x, y.value, y.error > 0 ? 1.96 * y.error : 0};
+}
+
+void aj_page_velement(aj_text *page, const char *tag, const char *format, va_list arguments);
+
+#endif

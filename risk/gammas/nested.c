@@ -1,0 +1,68 @@
+/* Exact gammas: the Greeks of a tape that also outputs its own first derivatives. */
+#include "risk/risk.h"
+
+static aj_kernel *compile_nested(aj_risk *risk, size_t gamma, aj_error *error) {
+    const aj_kernel *kernel = risk->kernel;
+    const char **names = aj_arena_array(&risk->arena, risk->greeks, const char *);
+    if (!names) {
+        aj_fail_memory(error);
+        return NULL;
+    }
+    for (size_t g = 0; g < risk->greeks; g++)
+        names[g] = aj_tape_input_name(kernel->tape, kernel->info.greeks[g]);
+    aj_compile_options options = kernel->options;
+    options.greeks = names;
+    options.greek_count = risk->greeks;
+    aj_tape *tape = aj_tape_with_tangents(kernel->tape, &risk->info.gammas[gamma], 1, error);
+    aj_kernel *nested = tape ? aj_compile_on(kernel->backend, tape, &options, error) : NULL;
+    aj_tape_free(tape);
+    return nested;
+}
+
+/* Without a result, the gammas are NaN. */
+static void keep(aj_risk *risk, size_t gamma, size_t point, const aj_result *result) {
+    aj_estimate *gammas = aj_gammas_at(risk, point, gamma);
+    for (size_t o = 0; o < risk->outputs; o++)
+        for (size_t g = 0; !risk->is_bumped[gamma * risk->outputs + o] && g < risk->greeks; g++)
+            gammas[o * risk->greeks + g] =
+                result ? aj_result_greek_at(result, risk->outputs + o, risk->kernel->info.greeks[g])
+                       : (aj_estimate){NAN, NAN};
+}
+
+static bool run_points(aj_risk *risk, const aj_kernel *nested, size_t gamma, size_t first,
+                       size_t count, aj_error *error) {
+    aj_result **results = calloc(count, sizeof *results);
+    aj_job job = {risk->run, risk->values + first * risk->inputs, .scenarios = count};
+    bool ok = results ? aj_job_run(nested, &job, &(aj_outcome){.results = results}, error)
+                      : aj_fail_memory(error);
+    for (size_t s = 0; results && s < count; s++) {
+        keep(risk, gamma, first + s, ok ? results[s] : NULL);
+        aj_result_free(results[s]);
+    }
+    free(results);
+    return ok;
+}
+
+/* A first derivative that is not finite fails its job, so the points are then tried one by one. */
+static bool run_or_isolate(aj_risk *risk, const aj_kernel *nested, size_t gamma, size_t first,
+                           size_t count, aj_error *error) {
+    if (run_points(risk, nested, gamma, first, count, error))
+        return true;
+    for (size_t s = 0; count > 1 && s < count && error->status == AJ_NOT_FINITE; s++)
+        run_points(risk, nested, gamma, first + s, 1, error);
+    return error->status == AJ_NOT_FINITE;
+}
+
+bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error) {
+    aj_kernel *nested = compile_nested(risk, gamma, error);
+    if (!nested)
+        return false;
+    risk->info.compile_seconds += nested->info.compile_seconds;
+    size_t most = aj_scenarios_per_job(nested);
+    bool ok = true;
+    for (size_t first = 0; ok && first < risk->points; first += most)
+        ok = run_or_isolate(risk, nested, gamma, first, aj_smaller(most, risk->points - first),
+                            error);
+    aj_kernel_free(nested);
+    return ok;
+}

@@ -1,0 +1,309 @@
+/* A risk run from start to end, and reading it. */
+#include "risk/risk.h"
+
+#include "base/clock.h"
+
+/* ---- The request ---- */
+
+static const size_t *list_marked(aj_risk *risk, const bool *marks, size_t *count) {
+    size_t *list = aj_arena_array(&risk->arena, risk->inputs, size_t);
+    for (size_t i = 0; list && i < risk->inputs; i++)
+        if (marks[i])
+            list[(*count)++] = i;
+    return list;
+}
+
+static bool choose_gammas(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
+    bool *marks = aj_arena_array(&risk->arena, risk->inputs, bool);
+    if (!marks)
+        return aj_fail_memory(error);
+    for (size_t g = 0; options->gammas && g < options->gamma_count; g++)
+        if (!aj_mark_inputs(risk->kernel->tape, options->gammas[g], marks, error))
+            return false;
+    risk->info.gammas = list_marked(risk, marks, &risk->info.gamma_count);
+    if (risk->info.gamma_count && !risk->greeks)
+        return aj_fail(error, AJ_INVALID, "gammas are derivatives of Greeks, and there are none");
+    return risk->info.gammas || aj_fail_memory(error);
+}
+
+static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
+    const aj_ladder *ladder = options->ladder;
+    size_t count = ladder ? ladder->count : options->scenarios ? options->scenario_count : 0;
+    if (ladder && options->scenario_count)
+        return aj_fail(error, AJ_INVALID, "a run takes a ladder or scenarios, not both");
+    if (ladder && !isfinite(ladder->to - ladder->from))
+        return aj_fail(error, AJ_INVALID, "a ladder's ends must be finite");
+    if (ladder && count < (ladder->from == ladder->to ? 1 : 2))
+        return aj_fail(error, AJ_INVALID, "a ladder needs a count of 2 or more, for its two ends");
+    if (count > AJ_MAX_SCENARIOS)
+        return aj_fail(error, AJ_INVALID, "%zu scenarios are past the limit of %d", count,
+                       AJ_MAX_SCENARIOS);
+    risk->info.scenario_count = count;
+    risk->points = count + 1;
+    double gammas = (double)risk->outputs * (double)risk->greeks * (double)risk->info.gamma_count;
+    double each = (double)(risk->inputs + aj_plan_figures(&risk->kernel->plan)) + gammas;
+    return each * (double)risk->points <= AJ_MAX_RISK_FIGURES ||
+           aj_fail(error, AJ_INVALID, "%.3g figures are past the limit of %d; ask for fewer",
+                   each * (double)risk->points, AJ_MAX_RISK_FIGURES);
+}
+
+static bool allocate(aj_risk *risk, aj_error *error) {
+    aj_arena *arena = &risk->arena;
+    size_t pairs = risk->info.gamma_count * risk->outputs;
+    risk->values = aj_arena_array(arena, risk->points * risk->inputs, double);
+    risk->labels = aj_arena_array(arena, risk->points, const char *);
+    risk->results = aj_arena_array(arena, risk->points, aj_result *);
+    risk->changes = aj_arena_array(arena, risk->points * risk->outputs, aj_estimate);
+    risk->gammas = aj_arena_array(arena, risk->points * pairs * risk->greeks, aj_estimate);
+    risk->is_bumped = aj_arena_array(arena, pairs, bool);
+    return !arena->failed || aj_fail_memory(error);
+}
+
+/* Inner rungs are rounded to 14 digits of the ends, so that 0.1 to 0.5 has 0.3 and not a neighbour
+ * of it, and -0.3 to 0.6 has 0. */
+static double rung(const aj_ladder *ladder, size_t index) {
+    if (index == 0 || index + 1 == ladder->count)
+        return index ? ladder->to : ladder->from;
+    double exact =
+        ladder->from + (ladder->to - ladder->from) / (double)(ladder->count - 1) * (double)index;
+    double scale = pow(10, 13 - floor(log10(fmax(fabs(ladder->from), fabs(ladder->to)))));
+    return scale >= 1 && scale <= 1e22 ? round(exact * scale) / scale + 0.0 : exact;
+}
+
+static bool lay_out_scenario(aj_risk *risk, size_t point, const aj_scenario *scenario, bool *moved,
+                             aj_error *error) {
+    const aj_names *names = &risk->kernel->tape->inputs;
+    double *values = risk->values + point * risk->inputs;
+    memcpy(values, risk->values, risk->inputs * sizeof *values);
+    for (size_t b = 0; scenario->inputs && b < scenario->input_count; b++) {
+        size_t input = aj_names_find(names, scenario->inputs[b].name);
+        if (input == AJ_NOT_FOUND)
+            return aj_names_refuse(names, "input", scenario->inputs[b].name, error);
+        values[input] = scenario->inputs[b].value;
+        moved[input] = true;
+    }
+    risk->labels[point] = aj_arena_string(&risk->arena, scenario->label);
+    return true;
+}
+
+static bool lay_out_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
+    bool *moved = aj_arena_array(&risk->arena, risk->inputs, bool);
+    bool ok = (moved || aj_fail_memory(error)) &&
+              aj_bind_inputs(risk->kernel->tape, risk->run.inputs, risk->run.input_count,
+                             risk->values, error);
+    for (size_t s = 0; ok && s + 1 < risk->points; s++) {
+        const aj_ladder *ladder = options->ladder;
+        aj_binding step = ladder ? (aj_binding){ladder->input, rung(ladder, s)} : (aj_binding){0};
+        aj_scenario scenario = ladder ? (aj_scenario){NULL, &step, 1} : options->scenarios[s];
+        ok = lay_out_scenario(risk, s + 1, &scenario, moved, error);
+    }
+    if (ok)
+        risk->info.moved = list_marked(risk, moved, &risk->info.moved_count);
+    return ok && (!risk->arena.failed || aj_fail_memory(error));
+}
+
+/* ---- Scenarios ---- */
+
+/* Adds the scenario to an error from its run. */
+static bool blame(const aj_risk *risk, size_t point, aj_error *error) {
+    if (point == 0)
+        return false;
+    if (risk->labels[point])
+        return aj_fail(error, error->status, "in scenario %zu (%s): %s", point - 1,
+                       risk->labels[point], error->message);
+    if (risk->info.moved_count != 1)
+        return aj_fail(error, error->status, "in scenario %zu: %s", point - 1, error->message);
+    size_t input = risk->info.moved[0];
+    return aj_fail(error, error->status, "in scenario %zu (%s = %s): %s", point - 1,
+                   aj_tape_input_name(risk->kernel->tape, input),
+                   aj_shortest(risk->values[point * risk->inputs + input]).text, error->message);
+}
+
+static bool accept_points(const aj_risk *risk, aj_error *error) {
+    for (size_t point = 0; point < risk->points; point++)
+        if (!aj_kernel_accepts(risk->kernel, risk->values + point * risk->inputs, error))
+            return blame(risk, point, error);
+    return true;
+}
+
+/* A job numbers scenarios its own way, so the one at fault is found again alone. */
+static void find_culprit(const aj_risk *risk, size_t first, size_t count, aj_error *error) {
+    for (size_t s = 0; s <= count; s++) {
+        size_t point = s ? first + s - 1 : 0;
+        aj_job job = {risk->run, risk->values + point * risk->inputs, .scenarios = 1};
+        if (!aj_job_contrasts(risk->kernel, &job, NULL, error)) {
+            blame(risk, point, error);
+            return;
+        }
+    }
+}
+
+/* One job: the base, and then `count` points from `first`, each contrasted with it. */
+static bool run_points(aj_risk *risk, size_t first, size_t count, aj_arena *scratch,
+                       aj_error *error) {
+    size_t contrasts = count * risk->outputs;
+    double *values = aj_arena_array(scratch, (count + 1) * risk->inputs, double);
+    aj_term *terms = aj_arena_array(scratch, 2 * contrasts, aj_term);
+    aj_result **results = aj_arena_array(scratch, count + 1, aj_result *);
+    if (scratch->failed)
+        return aj_fail_memory(error);
+    memcpy(values, risk->values, risk->inputs * sizeof *values);
+    memcpy(values + risk->inputs, risk->values + first * risk->inputs,
+           count * risk->inputs * sizeof *values);
+    for (size_t c = 0; c < contrasts; c++) {
+        terms[2 * c] = (aj_term){c, 1 + c / risk->outputs, c % risk->outputs, AJ_NOT_FOUND, 1};
+        terms[2 * c + 1] = (aj_term){c, 0, c % risk->outputs, AJ_NOT_FOUND, -1};
+    }
+    aj_job job = {risk->run, values, count + 1, terms, 2 * contrasts, .contrasts = contrasts};
+    aj_outcome outcome = {results, .contrasts = risk->changes + first * risk->outputs};
+    if (!aj_job_run(risk->kernel, &job, &outcome, error)) {
+        if (count && error->status == AJ_NOT_FINITE)
+            find_culprit(risk, first, count, error);
+        return false;
+    }
+    aj_result_free(risk->results[0]);
+    risk->results[0] = results[0];
+    memcpy(risk->results + first, results + 1, count * sizeof *results);
+    return true;
+}
+
+static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
+    size_t first = 1, most = aj_scenarios_per_job(risk->kernel);
+    bool ok;
+    do {
+        size_t count = aj_smaller(most, risk->points - first);
+        aj_arena scratch = {0};
+        ok = aj_stages_next(&risk->stages, share * (double)(first + count) / (double)risk->points,
+                            error) &&
+             run_points(risk, first, count, &scratch, error);
+        aj_arena_free(&scratch);
+        first += count;
+    } while (ok && first < risk->points);
+    return ok;
+}
+
+size_t aj_scenarios_per_job(const aj_kernel *kernel) {
+    enum { MOST = 128, NUMBERS = 1 << 21 };
+    const aj_plan *plan = &kernel->plan;
+    size_t each = plan->inputs + aj_plan_figures(plan) + plan->host.program.nodes.count;
+    return aj_smaller(MOST, aj_larger(2, NUMBERS / each));
+}
+
+bool aj_job_contrasts(const aj_kernel *kernel, const aj_job *job, aj_estimate *contrasts,
+                      aj_error *error) {
+    aj_result **results = calloc(job->scenarios, sizeof *results);
+    aj_outcome outcome = {results, .contrasts = contrasts};
+    bool ok = results ? aj_job_run(kernel, job, &outcome, error) : aj_fail_memory(error);
+    for (size_t s = 0; ok && s < job->scenarios; s++)
+        aj_result_free(results[s]);
+    free(results);
+    return ok;
+}
+
+/* ---- The whole ---- */
+
+static bool run_gammas(aj_risk *risk, size_t gamma, aj_error *error) {
+    bool *is_bumped = risk->is_bumped + gamma * risk->outputs;
+    double to = (double)(gamma + 2) / (double)(risk->info.gamma_count + 1);
+    if (!aj_stages_next(&risk->stages, to, error) ||
+        !aj_find_kinks(risk->kernel->tape, risk->info.gammas[gamma], is_bumped, error))
+        return false;
+    return (!memchr(is_bumped, true, risk->outputs) || aj_gammas_bumped(risk, gamma, error)) &&
+           (!memchr(is_bumped, false, risk->outputs) || aj_gammas_nested(risk, gamma, error));
+}
+
+static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *given,
+                aj_error *error) {
+    double start = aj_seconds();
+    aj_risk_options options = aj_risk_defaults();
+    if (!kernel)
+        return aj_fail(error, AJ_INVALID, "there is no kernel to run");
+    *risk = (aj_risk){.kernel = kernel,
+                      .inputs = aj_tape_inputs(kernel->tape),
+                      .outputs = aj_tape_outputs(kernel->tape),
+                      .greeks = kernel->info.greek_count,
+                      .run = aj_run_defaults()};
+    if (!aj_options_read(&options, given, error) ||
+        !aj_options_read(&risk->run, options.run, error))
+        return false;
+    aj_stages_open(&risk->stages, &risk->run);
+    bool ok = choose_gammas(risk, &options, error) && count_points(risk, &options, error) &&
+              allocate(risk, error) && lay_out_points(risk, &options, error) &&
+              accept_points(risk, error) &&
+              run_scenarios(risk, 1 / (double)(risk->info.gamma_count + 1), error);
+    for (size_t gamma = 0; ok && gamma < risk->info.gamma_count; gamma++)
+        ok = run_gammas(risk, gamma, error);
+    risk->info.run_seconds = aj_seconds() - start - risk->info.compile_seconds;
+    risk->info.compile_seconds += kernel->info.compile_seconds;
+    return ok;
+}
+
+aj_risk *aj_risk_run(const aj_kernel *kernel, const aj_risk_options *options, aj_error *error) {
+    aj_error cause; /* the stages read why a run failed, whether or not the caller does */
+    aj_risk *risk = calloc(1, sizeof *risk);
+    if ((risk || aj_fail_memory(&cause)) && run(risk, kernel, options, &cause))
+        return risk;
+    aj_risk_free(risk);
+    aj_fail_as(error, &cause);
+    return NULL;
+}
+
+void aj_risk_free(aj_risk *risk) {
+    if (!risk)
+        return;
+    for (size_t point = 0; risk->results && point < risk->points; point++)
+        aj_result_free(risk->results[point]);
+    aj_arena_free(&risk->arena);
+    free(risk);
+}
+
+/* ---- Reading ---- */
+
+static const aj_estimate unknown = {NAN, NAN};
+
+/* AJ_BASE wraps round to point 0. */
+static size_t point_of(size_t scenario) { return scenario + 1; }
+
+static int by_number(const void *left, const void *right) {
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    return (a > b) - (a < b);
+}
+
+static size_t position(const size_t *sorted, size_t count, size_t wanted) {
+    const size_t *found = bsearch(&wanted, sorted, count, sizeof wanted, by_number);
+    return found ? (size_t)(found - sorted) : AJ_NOT_FOUND;
+}
+
+const aj_risk_info *aj_risk_about(const aj_risk *risk) { return &risk->info; }
+
+const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario) {
+    return point_of(scenario) < risk->points ? risk->results[point_of(scenario)] : NULL;
+}
+
+const char *aj_risk_label(const aj_risk *risk, size_t scenario) {
+    return point_of(scenario) < risk->points ? risk->labels[point_of(scenario)] : NULL;
+}
+
+aj_estimate aj_risk_change(const aj_risk *risk, size_t scenario, size_t output) {
+    size_t point = point_of(scenario);
+    return point < risk->points && output < risk->outputs
+               ? risk->changes[point * risk->outputs + output]
+               : unknown;
+}
+
+aj_estimate aj_risk_gamma(const aj_risk *risk, size_t scenario, size_t output, size_t by,
+                          size_t input) {
+    size_t gamma = position(risk->info.gammas, risk->info.gamma_count, by);
+    size_t greek = position(risk->kernel->info.greeks, risk->greeks, input);
+    if (point_of(scenario) >= risk->points || output >= risk->outputs || gamma == AJ_NOT_FOUND ||
+        greek == AJ_NOT_FOUND)
+        return unknown;
+    return aj_gammas_at(risk, point_of(scenario), gamma)[output * risk->greeks + greek];
+}
+
+const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by) {
+    size_t gamma = position(risk->info.gammas, risk->info.gamma_count, by);
+    if (output >= risk->outputs || gamma == AJ_NOT_FOUND)
+        return NULL;
+    return risk->is_bumped[gamma * risk->outputs + output] ? "bump" : "nested";
+}

@@ -1,0 +1,86 @@
+#include "risk/run/diagnose.h"
+
+#include <inttypes.h>
+
+/* The operand from which a node that is not finite got that way, or AJ_NONE if it began there. */
+static aj_id cause_of(const aj_program *program, const double *values, aj_id id) {
+    const aj_node *node = &program->nodes.items[id];
+    const aj_id *operands = aj_operands(program, node);
+    if (node->count == 0)
+        return AJ_NONE;
+    if (node->op == AJ_OP_ATTACH)
+        return operands[0];
+    if (node->op == AJ_OP_PICK || (node->op == AJ_OP_SELECT && !isnan(values[operands[0]])))
+        return operands[values[operands[0]] > 0 ? 1 : 2];
+    aj_id infinite = AJ_NONE;
+    for (size_t k = 0; k < node->count; k++) {
+        if (isnan(values[operands[k]]))
+            return operands[k];
+        if (isinf(values[operands[k]]) &&
+            (infinite == AJ_NONE || values[operands[k]] == values[id]))
+            infinite = operands[k];
+    }
+    return infinite;
+}
+
+static const char *spelling(double value) {
+    return isnan(value) ? "NaN" : value > 0 ? "infinity" : "-infinity";
+}
+
+static void describe_origin(const aj_tape *tape, const double *values, aj_id id, aj_text *text) {
+    const aj_program *program = &tape->program;
+    for (aj_id cause; (cause = cause_of(program, values, id)) != AJ_NONE;)
+        id = cause;
+    const aj_node *node = &program->nodes.items[id];
+    aj_site_describe(tape, node->site, text);
+    if (node->op == AJ_OP_CONST) {
+        aj_text_printf(text, "a constant is %s", spelling(values[id]));
+        return;
+    }
+    aj_text_add(text, node->op == AJ_OP_CALL ? program->natives[node->immediate].name
+                                             : aj_primitives[node->op].name);
+    for (size_t k = 0; k < node->count; k++)
+        aj_text_printf(text, "%s%g", k ? ", " : "(", values[aj_operands(program, node)[k]]);
+    aj_text_printf(text, ") gave %s", spelling(values[id]));
+}
+
+static bool check_path(const aj_tape *tape, aj_leaves leaves, double *values, const char *path,
+                       aj_error *error) {
+    aj_program_evaluate(&tape->program, leaves, values);
+    for (size_t o = 0; o < tape->outputs.count; o++) {
+        aj_id id = tape->program.results.items[o];
+        if (isfinite(values[id]))
+            continue;
+        aj_text origin = {0};
+        describe_origin(tape, values, id, &origin);
+        aj_error_set(error, AJ_NOT_FINITE, "%s on %s, which makes the output '%s' %s",
+                     origin.data ? origin.data : "something failed", path, tape->outputs.items[o],
+                     spelling(values[id]));
+        aj_text_free(&origin);
+        return false;
+    }
+    return true;
+}
+
+bool aj_diagnose(const aj_tape *tape, const aj_stream *stream, const double *inputs, aj_chunk chunk,
+                 aj_error *error) {
+    double *draws = calloc(stream->count + tape->program.nodes.count + 1, sizeof *draws);
+    if (!draws)
+        return aj_fail_memory(error);
+    uint64_t per_sample = stream->sampler == AJ_ANTITHETIC ? 2 : 1;
+    bool finite = true;
+    for (uint64_t path = chunk.first * per_sample;
+         finite && path < (chunk.first + chunk.count) * per_sample; path++) {
+        if (path % per_sample)
+            aj_stream_mirror(stream, 1, draws);
+        else
+            aj_stream_sample(stream, chunk.scramble, path / per_sample, draws);
+        char name[64];
+        int length = aj_format(name, sizeof name, "path %" PRIu64, path);
+        if (stream->sampler == AJ_SOBOL)
+            aj_format(name + length, sizeof name - length, " of scramble %u", chunk.scramble);
+        finite = check_path(tape, (aj_leaves){inputs, draws}, draws + stream->count, name, error);
+    }
+    free(draws);
+    return finite;
+}

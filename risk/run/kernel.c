@@ -1,0 +1,168 @@
+#include "risk/run/kernel.h"
+
+/* Whether `input` is `name` or an element of the array of that name. */
+static bool is_part_of(const char *input, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(input, name, length) == 0 && input[length] == '[';
+}
+
+bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error) {
+    const aj_names *inputs = &tape->inputs;
+    size_t input = aj_names_find(inputs, name);
+    bool found = input != AJ_NOT_FOUND;
+    if (found)
+        return marks[input] = true;
+    for (size_t i = 0; name && i < inputs->count; i++)
+        if (is_part_of(inputs->items[i], name))
+            found = marks[i] = true;
+    return found || aj_names_refuse(inputs, "input", name, error);
+}
+
+static bool choose_greeks(aj_kernel *kernel, const aj_compile_options *options, aj_error *error) {
+    size_t inputs = kernel->tape->inputs.count;
+    size_t *greeks = aj_arena_array(&kernel->arena, inputs, size_t);
+    kernel->wanted = aj_arena_array(&kernel->arena, inputs, bool);
+    if (!greeks || !kernel->wanted)
+        return aj_fail_memory(error);
+    for (size_t g = 0; options->greeks && g < options->greek_count; g++)
+        if (!aj_mark_inputs(kernel->tape, options->greeks[g], kernel->wanted, error))
+            return false;
+    for (size_t i = 0; i < inputs; i++) {
+        kernel->wanted[i] |= !options->greeks;
+        if (kernel->wanted[i])
+            greeks[kernel->info.greek_count++] = i;
+    }
+    kernel->info.greeks = greeks;
+    return true;
+}
+
+static bool check_request(const aj_tape *tape, const aj_compile_options *options, aj_error *error) {
+    if (!aj_tape_ok(tape, error))
+        return false;
+    if (tape->outputs.count == 0)
+        return aj_fail(error, AJ_INVALID, "the tape has no output");
+    if (options->precision != AJ_FP64 && options->precision != AJ_FP32)
+        return aj_fail(error, AJ_INVALID, "there is no precision %d", (int)options->precision);
+    if ((unsigned)options->mode > AJ_TANGENT)
+        return aj_fail(error, AJ_INVALID, "there is no mode %d", (int)options->mode);
+    return options->device >= 0 || aj_fail(error, AJ_INVALID, "devices count from 0");
+}
+
+static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_options *options,
+                       aj_error *error) {
+    kernel->info.tape = kernel->tape = aj_tape_copy(tape);
+    if (!kernel->tape || !aj_guard_make(kernel->tape, &kernel->guard))
+        return aj_fail_memory(error);
+    if (!choose_greeks(kernel, options, error))
+        return false;
+    if (!aj_warnings_find(kernel->tape, kernel->wanted, &kernel->warnings))
+        return aj_fail_memory(error);
+    kernel->info.warning_count = kernel->warnings.list.count;
+    return true;
+}
+
+aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options, aj_error *error) {
+    if (!check_request(tape, options, error))
+        return NULL;
+    aj_arena arena = {0};
+    aj_kernel *kernel = aj_arena_array(&arena, 1, aj_kernel);
+    aj_kernel_state *state = aj_arena_array(&arena, 1, aj_kernel_state);
+    if (!kernel || !state) {
+        aj_arena_free(&arena);
+        aj_fail_memory(error);
+        return NULL;
+    }
+    *kernel = (aj_kernel){.options = *options, .state = state, .arena = arena};
+    kernel->options.backend = NULL;
+    kernel->options.greeks = NULL;
+    atomic_init(&state->references, 1);
+    pthread_mutex_init(&state->lock, NULL);
+    if (study_tape(kernel, tape, options, error))
+        return kernel;
+    aj_kernel_free(kernel);
+    return NULL;
+}
+
+bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
+    const aj_compile_options *options = &kernel->options;
+    aj_plan_request request = {kernel->tape, kernel->wanted, options->no_hoist, options->mode,
+                               backend->storage_penalty};
+    aj_plan *plan = &kernel->plan;
+    aj_plan_free(plan);
+    if (!(backend->is_oracle ? aj_plan_direct : aj_plan_make)(&request, plan, error))
+        return false;
+    kernel->backend = backend;
+    kernel->build = (aj_build){.tape = kernel->tape,
+                               .program = backend->is_oracle ? NULL : &plan->kernel.program,
+                               .table_size = plan->table_size,
+                               .columns = plan->columns,
+                               .values = plan->values,
+                               .greeks = kernel->info.greeks,
+                               .greek_count = kernel->info.greek_count,
+                               .precision = backend->has_fp32 ? options->precision : AJ_FP64,
+                               .device = options->device};
+    return true;
+}
+
+/* With everything hoisted there is nothing to compile, but a backend that is absent still fails. */
+static bool build_nothing(aj_kernel *kernel, aj_error *error) {
+    kernel->info.device = "CPU";
+    kernel->info.compiler = "";
+    return aj_backend_require(kernel->backend, kernel->options.device, error);
+}
+
+bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
+    kernel->info.backend = kernel->backend->name;
+    kernel->info.precision = kernel->build.precision;
+    if (kernel->build.columns == 0)
+        return build_nothing(kernel, error);
+    kernel->code = kernel->backend->compile(&kernel->build, error);
+    if (!kernel->code)
+        return false;
+    kernel->info.device = kernel->code->device;
+    kernel->info.compiler = kernel->code->compiler;
+    return true;
+}
+
+const aj_code *aj_kernel_careful(const aj_kernel *kernel, aj_error *error) {
+    aj_kernel_state *state = kernel->state;
+    pthread_mutex_lock(&state->lock);
+    if (!state->code) {
+        aj_derivatives_free(&state->careful);
+        state->build = kernel->build;
+        state->build.program = &state->careful.program;
+        state->build.may_decline = false;
+        if (aj_plan_careful(&kernel->plan, &state->careful, error))
+            state->code = kernel->backend->compile(&state->build, error);
+    }
+    const aj_code *code = state->code;
+    pthread_mutex_unlock(&state->lock);
+    return code;
+}
+
+void aj_kernel_free(aj_kernel *kernel) {
+    if (!kernel || atomic_fetch_sub(&kernel->state->references, 1) > 1)
+        return;
+    if (kernel->code)
+        kernel->backend->release(kernel->code);
+    if (kernel->code && kernel->state->code)
+        kernel->backend->release(kernel->state->code);
+    aj_derivatives_free(&kernel->state->careful);
+    pthread_mutex_destroy(&kernel->state->lock);
+    aj_plan_free(&kernel->plan);
+    aj_warnings_free(&kernel->warnings);
+    aj_guard_free(&kernel->guard);
+    aj_tape_free(kernel->tape);
+    aj_arena arena = kernel->arena;
+    aj_arena_free(&arena);
+}
+
+const aj_kernel_info *aj_kernel_about(const aj_kernel *kernel) { return &kernel->info; }
+
+const aj_warning *aj_kernel_warning(const aj_kernel *kernel, size_t index) {
+    return index < kernel->warnings.list.count ? &kernel->warnings.list.items[index] : NULL;
+}
+
+bool aj_kernel_accepts(const aj_kernel *kernel, const double *inputs, aj_error *error) {
+    return aj_guard_check(&kernel->guard, inputs, error);
+}

@@ -1,0 +1,57 @@
+#include "risk/run/result.h"
+
+static const aj_estimate UNKNOWN = {NAN, NAN};
+
+aj_result *aj_result_new(const aj_run_info *info) {
+    const aj_plan *plan = &info->kernel->plan;
+    size_t figures = aj_plan_figures(plan);
+    aj_result *result =
+        malloc(sizeof *result + figures * sizeof(aj_estimate) + plan->inputs * sizeof(double));
+    if (!result)
+        return NULL;
+    double *inputs = (double *)(result->figures + figures);
+    for (size_t i = 0; i < plan->inputs; i++)
+        inputs[i] = info->inputs[i];
+    result->info = *info;
+    result->info.inputs = inputs;
+    atomic_fetch_add(&info->kernel->state->references, 1);
+    return result;
+}
+
+void aj_result_free(aj_result *result) {
+    if (result)
+        aj_kernel_free((aj_kernel *)result->info.kernel);
+    free(result);
+}
+
+const aj_run_info *aj_result_about(const aj_result *result) { return &result->info; }
+
+aj_estimate aj_result_value_at(const aj_result *result, size_t output) {
+    return result && output < result->info.kernel->plan.outputs ? result->figures[output] : UNKNOWN;
+}
+
+aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t input) {
+    const aj_kernel *kernel = result ? result->info.kernel : NULL;
+    if (!kernel || output >= kernel->plan.outputs || input >= kernel->plan.inputs ||
+        !kernel->wanted[input])
+        return UNKNOWN;
+    size_t figure = aj_plan_figure(&kernel->plan, output, input);
+    if (figure != AJ_NOT_FOUND)
+        return result->figures[figure];
+    bool single = isnan(result->figures[output].error); /* no error, as from the oracle */
+    return (aj_estimate){0, single ? NAN : 0};
+}
+
+aj_estimate aj_result_value(const aj_result *result, const char *output) {
+    if (!result)
+        return UNKNOWN;
+    return aj_result_value_at(result, aj_tape_find_output(result->info.kernel->tape, output));
+}
+
+aj_estimate aj_result_greek(const aj_result *result, const char *output, const char *input) {
+    if (!result)
+        return UNKNOWN;
+    const aj_tape *tape = result->info.kernel->tape;
+    return aj_result_greek_at(result, aj_tape_find_output(tape, output),
+                              aj_tape_find_input(tape, input));
+}

@@ -1,0 +1,15 @@
+/* What a result holds. */
+#ifndef AJ_RISK_RUN_RESULT_H
+#define AJ_RISK_RUN_RESULT_H
+
+#include "risk/run/kernel.h"
+
+struct aj_result {
+    aj_run_info info;
+    aj_estimate figures[]; /* in the plan's order; a copy of the inputs follows */
+};
+
+/* Keeps the kernel alive, and leaves the figures to the caller. NULL without memory. */
+aj_result *aj_result_new(const aj_run_info *info);
+
+#endif

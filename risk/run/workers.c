@@ -1,0 +1,243 @@
+/* Running a session's chunks on threads. Chunks are handed out in order, so when one fails all the
+ * earlier ones still finish, and the failure reported is the same at any thread count. */
+#include "base/clock.h"
+#include "risk/run/diagnose.h"
+#include "risk/run/session.h"
+
+enum { FIRST_GPU_TAKE = 16, LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
+static const double GPU_TAKE_SECONDS = 0.1, WORTH_THREADS = 1e5; /* the last in paths times nodes */
+
+typedef struct crew {
+    aj_session *session;
+    uint64_t first, end;
+    pthread_mutex_t lock; /* guards the rest, and the session's tally */
+    uint64_t next, done;
+    uint64_t failed_chunk;  /* the earliest, or UINT64_MAX */
+    size_t failed_scenario; /* whose output is not finite there, or AJ_NOT_FOUND: see `error` */
+    aj_error error;
+} crew;
+
+typedef struct worker {
+    crew *crew;
+    const aj_kernel *kernel;
+    void *hopeful, *careful; /* the backend's workers */
+    size_t take, largest_take;
+    size_t chunk_size; /* in sums */
+    aj_chunk *chunks;
+    double *sums, *careful_sums, *scratch;
+    aj_error error;
+    aj_arena arena;
+} worker;
+
+static bool report_failure(worker *w, uint64_t chunk, size_t scenario) {
+    crew *c = w->crew;
+    pthread_mutex_lock(&c->lock);
+    if (chunk < c->failed_chunk) {
+        c->failed_chunk = chunk;
+        c->failed_scenario = scenario;
+        if (scenario == AJ_NOT_FOUND)
+            c->error = w->error;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return false;
+}
+
+static size_t claim_chunks(worker *w, uint64_t *first) {
+    crew *c = w->crew;
+    pthread_mutex_lock(&c->lock);
+    size_t count = c->failed_chunk == UINT64_MAX ? aj_smaller(w->take, c->end - c->next) : 0;
+    *first = c->next;
+    c->next += count;
+    pthread_mutex_unlock(&c->lock);
+    for (size_t i = 0; i < count; i++)
+        w->chunks[i] = aj_schedule_chunk(&c->session->schedule, *first + i);
+    return count;
+}
+
+static bool all_finite(const double *numbers, size_t count) {
+    bool finite = true;
+    for (size_t i = 0; i < count; i++)
+        finite &= isfinite(numbers[i]) != 0;
+    return finite;
+}
+
+static bool hope_failed(const aj_build *build, const double *sums) {
+    return build->program && all_finite(sums, build->values) && !all_finite(sums, build->columns);
+}
+
+/* Replaces the sums whose derivatives are not finite by the careful program's. */
+static bool redo_carefully(worker *w, size_t count) {
+    const aj_build *build = &w->kernel->build;
+    size_t size = aj_sums_size(build), end = count * w->chunk_size, first = 0;
+    while (first < end && !hope_failed(build, w->sums + first))
+        first += size;
+    if (first == end)
+        return true;
+    const aj_backend *backend = w->kernel->backend;
+    const aj_code *code = w->careful ? NULL : aj_kernel_careful(w->kernel, &w->error);
+    if (code)
+        w->careful = backend->open(code, &w->crew->session->task, &w->error);
+    if (!w->careful || !backend->sum(w->careful, w->chunks, count, w->careful_sums, &w->error))
+        return false;
+    for (size_t at = first; at < end; at += size)
+        if (hope_failed(build, w->sums + at))
+            memcpy(w->sums + at, w->careful_sums + at, size * sizeof *w->sums);
+    return true;
+}
+
+static bool tally_chunk(worker *w, uint64_t number, size_t position) {
+    crew *c = w->crew;
+    aj_subtree leaf = {.index = number, .samples = w->chunks[position].count, .batches = 1};
+    leaf.moments = malloc(c->session->tally.figures * sizeof *leaf.moments);
+    if (!leaf.moments)
+        return aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
+    const double *sums = w->sums + position * w->chunk_size;
+    size_t bad_scenario = aj_session_figures(c->session, sums, w->scratch, leaf.moments);
+    if (bad_scenario != AJ_NOT_FOUND) {
+        free(leaf.moments);
+        return report_failure(w, number, bad_scenario);
+    }
+    pthread_mutex_lock(&c->lock);
+    bool added = aj_tally_add(&c->session->tally, leaf);
+    c->done++;
+    pthread_mutex_unlock(&c->lock);
+    return added || aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
+}
+
+/* A GPU takes as many chunks as it can do in a moment. Their sums do not depend on how many. */
+static bool sum_chunks(worker *w, size_t count) {
+    if (!w->hopeful)
+        return true; /* everything was hoisted */
+    double start = w->largest_take > 1 ? aj_seconds() : 0;
+    if (!w->kernel->backend->sum(w->hopeful, w->chunks, count, w->sums, &w->error))
+        return false;
+    if (w->largest_take > 1) {
+        double speedup = fmin(GPU_TAKE_SECONDS / (aj_seconds() - start), 16);
+        w->take = (size_t)fmax(1, fmin(speedup * (double)count, (double)w->largest_take));
+    }
+    return redo_carefully(w, count);
+}
+
+/* False once there is nothing more to do. */
+static bool step(worker *w) {
+    uint64_t first;
+    size_t count = claim_chunks(w, &first);
+    if (count && !sum_chunks(w, count))
+        return report_failure(w, first, AJ_NOT_FOUND);
+    for (size_t i = 0; i < count; i++)
+        if (!tally_chunk(w, first + i, i))
+            return false;
+    return count > 0;
+}
+
+static bool open_worker(worker *w, crew *c) {
+    const aj_session *s = c->session;
+    const aj_kernel *kernel = s->kernel;
+    size_t size = s->job->scenarios * aj_sums_size(&kernel->build);
+    size_t take = aj_smaller(aj_smaller(SUMS_PER_TAKE / (size + 1) + 1, LARGEST_TAKE), c->end);
+    w->crew = c;
+    w->kernel = kernel;
+    w->hopeful = w->careful = NULL;
+    w->chunk_size = size;
+    w->largest_take = kernel->backend->is_gpu ? take : 1;
+    w->take = aj_smaller(FIRST_GPU_TAKE, w->largest_take);
+    w->arena = (aj_arena){0};
+    w->chunks = aj_arena_array(&w->arena, w->largest_take, aj_chunk);
+    w->sums = aj_arena_array(&w->arena, 2 * w->largest_take * size + aj_session_scratch(s), double);
+    if (!w->chunks || !w->sums)
+        return aj_fail_memory(&w->error);
+    w->careful_sums = w->sums + w->largest_take * size;
+    w->scratch = w->careful_sums + w->largest_take * size;
+    if (kernel->code)
+        w->hopeful = kernel->backend->open(kernel->code, &s->task, &w->error);
+    return w->hopeful || !kernel->code;
+}
+
+static void close_worker(worker *w) {
+    if (w->hopeful)
+        w->kernel->backend->close(w->hopeful);
+    if (w->careful)
+        w->kernel->backend->close(w->careful);
+    aj_arena_free(&w->arena);
+}
+
+/* A helper that cannot start leaves its share to the others. */
+static void *help(void *shared) {
+    worker w;
+    for (bool going = open_worker(&w, shared); going;)
+        going = step(&w);
+    close_worker(&w);
+    return NULL;
+}
+
+static bool report_progress(worker *w) {
+    crew *c = w->crew;
+    const aj_run_options *options = &c->session->job->options;
+    if (!options->progress)
+        return true;
+    pthread_mutex_lock(&c->lock);
+    double fraction = (double)c->done / (double)(c->end - c->first);
+    pthread_mutex_unlock(&c->lock);
+    return options->progress(fraction, options->progress_data) ||
+           aj_fail(&w->error, AJ_CANCELLED, "the run was cancelled") ||
+           report_failure(w, 0, AJ_NOT_FOUND);
+}
+
+static size_t count_helpers(const crew *c) {
+    const aj_session *s = c->session;
+    double work = (double)s->schedule.samples * (double)s->kernel->tape->program.nodes.count;
+    if (s->kernel->backend->is_gpu || !s->kernel->code || c->end - c->first < 2)
+        return 0;
+    int asked = s->job->options.threads;
+    int threads = asked ? asked : work < WORTH_THREADS ? 1 : aj_usable_cores();
+    return aj_smaller((size_t)threads, c->end - c->first) - 1;
+}
+
+static void lead(worker *w) {
+    pthread_t helpers[AJ_MAX_THREADS];
+    size_t started = 0, wanted = count_helpers(w->crew);
+    while (started < wanted && pthread_create(&helpers[started], NULL, help, w->crew) == 0)
+        started++;
+    w->crew->session->threads = (int)started + 1;
+    while (step(w) && report_progress(w))
+        continue;
+    while (started)
+        pthread_join(helpers[--started], NULL);
+}
+
+static bool explain_failure(const crew *c, aj_error *error) {
+    const aj_session *s = c->session;
+    if (c->failed_scenario == AJ_NOT_FOUND)
+        return aj_fail_as(error, &c->error);
+    aj_chunk chunk = aj_schedule_chunk(&s->schedule, c->failed_chunk);
+    const double *inputs = s->job->inputs + c->failed_scenario * s->kernel->plan.inputs;
+    aj_error cause;
+    if (aj_diagnose(s->kernel->tape, &s->stream, inputs, chunk, &cause))
+        aj_error_set(
+            &cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s",
+            s->kernel->backend->name,
+            s->kernel->build.precision == AJ_FP32
+                ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
+                : "though the oracle finds every path finite: a sum overflowed, or a value "
+                  "is within rounding of a singularity");
+    if (s->job->scenarios == 1)
+        return aj_fail_as(error, &cause);
+    return aj_fail(error, cause.status, "%s (in scenario %zu)", cause.message, c->failed_scenario);
+}
+
+bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error *error) {
+    crew c = {.session = session,
+              .first = first,
+              .end = end,
+              .lock = PTHREAD_MUTEX_INITIALIZER,
+              .next = first,
+              .failed_chunk = UINT64_MAX};
+    worker w;
+    if (open_worker(&w, &c))
+        lead(&w);
+    else
+        report_failure(&w, first, AJ_NOT_FOUND);
+    close_worker(&w);
+    pthread_mutex_destroy(&c.lock);
+    return c.failed_chunk == UINT64_MAX || explain_failure(&c, error);
+}
