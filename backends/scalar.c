@@ -117,11 +117,12 @@ static void sweep_back(worker *w, aj_id output) {
         const aj_node *node = &program->nodes.items[i];
         if (w->adjoints[i] == 0 || node->count == 0 || node->op == AJ_OP_CALL)
             continue;
-        const aj_id *operands = program->operands.items + node->first;
-        partials p =
-            partials_of(node->op, w->values[i], w->values[operands[0]],
-                        w->values[operands[node->count > 1]], w->values[operands[node->count - 1]]);
-        double seed = chain(w->adjoints[i], node->op == AJ_OP_DIV ? 1 / w->values[operands[1]] : 1);
+        const aj_id *operands = aj_operands(program, node);
+        double a = w->values[aj_operand_or_last(program, node, 0)];
+        double b = w->values[aj_operand_or_last(program, node, 1)];
+        double c = w->values[aj_operand_or_last(program, node, 2)];
+        partials p = partials_of(node->op, w->values[i], a, b, c);
+        double seed = chain(w->adjoints[i], node->op == AJ_OP_DIV ? 1 / b : 1);
         for (size_t k = 0; k < node->count && k < AJ_COUNT(p.by); k++)
             w->adjoints[operands[k]] += chain(seed, p.by[k]);
     }

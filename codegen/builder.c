@@ -219,19 +219,11 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     }
 }
 
-aj_id aj_build3(aj_builder *builder, aj_opcode op, aj_id a, aj_id b, aj_id c) {
-    aj_id folded = fold(builder, op, a, b, c);
-    if (folded != AJ_NONE)
-        return folded;
-    return share(builder, (key){op, (uint16_t)aj_primitives[op].operands, (aj_id[]){a, b, c}, 0});
-}
-
-aj_id aj_build2(aj_builder *builder, aj_opcode op, aj_id a, aj_id b) {
-    return aj_build3(builder, op, a, b, b);
-}
-
-aj_id aj_build1(aj_builder *builder, aj_opcode op, aj_id a) {
-    return aj_build3(builder, op, a, a, a);
+aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands) {
+    size_t count = aj_primitives[op].operands;
+    aj_id second = operands[aj_smaller(1, count - 1)], last = operands[count - 1];
+    aj_id folded = fold(builder, op, operands[0], second, last);
+    return folded != AJ_NONE ? folded : share(builder, (key){op, (uint16_t)count, operands, 0});
 }
 
 aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names) {
@@ -243,8 +235,7 @@ aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const
         operands[k] = names[aj_operands(from, node)[k]];
     if (node->count == 0 || node->op == AJ_OP_CALL)
         return share(builder, (key){node->op, node->count, operands, node->immediate});
-    return aj_build3(builder, node->op, operands[0], operands[node->count > 1],
-                     operands[node->count - 1]);
+    return aj_build(builder, node->op, operands);
 }
 
 void aj_build_result(aj_builder *builder, aj_id id) {

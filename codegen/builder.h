@@ -16,9 +16,11 @@ typedef struct aj_builder {
 
 aj_id aj_build_constant(aj_builder *builder, double number);
 aj_id aj_build_input(aj_builder *builder, size_t input);
-aj_id aj_build1(aj_builder *builder, aj_opcode op, aj_id a);
-aj_id aj_build2(aj_builder *builder, aj_opcode op, aj_id a, aj_id b);
-aj_id aj_build3(aj_builder *builder, aj_opcode op, aj_id a, aj_id b, aj_id c);
+/* A primitive with a fixed number of operands, which is at least one. */
+aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands);
+#define aj_build1(builder, op, a) aj_build(builder, op, (aj_id[]){a})
+#define aj_build2(builder, op, a, b) aj_build(builder, op, (aj_id[]){a, b})
+#define aj_build3(builder, op, a, b, c) aj_build(builder, op, (aj_id[]){a, b, c})
 /* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
 aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names);
 void aj_build_result(aj_builder *builder, aj_id id);

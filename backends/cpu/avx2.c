@@ -3,7 +3,7 @@
 #define ISA avx2
 #define ISA_FLAGS "-mavx2", "-mfma", NULL
 #define LANES 4
-#define SLEEF_LOG64 Sleef_logd4_u10avx2
-#define SLEEF_LOG32 Sleef_logf8_u10avx2
+#define SLEEF64(name) Sleef_##name##d4_u10avx2
+#define SLEEF32(name) Sleef_##name##f8_u10avx2
 #include "backends/cpu/routines.h"
 #endif

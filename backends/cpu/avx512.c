@@ -3,7 +3,7 @@
 #define ISA avx512
 #define ISA_FLAGS "-mavx512f", "-mavx512dq", "-mfma", NULL
 #define LANES 8
-#define SLEEF_LOG64 Sleef_logd8_u10avx512f
-#define SLEEF_LOG32 Sleef_logf16_u10avx512f
+#define SLEEF64(name) Sleef_##name##d8_u10avx512f
+#define SLEEF32(name) Sleef_##name##f16_u10avx512f
 #include "backends/cpu/routines.h"
 #endif

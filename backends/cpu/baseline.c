@@ -2,6 +2,6 @@
 #define ISA baseline
 #define ISA_FLAGS NULL
 #define LANES 2
-#define SLEEF_LOG64 Sleef_logd2_u10
-#define SLEEF_LOG32 Sleef_logf4_u10
+#define SLEEF64(name) Sleef_##name##d2_u10
+#define SLEEF32(name) Sleef_##name##f4_u10
 #include "backends/cpu/routines.h"

@@ -1,7 +1,8 @@
-/* The primitives on vectors, shared with simd's kernels, and exp and log of a row. */
+/* The primitives on vectors, shared with simd's kernels, and each function of a whole row. */
 #ifndef AJ_BACKENDS_CPU_ELEMENTARY_H
 #define AJ_BACKENDS_CPU_ELEMENTARY_H
 
+#include "backends/cpu/isa.h"
 #include "backends/cpu/vector.h"
 #include "engine/tape/primitive.h"
 
@@ -15,31 +16,54 @@ typedef double scalar;
 #define FUSED fused
 #include "codegen/emit/vector_math.prelude"
 
-/* It is inlined with `op` a constant, AJ_OP_EXP or AJ_OP_LOG. */
-INLINE void elementary(aj_opcode op, vec *to, const vec *from, int ways) {
+/* sleef.h alone takes 0.4 s to compile. */
+#define DECLARE(NAME, name, ...)                                                                   \
+    vec SLEEF64(name)(vec x);                                                                      \
+    floats SLEEF32(name)(floats x);
+AJ_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+#define ENTRY(NAME, name, ...) [AJ_OP_##NAME] = (aj_vector_function)SLEEF64(name),
+static const aj_vector_function sleef64[AJ_OPCODE_COUNT] = {AJ_FUNCTIONS(ENTRY)};
+#undef ENTRY
+#define ENTRY(NAME, name, ...) [AJ_OP_##NAME] = (aj_vector_function)SLEEF32(name),
+static const aj_vector_function sleef32[AJ_OPCODE_COUNT] = {AJ_FUNCTIONS(ENTRY)};
+#undef ENTRY
+
+__attribute__((noinline)) static void sleef_row(aj_opcode op, vec *to, const vec *x, size_t count) {
+    vec (*function)(vec) = (vec(*)(vec))sleef64[op];
+    for (size_t i = 0; i < count; i++)
+        to[i] = function(x[i]);
+}
+
+/* Our own exp or log. It is inlined with `op` a constant. */
+INLINE void own_function(aj_opcode op, vec *to, const vec *from, int ways) {
     vec x[VECTORS];
     EACH_WAY x[k] = from[k];
     if (op == AJ_OP_EXP)
         v_exp_each(x, ways);
     else
-        v_log_each(x, ways, SLEEF_LOG64);
+        v_log_each(x, ways, SLEEF64(log));
     EACH_WAY to[k] = x[k];
 }
 
-INLINE void elementary_row(aj_opcode op, vec *to, const vec *from, size_t count) {
+INLINE void own_row(aj_opcode op, vec *to, const vec *from, size_t count) {
     size_t i = 0;
     for (; i + VECTORS <= count; i += VECTORS)
-        elementary(op, to + i, from + i, VECTORS);
+        own_function(op, to + i, from + i, VECTORS);
     for (; i < count; i++)
-        elementary(op, to + i, from + i, 1);
+        own_function(op, to + i, from + i, 1);
 }
 
-__attribute__((noinline)) static void exp_row(vec *to, const vec *x, size_t count) {
-    elementary_row(AJ_OP_EXP, to, x, count);
-}
-
-__attribute__((noinline)) static void log_row(vec *to, const vec *x, size_t count) {
-    elementary_row(AJ_OP_LOG, to, x, count);
+/* As sleef_row, but by our own code where we have it. */
+__attribute__((noinline)) static void fastest_row(aj_opcode op, vec *to, const vec *x,
+                                                  size_t count) {
+    if (op == AJ_OP_EXP)
+        own_row(AJ_OP_EXP, to, x, count);
+    else if (op == AJ_OP_LOG)
+        own_row(AJ_OP_LOG, to, x, count);
+    else
+        sleef_row(op, to, x, count);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef AJ_BACKENDS_CPU_ISA_H
 #define AJ_BACKENDS_CPU_ISA_H
 
+#include "codegen/emit/vector.h"
 #include "engine/random/stream.h"
 
 struct aj_frame;
@@ -16,8 +17,8 @@ typedef struct aj_isa {
     const char *name;
     size_t lanes;             /* doubles per vector */
     const char *const *flags; /* what selects the set in a C compiler; NULL ends them */
-    /* SLEEF's log, to 1 ulp, of one full vector of doubles and of floats. */
-    void (*log64)(void), (*log32)(void);
+    /* By opcode: SLEEF's function, to 1 ulp, of one full vector of doubles and of floats. */
+    const aj_vector_function *functions64, *functions32;
 
     /* Fills draws[draw][width] for the samples from `first` on. A draw's bits depend on neither its
      * lane nor the width. */
@@ -35,7 +36,7 @@ typedef struct aj_isa {
     void (*accumulate)(const double *rows, size_t count, size_t width, const double *shifts,
                        double *sums, double *squares);
 
-    /* One for each aj_instruction that fuses nothing. */
+    /* One for each aj_instruction that is a single primitive. */
     const aj_row_operation *operations;
     /* The VM: runs bytecode up to its return. */
     void (*execute)(const struct aj_frame *frame, const uint32_t *words, const aj_native *natives);

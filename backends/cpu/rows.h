@@ -10,24 +10,25 @@
 
 enum { STRIP = 8 }; /* vectors in an unrolled stretch of a row */
 
+#define v_add(a, b) ((a) + (b))
+#define v_sub(a, b) ((a) - (b))
+#define v_mul(a, b) ((a) * (b))
+#define v_div(a, b) ((a) / (b))
+#define v_neg(a) (-(a))
+#define v_stop(a) (a)
+#define CALL_1(function) function(a)
+#define CALL_2(function) function(a, b)
+#define CALL_3(function) function(a, b, c)
+
 /* Like all that follow, it is inlined with a constant `op`, and only one case remains. */
 INLINE vec apply(aj_opcode op, vec a, vec b, vec c) {
+#define APPLY(NAME, name, number, operands, ...)                                                   \
+    case AJ_OP_##NAME: return CALL_##operands(v_##name);
     switch (op) {
-    case AJ_OP_ADD: return a + b;
-    case AJ_OP_SUB: return a - b;
-    case AJ_OP_MUL: return a * b;
-    case AJ_OP_DIV: return a / b;
-    case AJ_OP_NEG: return -a;
-    case AJ_OP_SQRT: return v_sqrt(a);
-    case AJ_OP_ABS: return v_abs(a);
-    case AJ_OP_MAX: return v_max(a, b);
-    case AJ_OP_MIN: return v_min(a, b);
-    case AJ_OP_SELECT: return v_select(a, b, c);
-    case AJ_OP_CHAIN: return v_chain(a, b);
-    case AJ_OP_SHARE: return v_share(a, b);
-    case AJ_OP_PICK: return v_pick(a, b, c);
-    default: return a; /* a copy; exp and log are applied to whole rows */
+        AJ_ARITHMETIC(APPLY)
+    default: __builtin_unreachable();
     }
+#undef APPLY
 }
 
 INLINE vec evaluate(aj_pattern pattern, vec a, vec b, vec c, vec d) {
@@ -57,18 +58,21 @@ INLINE source find_source(unsigned form, unsigned k, const aj_frame *frame, cons
 
 #define READ(from, i) ((from).is_row ? (from).row[i] : (from).scalar)
 
+typedef void (*row_function)(aj_opcode op, vec *to, const vec *x, size_t count);
+
 /* `words` are the row to write and then the operands. */
-INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t *words) {
+INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t *words,
+                       row_function function) {
     source a = find_source(pattern.form, 0, frame, words);
     source b = find_source(pattern.form, 1, frame, words);
     source c = find_source(pattern.form, 2, frame, words);
     source d = find_source(pattern.form, 3, frame, words);
     vec *to = (vec *)aj_frame_row(frame, words[0]);
     size_t count = frame->width / LANES, i = 0;
-    if (pattern.outer == AJ_OP_EXP || pattern.outer == AJ_OP_LOG) {
+    if (aj_is_function(pattern.outer)) {
         for (; !a.is_row && i < count; i++)
             to[i] = a.scalar;
-        (pattern.outer == AJ_OP_EXP ? exp_row : log_row)(to, a.is_row ? a.row : to, count);
+        function(pattern.outer, to, a.is_row ? a.row : to, count);
         return;
     }
     /* Hoisting leaves too little arithmetic on scalars alone to be worth unrolling. */
@@ -86,34 +90,38 @@ INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t
     }
 }
 
+/* batched takes every function from SLEEF, and so checks the exp and log that the others share. */
 #define NAME(OUTER, LEFT, RIGHT, FORM) operate_##OUTER##_##FORM
-#define OPERATION(...)                                                                             \
+#define AJ_EACH(...)                                                                               \
     static void NAME(__VA_ARGS__)(const aj_frame *frame, uint32_t to, uint32_t a, uint32_t b,      \
                                   uint32_t c) {                                                    \
-        operate_as((aj_pattern)AJ_PATTERN(__VA_ARGS__), frame, (uint32_t[]){to, a, b, c});         \
+        operate_as((aj_pattern)AJ_PATTERN(__VA_ARGS__), frame, (uint32_t[]){to, a, b, c},          \
+                   sleef_row);                                                                     \
     }
-#define ENTRY(...) NAME(__VA_ARGS__),
-AJ_PLAIN_INSTRUCTIONS(OPERATION)
-static const aj_row_operation operations[] = {AJ_PLAIN_INSTRUCTIONS(ENTRY)};
-#undef ENTRY
-#undef OPERATION
+AJ_PLAIN_INSTRUCTIONS
+#undef AJ_EACH
+#define AJ_EACH(...) NAME(__VA_ARGS__),
+static const aj_row_operation operations[] = {AJ_PLAIN_INSTRUCTIONS};
+#undef AJ_EACH
 #undef NAME
 
 /* Each instruction jumps straight to the next, which gives the branch predictor a site for each. */
 static void execute(const aj_frame *given, const uint32_t *words, const aj_native *natives) {
 #define LABEL(OUTER, LEFT, RIGHT, FORM) do_##OUTER##_##LEFT##_##RIGHT##_##FORM
-#define ADDRESS(...) &&LABEL(__VA_ARGS__),
-#define HANDLER(OUTER, LEFT, RIGHT, FORM)                                                          \
+#define AJ_EACH(...) &&LABEL(__VA_ARGS__),
+    static const void *const handlers[] = {AJ_INSTRUCTIONS[AJ_DO_CALL] = &&call,
+                                           [AJ_DO_PREFETCH] = &&prefetch, [AJ_DO_RETURN] = &&end};
+#undef AJ_EACH
+#define AJ_EACH(OUTER, LEFT, RIGHT, FORM)                                                          \
     LABEL(OUTER, LEFT, RIGHT, FORM)                                                                \
-        : operate_as((aj_pattern)AJ_PATTERN(OUTER, LEFT, RIGHT, FORM), &frame, words + 1);         \
+        : operate_as((aj_pattern)AJ_PATTERN(OUTER, LEFT, RIGHT, FORM), &frame, words + 1,          \
+                     fastest_row);                                                                 \
     words += 2 + aj_form_operands(AJ_FORM_##FORM);                                                 \
     goto *handlers[*words];
 
-    static const void *const handlers[] = {AJ_INSTRUCTIONS(ADDRESS)[AJ_DO_CALL] = &&call,
-                                           [AJ_DO_PREFETCH] = &&prefetch, [AJ_DO_RETURN] = &&end};
     const aj_frame frame = *given;
     goto *handlers[*words];
-    AJ_INSTRUCTIONS(HANDLER)
+    AJ_INSTRUCTIONS
 call:
     aj_frame_call(given, &natives[words[2]], words + 3, words[1]);
     words += 3 + natives[words[2]].arguments;
@@ -123,8 +131,7 @@ prefetch:
     words += 2;
     goto *handlers[*words];
 end:;
-#undef HANDLER
-#undef ADDRESS
+#undef AJ_EACH
 #undef LABEL
 }
 

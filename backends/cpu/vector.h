@@ -21,10 +21,6 @@ typedef float floats __attribute__((vector_size(8 * LANES)));
 
 #define SIGN_BIT 0x8000000000000000U
 
-/* sleef.h alone takes 0.4 s to compile. */
-vec SLEEF_LOG64(vec x);
-floats SLEEF_LOG32(floats x);
-
 INLINE vec splat(double x) { return x - (vec){0}; }
 INLINE vec magnitude(vec x) { return (vec)((bits)x & ~SIGN_BIT); }
 

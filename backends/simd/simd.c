@@ -83,8 +83,8 @@ static void run(const aj_block_code *block_code, const aj_block *block) {
                                       .work = block->work,
                                       .columns = block->columns,
                                       .column_count = program->results.count,
-                                      .log = code->shape.fp32 ? block_code->isa->log32
-                                                              : block_code->isa->log64,
+                                      .functions = code->shape.fp32 ? block_code->isa->functions32
+                                                                    : block_code->isa->functions64,
                                       .call = call_native,
                                       .natives = program->natives});
 }

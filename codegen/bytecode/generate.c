@@ -28,14 +28,14 @@ typedef struct choice {
     ((((form)*AJ_OPCODE_COUNT + (right)) * AJ_OPCODE_COUNT + (left)) * AJ_OPCODE_COUNT + (outer))
 
 aj_instruction aj_instruction_of(aj_pattern pattern) {
-#define CASE(OUTER, LEFT, RIGHT, FORM)                                                             \
+#define AJ_EACH(OUTER, LEFT, RIGHT, FORM)                                                          \
     case KEY(AJ_OP_##OUTER, AJ_OP_##LEFT, AJ_OP_##RIGHT, AJ_FORM_##FORM):                          \
         return AJ_INSTRUCTION(OUTER, LEFT, RIGHT, FORM);
     switch (KEY(pattern.outer, pattern.left, pattern.right, pattern.form)) {
-        AJ_INSTRUCTIONS(CASE)
+        AJ_INSTRUCTIONS
     default: return AJ_NO_INSTRUCTION;
     }
-#undef CASE
+#undef AJ_EACH
 }
 
 static bool is_scalar(const generator *g, aj_id id) {
@@ -67,8 +67,8 @@ static choice plain(const generator *g, const aj_node *node) {
 
 /* Whether an instruction computes `op` of the two nodes while absorbing those that `sides` has a
  * bit for. */
-static bool fuse(const generator *g, aj_opcode op, aj_id left, aj_id right, unsigned sides,
-                 choice *made) {
+static bool combine(const generator *g, aj_opcode op, aj_id left, aj_id right, unsigned sides,
+                    choice *made) {
     if ((sides & 1 && !g->absorbed[left]) || (sides & 2 && !g->absorbed[right]))
         return false;
     *made = (choice){.pattern = {op, .form = AJ_EMPTY_FORM}, .inner = {AJ_NONE, AJ_NONE}};
@@ -90,7 +90,7 @@ static choice choose(const generator *g, const aj_node *node) {
         node->count == 2 ? g->absorbed[operands[0]] + g->absorbed[operands[1]] : 0;
     for (unsigned sides = candidates == 2 ? 3 : 2; candidates && sides; sides--)
         for (unsigned swap = 0; swap <= aj_commutes(node->op); swap++)
-            if (fuse(g, node->op, operands[swap], operands[!swap], sides, &made))
+            if (combine(g, node->op, operands[swap], operands[!swap], sides, &made))
                 return made;
     return plain(g, node);
 }

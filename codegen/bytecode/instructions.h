@@ -4,30 +4,29 @@
  * the binary primitives LEFT and RIGHT. FORM says, in reading order, which of the instruction's
  * operands are rows and which are scalars. So X(ADD, MUL, _, RSR) is row * scalar + row.
  *
- * A fused instruction saves stores and dispatches, but rounds each step as the primitive does. */
+ * A compound instruction saves stores and dispatches, but rounds each step as the primitive does.
+ */
 #ifndef AJ_CODEGEN_BYTECODE_INSTRUCTIONS_H
 #define AJ_CODEGEN_BYTECODE_INSTRUCTIONS_H
 
 #include "engine/tape/primitive.h"
 
-/* clang-format off */
-#define AJ_UNARY_FORMS(X, OP)   X(OP, _, _, R) X(OP, _, _, S)
-#define AJ_BINARY_FORMS(X, OP)  X(OP, _, _, RR) X(OP, _, _, RS) X(OP, _, _, SR) X(OP, _, _, SS)
-#define AJ_TERNARY_FORMS(X, OP)                                                                    \
-    X(OP, _, _, RRR) X(OP, _, _, RRS) X(OP, _, _, RSR) X(OP, _, _, RSS)                            \
-    X(OP, _, _, SRR) X(OP, _, _, SRS) X(OP, _, _, SSR) X(OP, _, _, SSS)
+/* The lists below expand AJ_EACH(OUTER, LEFT, RIGHT, FORM), which their user defines. */
 
-/* Each primitive of a differentiated program, in every form. */
-#define AJ_PLAIN_INSTRUCTIONS(X)                                                                   \
-    AJ_UNARY_FORMS(X, STOP)     AJ_UNARY_FORMS(X, NEG)     AJ_UNARY_FORMS(X, ABS)                  \
-    AJ_UNARY_FORMS(X, SQRT)     AJ_UNARY_FORMS(X, EXP)     AJ_UNARY_FORMS(X, LOG)                  \
-    AJ_BINARY_FORMS(X, ADD)     AJ_BINARY_FORMS(X, SUB)    AJ_BINARY_FORMS(X, MUL)                 \
-    AJ_BINARY_FORMS(X, DIV)     AJ_BINARY_FORMS(X, MAX)    AJ_BINARY_FORMS(X, MIN)                 \
-    AJ_BINARY_FORMS(X, CHAIN)   AJ_BINARY_FORMS(X, SHARE)                                          \
-    AJ_TERNARY_FORMS(X, SELECT) AJ_TERNARY_FORMS(X, PICK)
+/* clang-format off */
+#define AJ_FORMS_1(OP) AJ_EACH(OP, _, _, R) AJ_EACH(OP, _, _, S)
+#define AJ_FORMS_2(OP)                                                                             \
+    AJ_EACH(OP, _, _, RR)  AJ_EACH(OP, _, _, RS)  AJ_EACH(OP, _, _, SR)  AJ_EACH(OP, _, _, SS)
+#define AJ_FORMS_3(OP)                                                                             \
+    AJ_EACH(OP, _, _, RRR) AJ_EACH(OP, _, _, RRS) AJ_EACH(OP, _, _, RSR) AJ_EACH(OP, _, _, RSS)    \
+    AJ_EACH(OP, _, _, SRR) AJ_EACH(OP, _, _, SRS) AJ_EACH(OP, _, _, SSR) AJ_EACH(OP, _, _, SSS)
+#define AJ_EVERY_FORM(NAME, name, number, operands, ...) AJ_FORMS_##operands(NAME)
+
+/* Each primitive that works lane by lane, in every form. */
+#define AJ_PLAIN_INSTRUCTIONS AJ_ARITHMETIC(AJ_EVERY_FORM) AJ_FUNCTIONS(AJ_EVERY_FORM)
 
 /* Where operands commute, the generator tries both orders and puts a scalar last. */
-#define AJ_FUSED_INSTRUCTIONS(X)                                                                   \
+#define AJ_COMPOUND_INSTRUCTIONS(X)                                                                \
     X(ADD, MUL, _, RRR)     X(ADD, MUL, _, RSR)     X(ADD, MUL, _, RRS)     X(ADD, MUL, _, RSS)    \
     X(SUB, MUL, _, RRR)     X(SUB, _, MUL, RRR)     X(SUB, _, MUL, RRS)     X(SUB, _, MUL, SRS)    \
     X(MUL, MUL, _, RRR)     X(MUL, MUL, _, RSR)     X(MUL, MUL, _, RRS)     X(MUL, ADD, _, RRR)    \
@@ -38,7 +37,7 @@
     X(SUB, MUL, MUL, RRRS)
 /* clang-format on */
 
-#define AJ_INSTRUCTIONS(X) AJ_PLAIN_INSTRUCTIONS(X) AJ_FUSED_INSTRUCTIONS(X)
+#define AJ_INSTRUCTIONS AJ_PLAIN_INSTRUCTIONS AJ_COMPOUND_INSTRUCTIONS(AJ_EACH)
 
 /* No inner primitive. */
 #define AJ_OP__ AJ_OP_CONST
@@ -75,14 +74,14 @@ typedef struct aj_pattern {
     { AJ_OP_##OUTER, AJ_OP_##LEFT, AJ_OP_##RIGHT, AJ_FORM_##FORM }
 #define AJ_INSTRUCTION(OUTER, LEFT, RIGHT, FORM) AJ_DO_##OUTER##_##LEFT##_##RIGHT##_##FORM
 
-#define AJ_ENUMERATE(...) AJ_INSTRUCTION(__VA_ARGS__),
+#define AJ_EACH(...) AJ_INSTRUCTION(__VA_ARGS__),
 typedef enum aj_instruction {
-    AJ_INSTRUCTIONS(AJ_ENUMERATE) AJ_DO_CALL,
+    AJ_INSTRUCTIONS AJ_DO_CALL,
     AJ_DO_PREFETCH,
     AJ_DO_RETURN,
     AJ_NO_INSTRUCTION
 } aj_instruction;
-#undef AJ_ENUMERATE
+#undef AJ_EACH
 
 /* The instruction of that pattern, or AJ_NO_INSTRUCTION. */
 aj_instruction aj_instruction_of(aj_pattern pattern);

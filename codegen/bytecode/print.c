@@ -1,9 +1,9 @@
 /* The disassembler. An instruction reads as "r3 = add(mul(draw0, table2), r3)". */
 #include "codegen/bytecode/bytecode.h"
 
-#define ROW(...) AJ_PATTERN(__VA_ARGS__),
-static const aj_pattern patterns[] = {AJ_INSTRUCTIONS(ROW)};
-#undef ROW
+#define AJ_EACH(...) AJ_PATTERN(__VA_ARGS__),
+static const aj_pattern patterns[] = {AJ_INSTRUCTIONS};
+#undef AJ_EACH
 
 static void print_place(const aj_bytecode *bytecode, aj_place place, aj_text *text) {
     const aj_layout *layout = &bytecode->layout;

@@ -86,7 +86,7 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
     aj_text_add(w->text, ")");
 }
 
-static void print_operands(const walker *w, const aj_instruction *instruction, unsigned way,
+static void print_operands(const walker *w, const aj_body_instruction *instruction, unsigned way,
                            const char *separator) {
     for (size_t k = 0; k < instruction->count; k++) {
         aj_use operand = w->body->operands.items[instruction->first + k];
@@ -106,7 +106,7 @@ static bool is_margin(const aj_body *body, size_t index) {
     if (body->instructions.items[index].op != AJ_OP_SUB)
         return false;
     for (size_t i = index + 1; i < aj_smaller(body->instructions.count, index + READERS); i++) {
-        const aj_instruction *reader = &body->instructions.items[i];
+        const aj_body_instruction *reader = &body->instructions.items[i];
         for (size_t k = 0; k < aj_deciding_operands(reader->op); k++) {
             aj_use use = body->operands.items[reader->first + k];
             if (use.source == AJ_LOCAL && use.index == index)
@@ -117,13 +117,10 @@ static bool is_margin(const aj_body *body, size_t index) {
 }
 
 static void print_instruction(const walker *w, size_t index, unsigned way) {
-    static const char *const operators[AJ_OPCODE_COUNT] = {
-        [AJ_OP_ADD] = " + ", [AJ_OP_SUB] = " - ", [AJ_OP_MUL] = " * ",
-        [AJ_OP_DIV] = " / ", [AJ_OP_NEG] = "-",   [AJ_OP_STOP] = ""};
-    const aj_instruction *instruction = &w->body->instructions.items[index];
+    const aj_body_instruction *instruction = &w->body->instructions.items[index];
     const char *symbol = is_done_together(w, instruction->op) ? ""
                          : is_margin(w->body, index)          ? NULL
-                                                              : operators[instruction->op];
+                                                     : aj_primitives[instruction->op].symbol;
     if (symbol)
         aj_text_add(w->text, instruction->count == 1 ? symbol : "");
     else if (instruction->op == AJ_OP_CALL)
@@ -176,7 +173,7 @@ static void emit_trip(const walker *w) {
     for (size_t f = 0; f < body->fetches.count; f++)
         next_store += body->fetches.items[f].each_trip;
     for (size_t i = 0; i < body->instructions.count; i++) {
-        const aj_instruction *instruction = &body->instructions.items[i];
+        const aj_body_instruction *instruction = &body->instructions.items[i];
         for (; next_fetch < body->fetches.count && body->fetches.items[next_fetch].reader == i;
              next_fetch++)
             if (body->fetches.items[next_fetch].each_trip)

@@ -52,7 +52,7 @@ static census take_census(const aj_rolled *rolled) {
         for (size_t i = 0; i < body->instructions.count; i++) {
             aj_opcode op = body->instructions.items[i].op;
             count(&c.instructions, body->trips);
-            if (op == AJ_OP_EXP || op == AJ_OP_LOG || op == AJ_OP_CALL)
+            if (aj_is_function(op) || op == AJ_OP_CALL)
                 count(&c.functions, body->trips);
         }
     }

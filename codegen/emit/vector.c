@@ -29,13 +29,25 @@ static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const a
     return (unsigned)aj_smaller(d->shape.vectors, most);
 }
 
+/* Each function that the prelude does not define is SLEEF's. */
+static void emit_functions(aj_text *text) {
+    for (int op = 0; op < AJ_OPCODE_COUNT; op++) {
+        const char *name = aj_primitives[op].name;
+        if (aj_is_function(op))
+            aj_text_printf(text, "#ifndef v_%s\n#define v_%s m->functions[%d]\n#endif\n", name,
+                           name, op);
+    }
+}
+
 void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
     vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
         d.work += rolled->bodies.items[b].trips * rolled->bodies.items[b].instructions.count;
-    aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n\n",
+    aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n",
                    shape.fp32, shape.bytes, shape.vectors);
-    aj_text_printf(text, "%s\n%s\n%s", types, math, machine);
+    aj_text_printf(text, "#define OPCODE_log %d\n\n", AJ_OP_LOG);
+    aj_text_printf(text, "%s\n%s\n%s\n", types, math, machine);
+    emit_functions(text);
     for (size_t n = 0; n < natives; n++)
         if (aj_rolled_calls(rolled, n))
             aj_text_printf(text,

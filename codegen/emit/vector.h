@@ -14,6 +14,9 @@ static inline size_t aj_vector_paths(aj_vector_shape shape) {
     return shape.vectors * shape.bytes / (shape.fp32 ? sizeof(float) : sizeof(double));
 }
 
+/* A function from a vector to a vector, whose type depends on the instruction set. */
+typedef void (*aj_vector_function)(void);
+
 /* What the kernel is called with. The prelude declares the same fields. */
 typedef struct aj_vector_machine {
     const uint32_t *schedule;
@@ -21,7 +24,7 @@ typedef struct aj_vector_machine {
     void *work; /* a block of reals for each slot */
     double *columns;
     size_t column_count;
-    void (*log)(void); /* of one vector */
+    const aj_vector_function *functions; /* by opcode */
     double (*call)(const aj_native *natives, uint32_t native, const double *arguments);
     const aj_native *natives;
 } aj_vector_machine;

@@ -29,15 +29,10 @@ typedef struct rewriter {
 
 /* A bit for a cheap opcode, and for whether it reads a leaf; 0 for the other opcodes. */
 static uint32_t cheap_shape(const aj_program *program, const aj_node *node) {
-    static const aj_opcode cheap[] = {AJ_OP_ADD, AJ_OP_SUB, AJ_OP_MUL,
-                                      AJ_OP_NEG, AJ_OP_MAX, AJ_OP_MIN};
     bool reads_leaf = false;
     for (size_t k = 0; k < node->count; k++)
         reads_leaf |= aj_is_leaf(program->nodes.items[aj_operands(program, node)[k]].op);
-    for (size_t i = 0; i < AJ_COUNT(cheap); i++)
-        if (node->op == cheap[i])
-            return 1U << (2 * i + reads_leaf);
-    return 0;
+    return aj_has_trait(node->op, AJ_CHEAP) ? 1U << (2 * node->op + reads_leaf) % 32 : 0;
 }
 
 static void mark_needs(rewriter *r) {

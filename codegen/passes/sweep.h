@@ -47,6 +47,11 @@ bool aj_sweep_flows(const aj_sweep *sweep, aj_id id, size_t k);
 aj_id aj_sweep_carry(aj_sweep *sweep, aj_id id, size_t k, aj_id seed, aj_id sum);
 void aj_sweep_found(aj_sweep *sweep, size_t result, aj_id input, aj_id node);
 
+/* `seed` times the node's partial by operand `k`, with `times` as the product. */
+aj_id aj_sweep_partial(aj_sweep *sweep, aj_id id, size_t k, aj_opcode times, aj_id seed);
+/* The share of a max or min that goes to operand `k`. */
+aj_id aj_sweep_share(aj_sweep *sweep, aj_id id, size_t k);
+
 void aj_sweep_reverse(aj_sweep *sweep);
 void aj_sweep_tangent(aj_sweep *sweep);
 

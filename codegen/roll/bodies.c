@@ -104,8 +104,8 @@ static void draft_body(maker *m) {
     body->instructions.count = body->operands.count = body->fetches.count = body->carries.count = 0;
     for (uint32_t i = 0; !m->failed && i < m->span->period; i++) {
         const aj_node *node = aj_roller_node(m->roller, m->span->start + i);
-        aj_instruction instruction = {node->op, node->count, (uint32_t)body->operands.count,
-                                      node->immediate, AJ_NO_STORE};
+        aj_body_instruction instruction = {node->op, node->count, (uint32_t)body->operands.count,
+                                           node->immediate, AJ_NO_STORE};
         m->failed |= !aj_push(&body->instructions, instruction);
         for (uint32_t k = 0; k < node->count; k++) {
             aj_use operand = classify(m, i, k);

@@ -3,7 +3,7 @@
 
 static void print_instruction(const aj_body *body, size_t number, aj_text *text) {
     static const char *const stores[] = {"", ", stored", ", stored after the last trip"};
-    const aj_instruction *instruction = &body->instructions.items[number];
+    const aj_body_instruction *instruction = &body->instructions.items[number];
     aj_text_printf(text, "  v%zu = %s", number, aj_primitives[instruction->op].name);
     for (size_t k = 0; k < instruction->count; k++) {
         aj_use operand = body->operands.items[instruction->first + k];

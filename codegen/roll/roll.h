@@ -30,12 +30,12 @@ typedef struct aj_use {
 
 typedef enum aj_store { AJ_NO_STORE, AJ_STORE_EACH_TRIP, AJ_STORE_LAST_TRIP } aj_store;
 
-typedef struct aj_instruction {
+typedef struct aj_body_instruction {
     aj_opcode op;
     uint32_t count, first; /* its operands, in the body's */
     uint32_t native;
     aj_store store;
-} aj_instruction;
+} aj_body_instruction;
 
 /* A value read at an address from the schedule. A fetch on each trip must happen after the stores
  * of the instructions before its first reader. */
@@ -51,7 +51,7 @@ typedef struct aj_carry {
 } aj_carry;
 
 typedef struct aj_body {
-    AJ_VECTOR(aj_instruction) instructions;
+    AJ_VECTOR(aj_body_instruction) instructions;
     AJ_VECTOR(aj_use) operands;
     AJ_VECTOR(aj_fetch) fetches;
     AJ_VECTOR(aj_carry) carries;

@@ -25,9 +25,10 @@ static inline double node_value(const aj_program *program, const aj_node *node, 
     case AJ_OP_CALL: return call_value(program, node, values);
     default: break;
     }
-    const aj_id *operands = program->operands.items + node->first;
-    return aj_primitive_value(node->op, values[operands[0]], values[operands[node->count > 1]],
-                              values[operands[node->count - 1]]);
+    double a = values[aj_operand_or_last(program, node, 0)];
+    double b = values[aj_operand_or_last(program, node, 1)];
+    double c = values[aj_operand_or_last(program, node, 2)];
+    return aj_primitive_value(node->op, a, b, c);
 }
 
 void aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values) {

@@ -116,19 +116,17 @@ static void read_node(loader *l) {
     if (!aj_expect(&l->in, !(flags & ~allowed), "a node has a flag that it cannot have"))
         return;
     l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
-#define CASE(NAME, name, operands, value) case AJ_OP_##NAME:
+    bool is_known = op < AJ_OPCODE_COUNT && aj_has_trait(op, AJ_SAVED);
+    if (!aj_expect(&l->in, is_known, "a node has an unknown opcode"))
+        return;
     switch (op) {
     case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
     case AJ_OP_INPUT: read_input(l); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
     case AJ_OP_REQUIRE: read_require(l); break;
-    case AJ_OP_STOP:
-    case AJ_OP_ATTACH:
-    case AJ_OP_CALL: AJ_ARITHMETIC(CASE) read_operation(l, op); break;
-    default: aj_expect(&l->in, false, "a node has an unknown opcode");
+    default: read_operation(l, op);
     }
-#undef CASE
 }
 
 static void read_output(loader *l) {

@@ -1,65 +1,119 @@
-/* Every instruction, described once. */
+/* Every primitive, described once. The opcodes, printer, verifier, loader, builder, derivative
+ * pass, interpreters and emitters all derive from these rows.
+ *
+ *     X(NAME, name, number, operands, traits, symbol, value, by a, by b, by c)
+ *
+ *     number   its opcode. Saved tapes and tape hashes hold it, so a new row takes the next one.
+ *     symbol   its operator in every dialect, or NULL where each prelude has a function `name`
+ *     value    in C, from the operands a, b and c
+ *     by a...  `seed` times the partial derivative by that operand, or 0 where none flows. `y` is
+ *              the value, and codegen/passes/partials.c defines the words in capitals. */
 #ifndef AJ_ENGINE_TAPE_PRIMITIVE_H
 #define AJ_ENGINE_TAPE_PRIMITIVE_H
 
 #include <math.h>
 #include <stdbool.h>
 
-/* X(NAME, name, operands, its value from operands a, b and c) */
+enum aj_trait {
+    AJ_SAVED = 1 << 0,      /* it can be recorded, and so stand in a saved tape */
+    AJ_COMMUTES = 1 << 1,   /* its two operands can swap */
+    AJ_COMPARES = 1 << 2,   /* it compares its two operands, or its only one with 0 */
+    AJ_CHOOSES = 1 << 3,    /* it gives b or c, by the sign of a */
+    AJ_RESTRICTED = 1 << 4, /* some finite operands are outside its domain */
+    AJ_CHEAP = 1 << 5,      /* computing it again costs less than storing it */
+    AJ_VARIADIC = 1 << 6,   /* each node has its own count of operands */
+    AJ_NO_KERNEL = 1 << 7   /* it is gone by the time that a backend sees the program */
+};
+
+/* clang-format off */
 
 /* Their values come from outside, by the node's `immediate`. */
 #define AJ_LEAVES(X)                                                                               \
-    X(CONST, const, 0, NAN)                                                                        \
-    X(INPUT, input, 0, NAN)                                                                        \
-    X(NORMAL, normal, 0, NAN)                                                                      \
-    X(UNIFORM, uniform, 0, NAN)
+    X(CONST,   const,   0, 0, AJ_SAVED, NULL, NAN, 0, 0, 0)                                        \
+    X(INPUT,   input,   1, 0, AJ_SAVED, NULL, NAN, 0, 0, 0)                                        \
+    X(NORMAL,  normal,  2, 0, AJ_SAVED, NULL, NAN, 0, 0, 0)                                        \
+    X(UNIFORM, uniform, 3, 0, AJ_SAVED, NULL, NAN, 0, 0, 0)
 
+/* A few machine instructions each. `stop` has no derivative, and in a kernel is a plain copy.
+ *
+ * Only differentiation makes the last three: the chain rule's product, in which a zero factor wins
+ * even against NaN; the share of max(a, b) that goes to a; and a select that ignores a NaN. */
 #define AJ_ARITHMETIC(X)                                                                           \
-    X(ADD, add, 2, (a + b))                                                                        \
-    X(SUB, sub, 2, (a - b))                                                                        \
-    X(MUL, mul, 2, (a * b))                                                                        \
-    X(DIV, div, 2, (a / b))                                                                        \
-    X(NEG, neg, 1, (-a))                                                                           \
-    X(EXP, exp, 1, exp(a))                                                                         \
-    X(LOG, log, 1, log(a))                                                                         \
-    X(SQRT, sqrt, 1, sqrt(a))                                                                      \
-    X(ABS, abs, 1, fabs(a))                                                                        \
-    X(MAX, max, 2, (a > b || isnan(a) ? a : b))                                                    \
-    X(MIN, min, 2, (a < b || isnan(a) ? a : b))                                                    \
-    X(SELECT, select, 3, (isnan(a) ? a : a > 0 ? b : c))
+    X(ADD,    add,     4, 2, AJ_SAVED | AJ_CHEAP | AJ_COMMUTES, " + ", a + b, seed, seed, 0)       \
+    X(SUB,    sub,     5, 2, AJ_SAVED | AJ_CHEAP, " - ", a - b, seed, OF(NEG, seed), 0)            \
+    X(MUL,    mul,     6, 2, AJ_SAVED | AJ_CHEAP | AJ_COMMUTES, " * ", a * b,                      \
+      TIMES(b), TIMES(a), 0)                                                                       \
+    X(DIV,    div,     7, 2, AJ_SAVED | AJ_RESTRICTED, " / ", a / b,                               \
+      TIMES(OF(DIV, 1, b)), BY_DIVISOR, 0)                                                         \
+    X(NEG,    neg,     8, 1, AJ_SAVED | AJ_CHEAP, "-", -a, OF(NEG, seed), 0, 0)                    \
+    X(SQRT,   sqrt,   11, 1, AJ_SAVED | AJ_RESTRICTED, NULL, sqrt(a),                              \
+      TIMES(OF(DIV, 0.5, y)), 0, 0)                                                                \
+    X(ABS,    abs,    12, 1, AJ_SAVED | AJ_COMPARES, NULL, fabs(a), TIMES(SIGN(a)), 0, 0)          \
+    X(MAX,    max,    13, 2, AJ_SAVED | AJ_CHEAP | AJ_COMPARES, NULL, a > b || isnan(a) ? a : b,   \
+      TIMES(OWN_SHARE), TIMES(OWN_SHARE), 0)                                                       \
+    X(MIN,    min,    14, 2, AJ_SAVED | AJ_CHEAP | AJ_COMPARES, NULL, a < b || isnan(a) ? a : b,   \
+      TIMES(OWN_SHARE), TIMES(OWN_SHARE), 0)                                                       \
+    X(SELECT, select, 15, 3, AJ_SAVED | AJ_CHOOSES, NULL, isnan(a) ? a : a > 0 ? b : c,            \
+      0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))                                               \
+    X(STOP,   stop,   16, 1, AJ_SAVED, "", a, 0, 0, 0)                                             \
+    X(CHAIN,  chain,  20, 2, AJ_COMMUTES, NULL, a == 0 || b == 0 ? 0 : a * b,                      \
+      TIMES(b), TIMES(a), 0)                                                                       \
+    X(SHARE,  share,  21, 2, AJ_COMPARES, NULL, a > b ? 1 : a == b ? 0.5 : 0, 0, 0, 0)             \
+    X(PICK,   pick,   22, 3, AJ_CHOOSES, NULL, a > 0 ? b : c,                                      \
+      0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))
 
-/* A call's operands and value come from its native op, and it has no derivative. In a
- * differentiated program `attach` and `require` are gone, and `stop` is a plain copy. */
+/* Functions of one number, which libm and SLEEF have under these names. Their last bit may differ
+ * between backends. */
+#define AJ_FUNCTIONS(X)                                                                            \
+    X(EXP,  exp,   9, 1, AJ_SAVED, NULL, exp(a), TIMES(y), 0, 0)                                   \
+    X(LOG,  log,  10, 1, AJ_SAVED | AJ_RESTRICTED, NULL, log(a), TIMES(OF(DIV, 1, a)), 0, 0)
+
+/* docs/numerics.md describes these. A call's operands and value come from its native op. */
 #define AJ_STRUCTURE(X)                                                                            \
-    X(STOP, stop, 1, (a))                                                                          \
-    X(ATTACH, attach, 3, (a))                                                                      \
-    X(CALL, call, 0, NAN)                                                                          \
-    X(REQUIRE, require, 1, (a))
+    X(ATTACH,  attach,  17, 3, AJ_SAVED | AJ_NO_KERNEL, NULL, a, seed, TIMES(c), 0)                \
+    X(CALL,    call,    18, 0, AJ_SAVED | AJ_VARIADIC, NULL, NAN, 0, 0, 0)                         \
+    X(REQUIRE, require, 19, 1, AJ_SAVED | AJ_NO_KERNEL, NULL, a, 0, 0, 0)
 
-/* Only differentiation makes these: the chain rule's product, which a zero factor wins even against
- * NaN; the share of max(a, b) that goes to a; and a select that lets a NaN condition go. */
-#define AJ_DERIVED(X)                                                                              \
-    X(CHAIN, chain, 2, (a == 0 || b == 0 ? 0 : a * b))                                             \
-    X(SHARE, share, 2, (a > b ? 1 : a == b ? 0.5 : 0))                                             \
-    X(PICK, pick, 3, (a > 0 ? b : c))
+/* clang-format on */
 
-#define AJ_OPCODES(X) AJ_LEAVES(X) AJ_ARITHMETIC(X) AJ_STRUCTURE(X) AJ_DERIVED(X)
+#define AJ_PRIMITIVES(X) AJ_LEAVES(X) AJ_ARITHMETIC(X) AJ_FUNCTIONS(X) AJ_STRUCTURE(X)
 
-/* Saved tapes and tape hashes hold these numbers: a new opcode goes last. */
-#define AJ_ENUMERATE(NAME, name, operands, value) AJ_OP_##NAME,
-typedef enum aj_opcode { AJ_OPCODES(AJ_ENUMERATE) } aj_opcode;
+#define AJ_ENUMERATE(NAME, name, number, ...) AJ_OP_##NAME = (number),
+typedef enum aj_opcode { AJ_PRIMITIVES(AJ_ENUMERATE) } aj_opcode;
 #undef AJ_ENUMERATE
 
-#define AJ_TALLY(NAME, name, operands, value) AJ_TALLY_##NAME,
-enum { AJ_OPCODES(AJ_TALLY) AJ_OPCODE_COUNT };
-#undef AJ_TALLY
+/* The numbers leave no gap, so this count is also their bound. */
+#define AJ_ENUMERATE(NAME, ...) AJ_ROW_OF_##NAME,
+enum { AJ_PRIMITIVES(AJ_ENUMERATE) AJ_OPCODE_COUNT };
+#undef AJ_ENUMERATE
 
 typedef struct aj_primitive {
-    const char *name;
-    unsigned operands;
+    const char *name, *symbol;
+    unsigned operands, traits;
+    bool has_partial[3];
 } aj_primitive;
 
 extern const aj_primitive aj_primitives[AJ_OPCODE_COUNT];
+
+static inline bool aj_has_trait(aj_opcode op, unsigned traits) {
+    return aj_primitives[op].traits & traits;
+}
+
+static inline bool aj_commutes(aj_opcode op) { return aj_has_trait(op, AJ_COMMUTES); }
+
+/* Whether a derivative flows between the primitive and its operand `k`. */
+static inline bool aj_has_partial(aj_opcode op, unsigned long k) {
+    return aj_primitives[op].has_partial[aj_has_trait(op, AJ_VARIADIC) ? 0 : k];
+}
+
+/* How many operands, from the first, decide which way the primitive goes. */
+static inline unsigned aj_deciding_operands(aj_opcode op) {
+    return aj_has_trait(op, AJ_COMPARES) ? aj_primitives[op].operands
+                                         : aj_has_trait(op, AJ_CHOOSES);
+}
+
+/* For a switch: `AJ_FUNCTIONS(AJ_CASE) return true;` */
+#define AJ_CASE(NAME, ...) case AJ_OP_##NAME:
 
 static inline bool aj_is_draw(aj_opcode op) { return op == AJ_OP_NORMAL || op == AJ_OP_UNIFORM; }
 
@@ -67,23 +121,19 @@ static inline bool aj_is_leaf(aj_opcode op) {
     return op == AJ_OP_CONST || op == AJ_OP_INPUT || aj_is_draw(op);
 }
 
+static inline bool aj_is_function(aj_opcode op) {
+    switch (op) {
+        AJ_FUNCTIONS(AJ_CASE) return true;
+    default: return false;
+    }
+}
+
 static inline double aj_primitive_value(aj_opcode op, double a, double b, double c) {
-#define AJ_EVALUATE(NAME, name, operands, value)                                                   \
+#define AJ_EVALUATE(NAME, name, number, operands, traits, symbol, value, ...)                      \
     case AJ_OP_##NAME: return (value);
-    switch (op) { AJ_OPCODES(AJ_EVALUATE) } /* NOLINT(bugprone-branch-clone): rows may be alike */
+    switch (op) { AJ_PRIMITIVES(AJ_EVALUATE) } /* NOLINT(bugprone-branch-clone): rows may match */
 #undef AJ_EVALUATE
     return NAN;
-}
-
-static inline bool aj_commutes(aj_opcode op) {
-    return op == AJ_OP_ADD || op == AJ_OP_MUL || op == AJ_OP_CHAIN;
-}
-
-/* How many operands, from the first, decide which way the primitive goes. */
-static inline unsigned aj_deciding_operands(aj_opcode op) {
-    if (op == AJ_OP_MAX || op == AJ_OP_MIN || op == AJ_OP_SHARE)
-        return 2;
-    return op == AJ_OP_ABS || op == AJ_OP_SELECT || op == AJ_OP_PICK;
 }
 
 #endif

@@ -59,6 +59,11 @@ static inline const aj_id *aj_operands(const aj_program *program, const aj_node 
     return node->count ? program->operands.items + node->first : NULL;
 }
 
+/* For code that names three operands of any node that has at least one. */
+static inline aj_id aj_operand_or_last(const aj_program *program, const aj_node *node, size_t k) {
+    return program->operands.items[node->first + aj_smaller(k, node->count - 1U)];
+}
+
 /* Whether the node is abs(x), or sqrt(x * x). */
 static inline bool aj_is_magnitude(const aj_program *program, const aj_node *node) {
     if (node->op != AJ_OP_SQRT)

@@ -66,7 +66,7 @@ static aj_value record(aj_opcode op, uint8_t flags, aj_value a, aj_value b, aj_v
     return aj_record_node(tape, node, (aj_value[]){a, b, c});
 }
 
-static aj_value unary(aj_opcode op, aj_value x) { return record(op, 0, x, x, x); }
+aj_value aj_record_unary(aj_opcode op, aj_value x) { return record(op, 0, x, x, x); }
 static aj_value binary(aj_opcode op, aj_value a, aj_value b) { return record(op, 0, a, b, b); }
 
 aj_value(aj_add)(aj_value a, aj_value b) { return binary(AJ_OP_ADD, a, b); }
@@ -75,12 +75,12 @@ aj_value(aj_mul)(aj_value a, aj_value b) { return binary(AJ_OP_MUL, a, b); }
 aj_value(aj_div)(aj_value a, aj_value b) { return binary(AJ_OP_DIV, a, b); }
 aj_value(aj_max)(aj_value a, aj_value b) { return binary(AJ_OP_MAX, a, b); }
 aj_value(aj_min)(aj_value a, aj_value b) { return binary(AJ_OP_MIN, a, b); }
-aj_value(aj_neg)(aj_value x) { return unary(AJ_OP_NEG, x); }
-aj_value(aj_exp)(aj_value x) { return unary(AJ_OP_EXP, x); }
-aj_value(aj_log)(aj_value x) { return unary(AJ_OP_LOG, x); }
-aj_value(aj_sqrt)(aj_value x) { return unary(AJ_OP_SQRT, x); }
-aj_value(aj_abs)(aj_value x) { return unary(AJ_OP_ABS, x); }
-aj_value(aj_stop)(aj_value v) { return unary(AJ_OP_STOP, v); }
+aj_value(aj_neg)(aj_value x) { return aj_record_unary(AJ_OP_NEG, x); }
+aj_value(aj_exp)(aj_value x) { return aj_record_unary(AJ_OP_EXP, x); }
+aj_value(aj_log)(aj_value x) { return aj_record_unary(AJ_OP_LOG, x); }
+aj_value(aj_sqrt)(aj_value x) { return aj_record_unary(AJ_OP_SQRT, x); }
+aj_value(aj_abs)(aj_value x) { return aj_record_unary(AJ_OP_ABS, x); }
+aj_value(aj_stop)(aj_value v) { return aj_record_unary(AJ_OP_STOP, v); }
 
 static aj_value choose(uint8_t flags, aj_value condition, aj_value a, aj_value b) {
     if (!condition.tape && !isnan(condition.number))

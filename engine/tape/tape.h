@@ -66,6 +66,8 @@ aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
 
 /* Appends a node that has operands. Its flags gain what follows from them. */
 aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
+/* A primitive of one operand. A known number gives a known number. */
+aj_value aj_record_unary(aj_opcode op, aj_value x);
 /* Records one result of a native op, or computes it at once if all its arguments are known. */
 aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *arguments);
 

@@ -48,8 +48,8 @@ TEST(fuses_reuses_registers_and_fills_columns_in_place) {
 
 /* So the suite over all backends, which runs this program, runs each handler of the VM. */
 TEST(every_instruction_can_be_generated) {
-#define OPERANDS(OUTER, LEFT, RIGHT, FORM) aj_form_operands(AJ_FORM_##FORM),
-    const unsigned operands[] = {AJ_INSTRUCTIONS(OPERANDS)};
+#define AJ_EACH(OUTER, LEFT, RIGHT, FORM) aj_form_operands(AJ_FORM_##FORM),
+    const unsigned operands[] = {AJ_INSTRUCTIONS};
     bool seen[AJ_COUNT(operands)] = {0};
     aj_program program = program_of_patterns();
     aj_bytecode bytecode;

@@ -2,12 +2,12 @@
 
 #include "tests/support/testing.h"
 
-#define ROW(OUTER, LEFT, RIGHT, FORM)                                                              \
+#define AJ_EACH(OUTER, LEFT, RIGHT, FORM)                                                          \
     {AJ_PATTERN(OUTER, LEFT, RIGHT, FORM), #OUTER " " #LEFT " " #RIGHT " " #FORM},
 static const struct {
     aj_pattern pattern;
     const char *name;
-} patterns[] = {AJ_INSTRUCTIONS(ROW)};
+} patterns[] = {AJ_INSTRUCTIONS};
 
 const char *pattern_of_column(size_t column) { return patterns[column / 2].name; }
 
