@@ -19,7 +19,7 @@ static void run_trip(machine *m, const aj_body *body) {
     for (size_t f = 0; f < body->fetches.count; f++)
         m->at += body->fetches.items[f].each_trip;
     for (size_t i = 0, f = 0; i < body->instructions.count; i++) {
-        const aj_instruction *instruction = &body->instructions.items[i];
+        const aj_body_instruction *instruction = &body->instructions.items[i];
         for (; f < body->fetches.count && body->fetches.items[f].reader == i; f++)
             if (body->fetches.items[f].each_trip)
                 m->values[AJ_FETCHED][f] = m->spaces[body->fetches.items[f].space][*addresses++];

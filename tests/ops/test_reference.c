@@ -43,13 +43,14 @@ static void add_subject(suite *s, const char *name, size_t first, aj_value resul
     assert_that(s->subjects[s->count].count <= MOST_ARGUMENTS && ++s->count < MOST_SUBJECTS);
 }
 
-#define CALL_1(f) (f)(x[0])
-#define CALL_2(f) (f)(x[0], x[1])
-#define CALL_3(f) (f)(x[0], x[1], x[2])
-#define ADD_PRIMITIVE(NAME, name, operands, value)                                                 \
-    for (size_t k = 0; k < (operands); k++)                                                        \
-        x[k] = new_input(s->tape);                                                                 \
-    add_subject(s, #name, aj_tape_inputs(s->tape) - (operands), CALL_##operands(aj_##name));
+static void add_primitive(suite *s, aj_opcode op) {
+    aj_value x[3];
+    aj_node node = {.op = op, .count = aj_primitives[op].operands};
+    size_t first = aj_tape_inputs(s->tape);
+    for (size_t k = 0; k < node.count; k++)
+        x[k] = new_input(s->tape);
+    add_subject(s, aj_primitives[op].name, first, aj_record_node(s->tape, node, x));
+}
 
 static void add_op(suite *s, const aj_op *op) {
     aj_value values[MOST_ARGUMENTS], *next = values;
@@ -74,8 +75,13 @@ static void add_op(suite *s, const aj_op *op) {
 
 static void record_suite(suite *s) {
     *s = (suite){.tape = aj_tape_new(NULL)};
-    aj_value x[3];
-    AJ_ARITHMETIC(ADD_PRIMITIVE)
+#define OPCODE(NAME, ...) AJ_OP_##NAME,
+    static const aj_opcode primitives[] = {AJ_ARITHMETIC(OPCODE) AJ_FUNCTIONS(OPCODE)};
+    for (size_t i = 0; i < AJ_COUNT(primitives); i++) {
+        bool is_an_op_too = aj_ops_find(NULL, aj_primitives[primitives[i]].name, NULL);
+        if (aj_has_trait(primitives[i], AJ_SAVED) && primitives[i] != AJ_OP_STOP && !is_an_op_too)
+            add_primitive(s, primitives[i]);
+    }
     for (size_t i = 0; aj_ops_at(NULL, i); i++)
         add_op(s, aj_ops_at(NULL, i));
     assert_that(aj_tape_inputs(s->tape) <= MOST_INPUTS);
