@@ -14,7 +14,7 @@ typedef struct bumper {
     aj_estimate *contrasts;  /* [bump][output] */
     aj_bump_ladder *ladders; /* by output, for the current input */
     bool *is_kinked;         /* likewise */
-    aj_hunter hunter;
+    aj_jump_finder finder;
 } bumper;
 
 /* A round of bumps. */
@@ -183,7 +183,7 @@ static bool keep_verdict(bumper *b, aj_bump_ladder *ladder) {
         return true;
     }
     if (summary->bump_count || !isfinite(summary->greek.value)) {
-        aj_bump_ladder_judge(ladder, check, &b->hunter);
+        aj_bump_ladder_judge(ladder, check, &b->finder);
     } else {
         summary->verdict = AJ_CHECK_SKIPPED;
         summary->reason = "the input cannot move alone without leaving its domain";
@@ -213,7 +213,7 @@ static int by_output(const void *left, const void *right) {
 static bool bump_inputs(bumper *b, aj_error *error) {
     aj_check *check = b->check;
     const aj_kernel_info *kernel = aj_kernel_about(check->runner);
-    if (!aj_hunter_open(&b->hunter, check, error))
+    if (!aj_jump_finder_open(&b->finder, check, error))
         return false;
     bool ok = true;
     for (size_t g = 0; ok && g < kernel->greek_count; g++) {
@@ -221,7 +221,7 @@ static bool bump_inputs(bumper *b, aj_error *error) {
         ok = aj_stages_next(&check->stages, 0.25 + 0.7 * share, error) &&
              bump_input(b, kernel->greeks[g], error);
     }
-    aj_hunter_close(&b->hunter);
+    aj_jump_finder_close(&b->finder);
     if (check->greeks.count)
         qsort(check->greeks.items, check->greeks.count, sizeof *check->greeks.items, by_output);
     return ok;

@@ -7,7 +7,7 @@
 
 #include "conformance/conformance.h"
 
-typedef struct aj_hunter {
+typedef struct aj_jump_finder {
     const aj_check *check;
     aj_stream stream;
     double *inputs, *draws, *values, *other_values;
@@ -15,14 +15,14 @@ typedef struct aj_hunter {
     bool has_branches, has_rules;
     double work; /* spent so far, in instructions */
     aj_arena arena;
-} aj_hunter;
+} aj_jump_finder;
 
-typedef struct aj_hunt {
+typedef struct aj_jump_search {
     size_t output, input;
     double from, to; /* values of the input */
     double finest;   /* a rise within this distance is a jump */
     uint64_t paths;  /* to try, from path 0, as far as the budget goes */
-} aj_hunt;
+} aj_jump_search;
 
 typedef struct aj_jump {
     uint64_t path;
@@ -30,9 +30,9 @@ typedef struct aj_jump {
     aj_id site; /* of the select that switched, or AJ_NONE */
 } aj_jump;
 
-/* Close the hunter only if it opened. */
-bool aj_hunter_open(aj_hunter *hunter, const aj_check *check, aj_error *error);
-void aj_hunter_close(aj_hunter *hunter);
-bool aj_find_jump(aj_hunter *hunter, const aj_hunt *hunt, aj_jump *jump);
+/* Close the finder only if it opened. */
+bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, aj_error *error);
+void aj_jump_finder_close(aj_jump_finder *finder);
+bool aj_find_jump(aj_jump_finder *finder, const aj_jump_search *search, aj_jump *jump);
 
 #endif

@@ -11,7 +11,7 @@
 #define IMMATERIAL 1e-5 /* of a Greek: an exact rule may differ so from a value's approximation */
 #define SETTLED 0.01    /* of a Greek: the fault that a plain pass rules out */
 
-enum { FEWEST_HUNTED = 4096 }; /* paths */
+enum { FEWEST_SEARCHED = 4096 }; /* paths */
 
 /* Wallace's approximation to Student's quantile, from the normal one. */
 double aj_significance(uint64_t batches) {
@@ -145,23 +145,24 @@ static size_t lasting_difference(const aj_bump_ladder *ladder, bool is_ruled) {
     return best;
 }
 
-static bool jumps_within(const aj_bump_ladder *ladder, size_t k, aj_hunter *hunter, aj_jump *jump) {
+static bool jumps_within(const aj_bump_ladder *ladder, size_t k, aj_jump_finder *finder,
+                         aj_jump *jump) {
     const aj_greek_check *greek = &ladder->summary;
-    double centre = hunter->check->inputs[greek->input], size = ladder->bumps[k].size;
-    aj_hunt hunt = {.output = greek->output,
-                    .input = greek->input,
-                    .from = greek->side > 0 ? centre : centre - size,
-                    .to = greek->side < 0 ? centre : centre + size,
-                    .finest = 0x1p-15 * ladder->bumps[greek->bump_count - 1].size,
-                    .paths = aj_larger(ladder->paths, FEWEST_HUNTED)};
-    return aj_find_jump(hunter, &hunt, jump);
+    double centre = finder->check->inputs[greek->input], size = ladder->bumps[k].size;
+    aj_jump_search search = {.output = greek->output,
+                             .input = greek->input,
+                             .from = greek->side > 0 ? centre : centre - size,
+                             .to = greek->side < 0 ? centre : centre + size,
+                             .finest = 0x1p-15 * ladder->bumps[greek->bump_count - 1].size,
+                             .paths = aj_larger(ladder->paths, FEWEST_SEARCHED)};
+    return aj_find_jump(finder, &search, jump);
 }
 
-static bool may_jump(const aj_bump_ladder *ladder, aj_hunter *hunter) {
+static bool may_jump(const aj_bump_ladder *ladder, aj_jump_finder *finder) {
     aj_jump jump;
-    return ladder->is_random && hunter->has_branches &&
-           (!has_enough_paths(ladder) || jumps_within(ladder, 0, hunter, &jump) ||
-            jumps_within(ladder, 1, hunter, &jump));
+    return ladder->is_random && finder->has_branches &&
+           (!has_enough_paths(ladder) || jumps_within(ladder, 0, finder, &jump) ||
+            jumps_within(ladder, 1, finder, &jump));
 }
 
 /* Whether the difference amounts to so few jumps that their count could be off by that many. */
@@ -246,26 +247,26 @@ static void weigh_doubt(aj_bump_ladder *ladder, bool has_branches) {
         leave_open(ladder, best, "the output has no single slope at this point", 0);
 }
 
-void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_hunter *hunter) {
+void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *finder) {
     if (!isfinite(ladder->summary.greek.value)) {
         conclude(ladder, AJ_CHECK_FAILED, 0, "the Greek is not finite");
         return;
     }
     size_t steady = steady_difference(ladder);
-    if (steady && !is_overruled(ladder, steady) && !may_jump(ladder, hunter)) {
+    if (steady && !is_overruled(ladder, steady) && !may_jump(ladder, finder)) {
         conclude(ladder, AJ_CHECK_FAILED, steady,
                  "it is not the output's slope along each path: a rule is wrong, or stops it");
         return;
     }
     bool is_ruled =
-        hunter->has_rules && (steady || is_significant(ladder, ladder->summary.bump_count - 1));
+        finder->has_rules && (steady || is_significant(ladder, ladder->summary.bump_count - 1));
     size_t lasting = ladder->is_random && has_enough_paths(ladder)
                          ? lasting_difference(ladder, is_ruled)
                          : AJ_NOT_FOUND;
     aj_jump jump;
     if (lasting == AJ_NOT_FOUND)
-        weigh_doubt(ladder, hunter->has_branches);
-    else if (!jumps_within(ladder, lasting, hunter, &jump))
+        weigh_doubt(ladder, finder->has_branches);
+    else if (!jumps_within(ladder, lasting, finder, &jump))
         leave_open(ladder, lasting, "too few paths land on a steep stretch of the payoff", 100);
     else if (is_ruled && could_be_chance(ladder, lasting, &jump))
         leave_open(ladder, lasting, "too few paths cross a jump that a rule may make up for", 100);

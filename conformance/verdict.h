@@ -30,7 +30,7 @@ void aj_bump_ladder_add(aj_bump_ladder *ladder, const aj_bump_ends *ends);
 /* Whether even the smallest bump so far is too large to tell anything. */
 bool aj_bump_ladder_is_coarse(const aj_bump_ladder *ladder);
 /* Completes the ladder's summary. */
-void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_hunter *hunter);
+void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *finder);
 
 /* The standard errors that noise alone exceeds once in ten million, from so many batches. */
 double aj_significance(uint64_t batches);
