@@ -1,11 +1,11 @@
 /* Holding a backend to the oracle. Compiling is the cost, so many ops share one kernel, and each
  * run tries a point of every one of them. */
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 enum { MOST_RUNS = 24, MOST_SHARING = 32 };
 
 typedef struct batch {
-    aj_specimen *const *members;
+    aj_checked_op *const *members;
     size_t count;
     const char *backend;
     int device;
@@ -13,23 +13,24 @@ typedef struct batch {
     double *point, *wanted, *got;
 } batch;
 
-static const double *point_in_run(const aj_specimen *s, size_t run) {
-    return s->points + run % s->finding.points * s->inputs;
+static const double *point_in_run(const aj_checked_op *checked, size_t run) {
+    return checked->points + run % checked->finding.points * checked->inputs;
 }
 
 /* One output, whose op's inputs start at `first` among those of the batch. */
-static void compare_output(const batch *b, aj_specimen *s, size_t output, size_t at, size_t first) {
+static void compare_output(const batch *b, aj_checked_op *checked, size_t output, size_t at,
+                           size_t first) {
     const double *wanted = b->wanted + at * b->row, *got = b->got + at * b->row;
     double size =
-        fmax(aj_figures_size(wanted, b->row), aj_figures_size(b->point + first, s->inputs));
-    for (size_t i = 0; i <= s->inputs; i++) {
+        fmax(aj_figures_size(wanted, b->row), aj_figures_size(b->point + first, checked->inputs));
+    for (size_t i = 0; i <= checked->inputs; i++) {
         size_t figure = i ? first + i : 0;
         if (!aj_figures_alike(got[figure], wanted[figure], size))
-            aj_specimen_judge(
-                s, AJ_OP_WRONG, "on %s, %s%s%s is %.12g, but the oracle gives %.12g, at %s",
-                b->backend, aj_tape_output_name(s->tape, output), i ? "'s slope by " : "",
-                i ? aj_tape_input_name(s->tape, i - 1) : "", got[figure], wanted[figure],
-                aj_specimen_describe(s, b->point + first));
+            aj_checked_op_judge(
+                checked, AJ_OP_WRONG, "on %s, %s%s%s is %.12g, but the oracle gives %.12g, at %s",
+                b->backend, aj_tape_output_name(checked->tape, output), i ? "'s slope by " : "",
+                i ? aj_tape_input_name(checked->tape, i - 1) : "", got[figure], wanted[figure],
+                aj_checked_op_describe(checked, b->point + first));
     }
 }
 
@@ -73,7 +74,7 @@ static bool compare_batch(batch b, aj_error *error) {
     for (size_t m = 0; m < b.count; m++) {
         char prefix[32];
         aj_format(prefix, sizeof prefix, "%zu.", m);
-        aj_specimen_record(b.members[m], tape, prefix);
+        aj_checked_op_record(b.members[m], tape, prefix);
     }
     aj_kernel *oracle = aj_compile_unhoisted(tape, "scalar", 0, error);
     aj_kernel *kernel = oracle ? aj_compile_unhoisted(tape, b.backend, b.device, error) : NULL;
@@ -84,19 +85,20 @@ static bool compare_batch(batch b, aj_error *error) {
     return ok;
 }
 
-static bool has_native(const aj_specimen *s) { return s->tape->natives.count > 0; }
+static bool has_native(const aj_checked_op *checked) { return checked->tape->natives.count > 0; }
 
-static bool check_alone(aj_specimen *s, const char *backend, int device, aj_error *error) {
+static bool check_alone(aj_checked_op *checked, const char *backend, int device, aj_error *error) {
     aj_error why;
-    if (compare_batch((batch){.members = &s, .count = 1, .backend = backend, .device = device},
-                      &why))
+    if (compare_batch(
+            (batch){.members = &checked, .count = 1, .backend = backend, .device = device}, &why))
         return true;
-    if (why.status == AJ_UNAVAILABLE && has_native(s))
-        aj_specimen_judge(s, AJ_OP_RIGHT, "not run on %s: %s", backend, why.message);
+    if (why.status == AJ_UNAVAILABLE && has_native(checked))
+        aj_checked_op_judge(checked, AJ_OP_RIGHT, "not run on %s: %s", backend, why.message);
     else if (why.status == AJ_UNAVAILABLE || why.status == AJ_NO_MEMORY)
         return aj_fail_as(error, &why);
     else
-        aj_specimen_judge(s, AJ_OP_WRONG, "on %s, where the oracle runs: %s", backend, why.message);
+        aj_checked_op_judge(checked, AJ_OP_WRONG, "on %s, where the oracle runs: %s", backend,
+                            why.message);
     return true;
 }
 
@@ -111,18 +113,18 @@ static bool check_together(batch b, aj_error *error) {
     return ok;
 }
 
-bool aj_hold_to_oracle(aj_specimen *specimens, size_t count, const char *backend, int device,
+bool aj_hold_to_oracle(aj_checked_op *checked_ops, size_t count, const char *backend, int device,
                        aj_error *error) {
-    aj_specimen *members[MOST_SHARING];
+    aj_checked_op *members[MOST_SHARING];
     batch b = {.members = members, .backend = backend, .device = device};
     bool ok = true;
-    for (aj_specimen *s = specimens; ok && s < specimens + count; s++) {
-        if (!s->finding.points || s->finding.verdict == AJ_OP_WRONG)
+    for (aj_checked_op *checked = checked_ops; ok && checked < checked_ops + count; checked++) {
+        if (!checked->finding.points || checked->finding.verdict == AJ_OP_WRONG)
             continue;
-        if (has_native(s)) /* a backend may refuse it */
-            ok = check_alone(s, backend, device, error);
+        if (has_native(checked)) /* a backend may refuse it */
+            ok = check_alone(checked, backend, device, error);
         else
-            members[b.count++] = s;
+            members[b.count++] = checked;
         if (b.count == MOST_SHARING) {
             ok = check_together(b, error);
             b.count = 0;

@@ -7,74 +7,77 @@
 
 enum { LAST = AJ_RUNGS - 1 };
 
-static double central(const aj_ladder *ladder, int k) {
+static double central(const aj_difference_ladder *ladder, int k) {
     return (ladder->up[k] - ladder->down[k]) / (2 * ladder->step[k]);
 }
 
 /* Richardson's step, from rung k and the one above it. */
-static double extrapolated(const aj_ladder *ladder, int k) {
+static double extrapolated(const aj_difference_ladder *ladder, int k) {
     double fine = central(ladder, k);
     return fine + (fine - central(ladder, k - 1)) / (AJ_RUNG_RATIO * AJ_RUNG_RATIO - 1);
 }
 
-static double noise(const aj_ladder *ladder, int k) {
+static double noise(const aj_difference_ladder *ladder, int k) {
     return (16 * DBL_EPSILON * ladder->size + DBL_MIN) / ladder->step[k];
 }
 
 /* Coarse rungs may agree among themselves and yet miss a narrow feature, so each estimate also
  * answers to the finest. */
-aj_bump aj_ladder_bump(const aj_ladder *ladder) {
-    aj_bump best = {NAN, INFINITY};
+aj_slope_estimate aj_estimate_slope(const aj_difference_ladder *ladder) {
+    aj_slope_estimate best = {NAN, INFINITY};
     for (int k = 2; k <= LAST; k++) {
         double slope = extrapolated(ladder, k);
         double error = fabs(slope - extrapolated(ladder, k - 1)) + noise(ladder, k) +
                        fdim(fabs(slope - extrapolated(ladder, LAST)), noise(ladder, LAST));
         if (error < best.error)
-            best = (aj_bump){slope, error};
+            best = (aj_slope_estimate){slope, error};
     }
     return best;
 }
 
-static bool confirms(const aj_ladder *ladder, double slope, double tolerance) {
+static bool confirms(const aj_difference_ladder *ladder, double slope, double tolerance) {
     for (int k = 1; k <= LAST; k++)
         if (fabs(extrapolated(ladder, k) - slope) <= tolerance * fabs(slope) + noise(ladder, k))
             return isfinite(slope);
     return false;
 }
 
-static double right_slope(const aj_ladder *ladder, int k) {
+static double right_slope(const aj_difference_ladder *ladder, int k) {
     return (ladder->up[k] - ladder->centre) / ladder->step[k];
 }
 
-static double left_slope(const aj_ladder *ladder, int k) {
+static double left_slope(const aj_difference_ladder *ladder, int k) {
     return (ladder->centre - ladder->down[k]) / ladder->step[k];
 }
 
-static double corner(const aj_ladder *ladder, int k) {
+static double corner(const aj_difference_ladder *ladder, int k) {
     return fabs(right_slope(ladder, k) - left_slope(ladder, k));
 }
 
-static double rise(const aj_ladder *ladder, int k) { return fabs(ladder->up[k] - ladder->down[k]); }
+static double rise(const aj_difference_ladder *ladder, int k) {
+    return fabs(ladder->up[k] - ladder->down[k]);
+}
 
 /* Curvature parts the two sides by less on each rung, and noise by more. A kink or a jump stays. */
-static bool persists(const aj_ladder *ladder, double (*measure)(const aj_ladder *, int)) {
+static bool persists(const aj_difference_ladder *ladder,
+                     double (*measure)(const aj_difference_ladder *, int)) {
     double fine = measure(ladder, LAST);
     return fabs(measure(ladder, LAST - 1) - fine) < 0.1 * fine &&
            fabs(measure(ladder, LAST - 2) - fine) < 0.3 * fine;
 }
 
-static bool has_kink(const aj_ladder *ladder) {
+static bool has_kink(const aj_difference_ladder *ladder) {
     return corner(ladder, LAST) > 1000 * noise(ladder, LAST) &&
            (persists(ladder, corner) || persists(ladder, rise));
 }
 
-static bool is_between_sides(const aj_ladder *ladder, double slope) {
+static bool is_between_sides(const aj_difference_ladder *ladder, double slope) {
     double left = left_slope(ladder, LAST), right = right_slope(ladder, LAST);
     double slack = 0.01 * fabs(right - left);
     return fmin(left, right) - slack <= slope && slope <= fmax(left, right) + slack;
 }
 
-aj_op_verdict aj_ladder_judge(const aj_ladder *ladder, double slope) {
+aj_op_verdict aj_judge_slope(const aj_difference_ladder *ladder, double slope) {
     bool kinked = has_kink(ladder), confirmed = confirms(ladder, slope, TOLERANCE);
     if (kinked)
         return confirmed || !isfinite(slope) || is_between_sides(ladder, slope) ? AJ_OP_KINKED
@@ -84,7 +87,7 @@ aj_op_verdict aj_ladder_judge(const aj_ladder *ladder, double slope) {
     /* A value from bisection is a staircase, which only the coarse rungs see through. */
     if (central(ladder, LAST) == 0 && confirms(ladder, slope, 0.01))
         return AJ_OP_UNTESTED;
-    aj_bump bump = aj_ladder_bump(ladder);
+    aj_slope_estimate bump = aj_estimate_slope(ladder);
     double miss = isfinite(slope) ? fabs(slope - bump.slope)
                                   : 0.01 * fabs(bump.slope) + 100 * noise(ladder, LAST);
     return miss > 20 * bump.error ? AJ_OP_WRONG : AJ_OP_UNTESTED;

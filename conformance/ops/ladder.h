@@ -11,18 +11,18 @@
 enum { AJ_RUNGS = 10, AJ_RUNG_RATIO = 4 };
 
 /* One figure, from the largest step down. It is NaN outside the domain. */
-typedef struct aj_ladder {
+typedef struct aj_difference_ladder {
     double step[AJ_RUNGS], up[AJ_RUNGS], down[AJ_RUNGS];
     double centre;
     double size; /* of what went into the figure, which sets its rounding noise */
-} aj_ladder;
+} aj_difference_ladder;
 
 /* The extrapolated slope from the rungs that agree best, and a bound on its error. */
-typedef struct aj_bump {
+typedef struct aj_slope_estimate {
     double slope, error;
-} aj_bump;
+} aj_slope_estimate;
 
-aj_bump aj_ladder_bump(const aj_ladder *ladder);
-aj_op_verdict aj_ladder_judge(const aj_ladder *ladder, double slope);
+aj_slope_estimate aj_estimate_slope(const aj_difference_ladder *ladder);
+aj_op_verdict aj_judge_slope(const aj_difference_ladder *ladder, double slope);
 
 #endif

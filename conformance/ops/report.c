@@ -1,9 +1,9 @@
 /* The checks in turn, and their report. */
 #include "backends/backend.h"
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 struct aj_op_report {
-    AJ_VECTOR(aj_specimen) specimens;
+    AJ_VECTOR(aj_checked_op) checked_ops;
     AJ_VECTOR(const char *) backends;
 };
 
@@ -12,15 +12,15 @@ static bool choose_ops(aj_op_report *report, const aj_ops *ops, const char *name
     if (name && !only)
         return false;
     for (size_t i = 0; (op = aj_ops_at(ops, i)); i++) {
-        aj_specimen specimen = {.ops = ops};
-        specimen.finding = (aj_op_finding){.op = op,
-                                           .detail = "",
-                                           .point = "",
-                                           .argument = "",
-                                           .value = NAN,
-                                           .adjoint = NAN,
-                                           .bump = NAN};
-        if ((!only || op == only) && !aj_push(&report->specimens, specimen))
+        aj_checked_op checked = {.ops = ops};
+        checked.finding = (aj_op_finding){.op = op,
+                                          .detail = "",
+                                          .point = "",
+                                          .argument = "",
+                                          .value = NAN,
+                                          .adjoint = NAN,
+                                          .bump = NAN};
+        if ((!only || op == only) && !aj_push(&report->checked_ops, checked))
             return aj_fail_memory(error);
     }
     return true;
@@ -45,24 +45,26 @@ static bool choose_backends(aj_op_report *report, const aj_op_check_options *opt
     return true;
 }
 
-static bool check_on_oracle(aj_specimen *s, const double *at, aj_error *error) {
-    return aj_specimen_prepare(s, error) && (!s->oracle || aj_specimen_sample(s, at, error)) &&
-           (!s->finding.points || aj_check_derivatives(s, !at, error));
+static bool check_on_oracle(aj_checked_op *checked, const double *at, aj_error *error) {
+    return aj_checked_op_prepare(checked, error) &&
+           (!checked->oracle || aj_checked_op_sample(checked, at, error)) &&
+           (!checked->finding.points || aj_check_derivatives(checked, !at, error));
 }
 
 static bool check_all(aj_op_report *report, const aj_op_check_options *options, aj_error *error) {
-    aj_specimen *specimens = report->specimens.items;
-    size_t count = report->specimens.count;
+    aj_checked_op *checked_ops = report->checked_ops.items;
+    size_t count = report->checked_ops.count;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = check_on_oracle(&specimens[i], options->at, error);
+        ok = check_on_oracle(&checked_ops[i], options->at, error);
     for (size_t i = 0; ok && i < report->backends.count; i++)
-        ok = aj_hold_to_oracle(specimens, count, report->backends.items[i], options->device, error);
+        ok = aj_hold_to_oracle(checked_ops, count, report->backends.items[i], options->device,
+                               error);
     for (size_t i = 0; ok && i < count; i++) {
-        aj_op_finding *finding = &specimens[i].finding;
+        aj_op_finding *finding = &checked_ops[i].finding;
         bool needs_proof = finding->op->rule && !options->at;
         finding->passed = finding->verdict < (needs_proof ? AJ_OP_UNTESTED : AJ_OP_WRONG);
-        ok = !specimens[i].arena.failed || aj_fail_memory(error);
+        ok = !checked_ops[i].arena.failed || aj_fail_memory(error);
     }
     return ok;
 }
@@ -83,22 +85,22 @@ aj_op_report *aj_check_ops(const aj_ops *ops, const aj_op_check_options *options
 void aj_op_report_free(aj_op_report *report) {
     if (!report)
         return;
-    for (size_t i = 0; i < report->specimens.count; i++)
-        aj_specimen_free(&report->specimens.items[i]);
-    free(report->specimens.items);
+    for (size_t i = 0; i < report->checked_ops.count; i++)
+        aj_checked_op_free(&report->checked_ops.items[i]);
+    free(report->checked_ops.items);
     free(report->backends.items);
     free(report);
 }
 
 bool aj_op_report_passed(const aj_op_report *report) {
-    for (size_t i = 0; i < report->specimens.count; i++)
-        if (!report->specimens.items[i].finding.passed)
+    for (size_t i = 0; i < report->checked_ops.count; i++)
+        if (!report->checked_ops.items[i].finding.passed)
             return false;
     return true;
 }
 
 const aj_op_finding *aj_op_report_finding(const aj_op_report *report, size_t index) {
-    return index < report->specimens.count ? &report->specimens.items[index].finding : NULL;
+    return index < report->checked_ops.count ? &report->checked_ops.items[index].finding : NULL;
 }
 
 const char *aj_op_report_backend(const aj_op_report *report, size_t index) {

@@ -1,12 +1,12 @@
 /* Sampling an op's domain, the same way every time. */
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 #include <xxhash.h>
 
 enum { MOST_POINTS = 192, FEWEST_POINTS = 6, BUMPS = 576, STANDARD_BUMPS = 96, MOST_TRIES = 4000 };
 
 typedef struct sampler {
-    const aj_specimen *specimen;
+    const aj_checked_op *checked;
     uint64_t counter;
     size_t attempt;
     double scale; /* that the arguments of this point share, or 0 */
@@ -23,7 +23,7 @@ static double power_of_ten(sampler *s, double from, double to) {
 
 /* An op's own constants, such as a strike or a barrier, are where its behaviour changes. */
 static double near_a_constant(sampler *s) {
-    const aj_tape *tape = s->specimen->bare;
+    const aj_tape *tape = s->checked->bare;
     for (int tries = 0; tries < 1000; tries++) {
         const aj_node *node =
             &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
@@ -67,19 +67,19 @@ static double sample_number(sampler *s, const aj_parameter *parameter) {
 }
 
 static void sample_point(sampler *s, double *numbers) {
-    const aj_op *op = s->specimen->finding.op;
+    const aj_op *op = s->checked->finding.op;
     s->scale = s->attempt % 4 == 2   ? near_a_constant(s)
                : s->attempt % 4 == 3 ? power_of_ten(s, -2, 2.5)
                                      : 0;
     for (size_t p = 0; p < op->parameter_count; p++)
-        for (size_t i = aj_specimen_length(s->specimen, p); i--;)
+        for (size_t i = aj_checked_op_length(s->checked, p); i--;)
             *numbers++ = sample_number(s, &op->parameters[p]);
 }
 
 /* An array of knots or dates has to increase. */
-static void sort_arrays(const aj_specimen *specimen, double *numbers) {
-    for (size_t p = 0; p < specimen->finding.op->parameter_count; p++) {
-        size_t length = aj_specimen_length(specimen, p);
+static void sort_arrays(const aj_checked_op *checked, double *numbers) {
+    for (size_t p = 0; p < checked->finding.op->parameter_count; p++) {
+        size_t length = aj_checked_op_length(checked, p);
         for (size_t i = 1; i < length; i++)
             for (size_t j = i; j && numbers[j - 1] > numbers[j]; j--) {
                 double larger = numbers[j - 1];
@@ -90,41 +90,40 @@ static void sort_arrays(const aj_specimen *specimen, double *numbers) {
     }
 }
 
-static size_t points_wanted(const aj_specimen *specimen) {
-    if (!specimen->inputs)
+static size_t points_wanted(const aj_checked_op *checked) {
+    if (!checked->inputs)
         return 1;
     /* The standard ops have reference values too, and are checked on every call. */
-    size_t bumps = aj_op_is_standard(specimen->finding.op) ? STANDARD_BUMPS : BUMPS;
-    return aj_larger(aj_smaller(bumps / specimen->inputs, MOST_POINTS), FEWEST_POINTS);
+    size_t bumps = aj_op_is_standard(checked->finding.op) ? STANDARD_BUMPS : BUMPS;
+    return aj_larger(aj_smaller(bumps / checked->inputs, MOST_POINTS), FEWEST_POINTS);
 }
 
-bool aj_specimen_sample(aj_specimen *specimen, const double *at, aj_error *error) {
-    const aj_op *op = specimen->finding.op;
-    size_t n = specimen->inputs, wanted = at ? 1 : points_wanted(specimen),
-           *found = &specimen->finding.points;
-    specimen->sampled = aj_arena_array(&specimen->arena, wanted * n, double);
-    specimen->points = aj_arena_array(&specimen->arena, wanted * n, double);
-    double *figures = aj_arena_array(&specimen->arena, specimen->outputs * (1 + n), double);
-    if (specimen->arena.failed)
+bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *error) {
+    const aj_op *op = checked->finding.op;
+    size_t n = checked->inputs, wanted = at ? 1 : points_wanted(checked),
+           *found = &checked->finding.points;
+    checked->sampled = aj_arena_array(&checked->arena, wanted * n, double);
+    checked->points = aj_arena_array(&checked->arena, wanted * n, double);
+    double *figures = aj_arena_array(&checked->arena, checked->outputs * (1 + n), double);
+    if (checked->arena.failed)
         return aj_fail_memory(error);
     aj_error why = {0};
-    for (sampler s = {.specimen = specimen}; *found < wanted && s.attempt < MOST_TRIES;
-         s.attempt++) {
-        double *sampled = specimen->sampled + *found * n, *point = specimen->points + *found * n;
+    for (sampler s = {.checked = checked}; *found < wanted && s.attempt < MOST_TRIES; s.attempt++) {
+        double *sampled = checked->sampled + *found * n, *point = checked->points + *found * n;
         sample_point(&s, sampled);
         if (!op->into_domain && s.attempt >= wanted && s.attempt % 5 == 0)
-            sort_arrays(specimen, sampled);
+            sort_arrays(checked, sampled);
         memcpy(point, sampled, n * sizeof *point);
         if (op->into_domain)
             op->into_domain(point, n, op->data);
         if (at && n)
             point[0] = *at;
-        *found += aj_run_at_point(specimen->oracle, point, figures, &why);
+        *found += aj_run_at_point(checked->oracle, point, figures, &why);
         if (why.status == AJ_NO_MEMORY)
             return aj_fail_memory(error);
     }
     if (!*found)
-        aj_specimen_judge(specimen, AJ_OP_UNTESTED, "%s its domain: %s",
-                          at ? "the point is outside" : "no sampled point is in", why.message);
+        aj_checked_op_judge(checked, AJ_OP_UNTESTED, "%s its domain: %s",
+                            at ? "the point is outside" : "no sampled point is in", why.message);
     return true;
 }

@@ -105,7 +105,7 @@ static aj_heston_state apply(const aj_op *op, aj_heston_state state, aj_value ra
                               aj_scalar(dt),
                               aj_scalar(z1),
                               aj_scalar(z2)};
-    aj_pair next = aj_apply_for_pair(op, arguments);
+    aj_state_pair next = aj_apply_for_pair(op, arguments);
     return (aj_heston_state){next.first, next.second};
 }
 

@@ -113,7 +113,7 @@ aj_hull_white_state(aj_hull_white_step)(aj_hull_white_state state, aj_value star
     aj_operand arguments[] = {aj_scalar(state.x), aj_scalar(state.discount), aj_scalar(start),
                               aj_scalar(end),     MODEL_OPERANDS(model),     aj_scalar(z1),
                               aj_scalar(z2)};
-    aj_pair next = aj_apply_for_pair(&aj_hull_white_step_op, arguments);
+    aj_state_pair next = aj_apply_for_pair(&aj_hull_white_step_op, arguments);
     return (aj_hull_white_state){next.first, next.second};
 }
 

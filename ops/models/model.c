@@ -62,10 +62,10 @@ void aj_return_pair(aj_call *call, aj_value first, aj_value second) {
     aj_return(call, aj_array(pair, AJ_COUNT(pair)));
 }
 
-aj_pair aj_apply_for_pair(const aj_op *op, const aj_operand *arguments) {
+aj_state_pair aj_apply_for_pair(const aj_op *op, const aj_operand *arguments) {
     aj_operand result = aj_apply_to_operands(op, arguments);
-    aj_pair pair = result.is_array ? (aj_pair){result.items[0], result.items[1]}
-                                   : (aj_pair){result.value, result.value};
+    aj_state_pair pair = result.is_array ? (aj_state_pair){result.items[0], result.items[1]}
+                                         : (aj_state_pair){result.value, result.value};
     aj_operand_free(result);
     return pair;
 }

@@ -77,12 +77,12 @@ aj_matched aj_match_moments(aj_value deviation, aj_value z);
 
 /* ---- Steps with a state of two numbers ---- */
 
-typedef struct aj_pair {
+typedef struct aj_state_pair {
     aj_value first, second;
-} aj_pair;
+} aj_state_pair;
 
 void aj_return_pair(aj_call *call, aj_value first, aj_value second);
-aj_pair aj_apply_for_pair(const aj_op *op, const aj_operand *arguments);
+aj_state_pair aj_apply_for_pair(const aj_op *op, const aj_operand *arguments);
 
 #define AJ_CURVE_OPERANDS(curve)                                                                   \
     aj_array((curve).times, (curve).count), aj_array((curve).values, (curve).count)

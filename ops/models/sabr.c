@@ -62,6 +62,6 @@ aj_sabr_state(aj_sabr_step)(aj_sabr_state state, aj_sabr model, aj_value dt, aj_
                               aj_scalar(dt),
                               aj_scalar(z1),
                               aj_scalar(z2)};
-    aj_pair next = aj_apply_for_pair(&aj_sabr_step_op, arguments);
+    aj_state_pair next = aj_apply_for_pair(&aj_sabr_step_op, arguments);
     return (aj_sabr_state){next.first, next.second};
 }

@@ -1,7 +1,7 @@
 /* Op checks catch wrong rules, and let right ones pass. */
 #include "tests/support/testing.h"
 
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 /* Checks the op named f. */
 static void expect_of(const aj_ops *ops, const char *backend, const double *at,
@@ -137,12 +137,12 @@ TEST(a_backend_that_disagrees_is_named) {
     op.rule = frozen_slope;
     op.data = &calls;
     aj_ops *ops = aj_ops_new();
-    aj_specimen s = {.ops = ops, .finding = {.op = aj_ops_add(ops, &op, NULL), .detail = ""}};
-    assert_that(aj_specimen_prepare(&s, NULL) && aj_specimen_sample(&s, &(double){1}, NULL));
+    aj_checked_op s = {.ops = ops, .finding = {.op = aj_ops_add(ops, &op, NULL), .detail = ""}};
+    assert_that(aj_checked_op_prepare(&s, NULL) && aj_checked_op_sample(&s, &(double){1}, NULL));
     assert_that(aj_hold_to_oracle(&s, 1, "batched", 0, NULL));
     assert_int_equal(s.finding.verdict, AJ_OP_WRONG);
     assert_mentions(s.finding.detail, "on batched, f is");
-    aj_specimen_free(&s);
+    aj_checked_op_free(&s);
     aj_ops_free(ops);
 }
 

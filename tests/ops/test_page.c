@@ -3,7 +3,7 @@
 #include "tests/support/testing.h"
 
 #include "base/file.h"
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 #include "engine/tape/tape.h"
 #include "ops/family.h"
 
@@ -40,10 +40,10 @@ static const char notes[] =
     "mirrored entries share theirs evenly. |\n";
 
 static void add_cost(aj_text *page, const aj_op *op) {
-    aj_specimen specimen = {.finding = {.op = op, .detail = ""}};
+    aj_checked_op checked = {.finding = {.op = op, .detail = ""}};
     aj_program live;
-    assert_that(aj_specimen_prepare(&specimen, NULL) && specimen.oracle);
-    assert_that(aj_program_copy(&specimen.bare->program, &live) && aj_program_prune(&live));
+    assert_that(aj_checked_op_prepare(&checked, NULL) && checked.oracle);
+    assert_that(aj_program_copy(&checked.bare->program, &live) && aj_program_prune(&live));
     size_t all = 0, slow = 0;
     for (size_t i = 0; i < live.nodes.count; i++) {
         aj_opcode code = live.nodes.items[i].op;
@@ -52,7 +52,7 @@ static void add_cost(aj_text *page, const aj_op *op) {
     }
     aj_text_printf(page, "%zu, %zu", all, slow);
     aj_program_free(&live);
-    aj_specimen_free(&specimen);
+    aj_checked_op_free(&checked);
 }
 
 static void add_row(aj_text *page, const aj_op *op) {

@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "codegen/passes/differentiate.h"
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 #include <float.h>
 

@@ -1,6 +1,6 @@
 /* An op made ready for checking: shapes for its arguments, and points in its domain. */
-#ifndef AJ_CONFORMANCE_OPS_SPECIMEN_H
-#define AJ_CONFORMANCE_OPS_SPECIMEN_H
+#ifndef AJ_CONFORMANCE_OPS_CHECKED_OP_H
+#define AJ_CONFORMANCE_OPS_CHECKED_OP_H
 
 #include "engine/tape/tape.h"
 
@@ -10,7 +10,7 @@
 /* A script's op may need an argument that is known while recording, such as a count. */
 typedef enum aj_form { AJ_AS_NUMBER, AJ_AS_ARRAY, AJ_AS_KNOWN, AJ_FORMS } aj_form;
 
-typedef struct aj_specimen {
+typedef struct aj_checked_op {
     const aj_ops *ops;
     aj_op_finding finding;
     aj_form *forms; /* one per parameter */
@@ -22,24 +22,24 @@ typedef struct aj_specimen {
     /* [finding.points][inputs]: as sampled, and after the op's `into_domain`. */
     double *sampled, *points;
     aj_arena arena;
-} aj_specimen;
+} aj_checked_op;
 
-/* Start from a zeroed specimen with `ops` and `finding.op`. An op that cannot be recorded or
+/* Start from a zeroed checked with `ops` and `finding.op`. An op that cannot be recorded or
  * sampled gets its verdict and no points; false is for lack of memory. */
-bool aj_specimen_prepare(aj_specimen *specimen, aj_error *error);
-bool aj_specimen_sample(aj_specimen *specimen, const double *at, aj_error *error);
-void aj_specimen_free(aj_specimen *specimen);
+bool aj_checked_op_prepare(aj_checked_op *checked, aj_error *error);
+bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *error);
+void aj_checked_op_free(aj_checked_op *checked);
 
 /* How many inputs a parameter takes. */
-size_t aj_specimen_length(const aj_specimen *specimen, size_t parameter);
+size_t aj_checked_op_length(const aj_checked_op *checked, size_t parameter);
 /* Records the op on new inputs and outputs, whose names start with `prefix`. */
-void aj_specimen_record(const aj_specimen *specimen, aj_tape *tape, const char *prefix);
+void aj_checked_op_record(const aj_checked_op *checked, aj_tape *tape, const char *prefix);
 
 /* Keeps the gravest verdict, and the first of equals. Returns whether this one was kept. */
 AJ_PRINTF(3)
-bool aj_specimen_judge(aj_specimen *specimen, aj_op_verdict verdict, const char *format, ...);
-/* "x = 0.3, width = 2", which lasts as long as the specimen. */
-const char *aj_specimen_describe(aj_specimen *specimen, const double *point);
+bool aj_checked_op_judge(aj_checked_op *checked, aj_op_verdict verdict, const char *format, ...);
+/* "x = 0.3, width = 2", which lasts as long as the checked. */
+const char *aj_checked_op_describe(aj_checked_op *checked, const double *point);
 
 /* Compiles with hoisting off. */
 aj_kernel *aj_compile_unhoisted(const aj_tape *tape, const char *backend, int device,
@@ -54,8 +54,8 @@ bool aj_figures_alike(double a, double b, double size);
 double aj_figures_size(const double *figures, size_t count);
 
 /* The checks. A failed one is a verdict; false is an error. */
-bool aj_check_derivatives(aj_specimen *specimen, bool second_order, aj_error *error);
-bool aj_hold_to_oracle(aj_specimen *specimens, size_t count, const char *backend, int device,
+bool aj_check_derivatives(aj_checked_op *checked, bool second_order, aj_error *error);
+bool aj_hold_to_oracle(aj_checked_op *checked_ops, size_t count, const char *backend, int device,
                        aj_error *error);
 
 #endif

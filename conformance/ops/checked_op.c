@@ -1,13 +1,13 @@
 /* Recording and running an op alone. */
-#include "conformance/ops/specimen.h"
+#include "conformance/ops/checked_op.h"
 
 #include "risk/run/job.h"
 
-size_t aj_specimen_length(const aj_specimen *specimen, size_t parameter) {
-    size_t declared = specimen->finding.op->parameters[parameter].length;
-    if (specimen->forms[parameter] == AJ_AS_ARRAY)
-        return declared ? declared : specimen->open_length;
-    return specimen->forms[parameter] == AJ_AS_NUMBER;
+size_t aj_checked_op_length(const aj_checked_op *checked, size_t parameter) {
+    size_t declared = checked->finding.op->parameters[parameter].length;
+    if (checked->forms[parameter] == AJ_AS_ARRAY)
+        return declared ? declared : checked->open_length;
+    return checked->forms[parameter] == AJ_AS_NUMBER;
 }
 
 typedef struct label {
@@ -23,25 +23,25 @@ static label label_of(const char *prefix, const char *name, bool is_array, size_
     return made;
 }
 
-static aj_operand argument_for(const aj_specimen *specimen, size_t p, aj_tape *tape,
+static aj_operand argument_for(const aj_checked_op *checked, size_t p, aj_tape *tape,
                                const char *prefix, aj_arena *arena) {
-    size_t length = aj_specimen_length(specimen, p);
-    bool is_array = specimen->forms[p] == AJ_AS_ARRAY;
+    size_t length = aj_checked_op_length(checked, p);
+    bool is_array = checked->forms[p] == AJ_AS_ARRAY;
     aj_value *items = aj_arena_array(arena, length, aj_value);
     if (!items || !length)
-        return aj_scalar((double)specimen->open_length);
-    const char *name = specimen->finding.op->parameters[p].name;
+        return aj_scalar((double)checked->open_length);
+    const char *name = checked->finding.op->parameters[p].name;
     for (size_t i = 0; i < length; i++)
         items[i] = aj_input(tape, label_of(prefix, name, is_array, i).text, 1);
     return is_array ? aj_array(items, length) : aj_scalar(items[0]);
 }
 
-void aj_specimen_record(const aj_specimen *specimen, aj_tape *tape, const char *prefix) {
-    const aj_op *op = specimen->finding.op;
+void aj_checked_op_record(const aj_checked_op *checked, aj_tape *tape, const char *prefix) {
+    const aj_op *op = checked->finding.op;
     aj_arena arena = {0};
     aj_operand *arguments = aj_arena_array(&arena, op->parameter_count, aj_operand);
     for (size_t p = 0; arguments && p < op->parameter_count; p++)
-        arguments[p] = argument_for(specimen, p, tape, prefix, &arena);
+        arguments[p] = argument_for(checked, p, tape, prefix, &arena);
     if (aj_tape_allocated(tape, !arena.failed) && tape) {
         aj_operand result = aj_apply(tape, op, arguments, op->parameter_count);
         for (size_t r = 0; r < result.count; r++)
@@ -52,22 +52,22 @@ void aj_specimen_record(const aj_specimen *specimen, aj_tape *tape, const char *
     aj_arena_free(&arena);
 }
 
-static aj_tape *record_alone(const aj_specimen *specimen, bool bare) {
-    aj_tape *tape = aj_tape_new(specimen->ops);
+static aj_tape *record_alone(const aj_checked_op *checked, bool bare) {
+    aj_tape *tape = aj_tape_new(checked->ops);
     if (tape)
         tape->scope.stopped = bare;
-    aj_specimen_record(specimen, tape, "");
+    aj_checked_op_record(checked, tape, "");
     return tape;
 }
 
 /* Reads `trial` as a digit for each parameter of open shape. False once it has too many digits. */
-static bool choose_forms(aj_specimen *specimen, size_t trial) {
-    const aj_op *op = specimen->finding.op;
+static bool choose_forms(aj_checked_op *checked, size_t trial) {
+    const aj_op *op = checked->finding.op;
     for (size_t p = 0; p < op->parameter_count; p++) {
         aj_shape shape = op->parameters[p].shape;
-        specimen->forms[p] = shape == AJ_ARRAY ? AJ_AS_ARRAY : AJ_AS_NUMBER;
+        checked->forms[p] = shape == AJ_ARRAY ? AJ_AS_ARRAY : AJ_AS_NUMBER;
         if (shape == AJ_NUMBER_OR_ARRAY) {
-            specimen->forms[p] = trial % AJ_FORMS;
+            checked->forms[p] = trial % AJ_FORMS;
             trial /= AJ_FORMS;
         }
     }
@@ -75,16 +75,16 @@ static bool choose_forms(aj_specimen *specimen, size_t trial) {
 }
 
 /* Tries shapes until the op's expansion takes them. Failing that, `why` is the first refusal. */
-static bool find_forms(aj_specimen *specimen, aj_error *why) {
+static bool find_forms(aj_checked_op *checked, aj_error *why) {
     enum { MOST_TRIALS = 729 };
     static const size_t lengths[] = {3, 2, 4, 12};
     for (size_t n = 0; n < AJ_COUNT(lengths); n++)
-        for (size_t trial = 0; trial < MOST_TRIALS && choose_forms(specimen, trial); trial++) {
-            specimen->open_length = lengths[n];
-            aj_tape_free(specimen->bare);
-            specimen->bare = record_alone(specimen, true);
+        for (size_t trial = 0; trial < MOST_TRIALS && choose_forms(checked, trial); trial++) {
+            checked->open_length = lengths[n];
+            aj_tape_free(checked->bare);
+            checked->bare = record_alone(checked, true);
             aj_error refusal;
-            if (aj_tape_ok(specimen->bare, &refusal))
+            if (aj_tape_ok(checked->bare, &refusal))
                 return true;
             if (!why->status || refusal.status == AJ_NO_MEMORY)
                 *why = refusal;
@@ -94,59 +94,58 @@ static bool find_forms(aj_specimen *specimen, aj_error *why) {
     return false;
 }
 
-bool aj_specimen_prepare(aj_specimen *specimen, aj_error *error) {
-    specimen->forms =
-        aj_arena_array(&specimen->arena, specimen->finding.op->parameter_count, aj_form);
-    if (!specimen->forms)
+bool aj_checked_op_prepare(aj_checked_op *checked, aj_error *error) {
+    checked->forms = aj_arena_array(&checked->arena, checked->finding.op->parameter_count, aj_form);
+    if (!checked->forms)
         return aj_fail_memory(error);
     aj_error why = {0};
-    bool expands = find_forms(specimen, &why);
+    bool expands = find_forms(checked, &why);
     if (expands) {
-        specimen->tape = record_alone(specimen, false);
-        specimen->oracle = aj_compile_unhoisted(specimen->tape, "scalar", 0, &why);
+        checked->tape = record_alone(checked, false);
+        checked->oracle = aj_compile_unhoisted(checked->tape, "scalar", 0, &why);
     }
-    if (!specimen->oracle) {
-        aj_specimen_judge(specimen, expands ? AJ_OP_WRONG : AJ_OP_UNTESTED, "%s", why.message);
+    if (!checked->oracle) {
+        aj_checked_op_judge(checked, expands ? AJ_OP_WRONG : AJ_OP_UNTESTED, "%s", why.message);
         return why.status != AJ_NO_MEMORY || aj_fail_memory(error);
     }
-    specimen->inputs = aj_tape_inputs(specimen->tape);
-    specimen->outputs = aj_tape_outputs(specimen->tape);
-    specimen->finding.nodes = aj_tape_nodes(specimen->tape) - specimen->inputs;
+    checked->inputs = aj_tape_inputs(checked->tape);
+    checked->outputs = aj_tape_outputs(checked->tape);
+    checked->finding.nodes = aj_tape_nodes(checked->tape) - checked->inputs;
     return true;
 }
 
-void aj_specimen_free(aj_specimen *specimen) {
-    aj_tape_free(specimen->tape);
-    aj_tape_free(specimen->bare);
-    aj_kernel_free(specimen->oracle);
-    aj_arena_free(&specimen->arena);
+void aj_checked_op_free(aj_checked_op *checked) {
+    aj_tape_free(checked->tape);
+    aj_tape_free(checked->bare);
+    aj_kernel_free(checked->oracle);
+    aj_arena_free(&checked->arena);
 }
 
-static const char *keep(aj_specimen *specimen, const char *text) {
-    const char *kept = aj_arena_string(&specimen->arena, text);
+static const char *keep(aj_checked_op *checked, const char *text) {
+    const char *kept = aj_arena_string(&checked->arena, text);
     return kept ? kept : "";
 }
 
-bool aj_specimen_judge(aj_specimen *specimen, aj_op_verdict verdict, const char *format, ...) {
-    if (*specimen->finding.detail && verdict <= specimen->finding.verdict)
+bool aj_checked_op_judge(aj_checked_op *checked, aj_op_verdict verdict, const char *format, ...) {
+    if (*checked->finding.detail && verdict <= checked->finding.verdict)
         return false;
     char detail[sizeof(aj_error)];
     va_list arguments;
     va_start(arguments, format);
     aj_vformat(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    specimen->finding.verdict = verdict;
-    specimen->finding.detail = keep(specimen, detail);
+    checked->finding.verdict = verdict;
+    checked->finding.detail = keep(checked, detail);
     return true;
 }
 
-const char *aj_specimen_describe(aj_specimen *specimen, const double *point) {
+const char *aj_checked_op_describe(aj_checked_op *checked, const double *point) {
     aj_text text = {0};
-    for (size_t i = 0; i < specimen->inputs; i++)
-        aj_text_printf(&text, "%s%s = %s", i ? ", " : "", aj_tape_input_name(specimen->tape, i),
+    for (size_t i = 0; i < checked->inputs; i++)
+        aj_text_printf(&text, "%s%s = %s", i ? ", " : "", aj_tape_input_name(checked->tape, i),
                        aj_shortest(point[i]).text);
-    specimen->arena.failed |= text.failed;
-    const char *kept = keep(specimen, text.data);
+    checked->arena.failed |= text.failed;
+    const char *kept = keep(checked, text.data);
     aj_text_free(&text);
     return kept;
 }
