@@ -154,6 +154,10 @@ const aj_greek_check *aj_check_greek(const aj_check *check, size_t index) {
     return index < check->greeks.count ? &check->greeks.items[index].summary : NULL;
 }
 
+const aj_result *aj_check_convergence(const aj_check *check, size_t index) {
+    return index < AJ_CONVERGENCE_RUNS ? check->convergence[index] : NULL;
+}
+
 const aj_bump *aj_check_bump(const aj_check *check, size_t greek, size_t index) {
     const aj_greek_check *summary = aj_check_greek(check, greek);
     return summary && index < summary->bump_count ? &check->greeks.items[greek].bumps[index] : NULL;

@@ -1,13 +1,21 @@
 /* A check as one HTML page. */
-#include "conformance/verdict.h"
+#include "base/memory.h"
 #include "frontends/report/page.h"
 
+#include <adjoin/check.h>
 #include <inttypes.h>
+#include <math.h>
 
 enum { MOST_BUMP_PLOTS = 18, MOST_CONVERGENCE_PLOTS = 6 };
 
+typedef AJ_VECTOR(aj_point) point_list;
+
+static const aj_run_info *run_of(const aj_check *check) {
+    return aj_result_about(aj_check_about(check)->result);
+}
+
 static const aj_kernel_info *kernel_of(const aj_check *check) {
-    return aj_kernel_about(aj_result_about(check->result)->kernel);
+    return aj_kernel_about(run_of(check)->kernel);
 }
 
 static void add_verdict(aj_text *page, aj_check_verdict verdict) {
@@ -16,17 +24,17 @@ static void add_verdict(aj_text *page, aj_check_verdict verdict) {
 }
 
 static void add_summary(aj_text *page, const aj_check *check) {
-    const aj_check_info *info = &check->info;
+    const aj_check_info *info = aj_check_about(check);
     size_t tally[AJ_CHECK_FAILED + 1] = {0};
-    for (size_t i = 1; i < check->backends.count; i++)
-        tally[check->backends.items[i].verdict]++;
+    for (size_t i = 1; i < aj_check_about(check)->backend_count; i++)
+        tally[aj_check_backend(check, i)->verdict]++;
     aj_page_element(page, info->passed ? "p class='verdict passed'" : "p class='verdict failed'",
                     "%s. Backends: %zu matched the oracle, %zu failed, %zu skipped. "
                     "Greeks: %zu checked, %zu failed, %zu left open.",
                     info->passed ? "Passed" : "Failed", tally[AJ_CHECK_PASSED],
                     tally[AJ_CHECK_FAILED], tally[AJ_CHECK_SKIPPED],
                     info->greek_count + info->zero_greeks, info->failed_greeks, info->open_greeks);
-    aj_page_warnings(page, aj_result_about(check->result)->kernel);
+    aj_page_warnings(page, run_of(check)->kernel);
 }
 
 static void add_backends(aj_text *page, const aj_check *check) {
@@ -34,12 +42,12 @@ static void add_backends(aj_text *page, const aj_check *check) {
     aj_page_element(page, "p class=note",
                     "Every output and Greek on the same draws. The worst figure is the one that "
                     "used most of its tolerance.%s",
-                    check->info.precision == AJ_FP32
+                    aj_check_about(check)->precision == AJ_FP32
                         ? " Backends that ran in fp32 are held to fp32 tolerances."
                         : "");
     aj_page_table(page, "backend,verdict,#paths,worst figure,#difference,#tolerance,notes");
-    for (size_t i = 0; i < check->backends.count; i++) {
-        const aj_backend_check *row = &check->backends.items[i];
+    for (size_t i = 0; i < aj_check_about(check)->backend_count; i++) {
+        const aj_backend_check *row = aj_check_backend(check, i);
         aj_page_row(page);
         aj_page_element(page, "td", "%s%s", row->name, row->precision == AJ_FP32 ? " (fp32)" : "");
         add_verdict(page, row->verdict);
@@ -52,16 +60,18 @@ static void add_backends(aj_text *page, const aj_check *check) {
     aj_page_table_end(page);
 }
 
-static void add_greek(aj_text *page, const aj_tape *tape, const aj_checked_greek *checked) {
-    const aj_greek_check *greek = &checked->summary;
+static void add_greek(aj_text *page, const aj_check *check, size_t index) {
+    const aj_tape *tape = kernel_of(check)->tape;
+    const aj_greek_check *greek = aj_check_greek(check, index);
+    const aj_bump *bump = aj_check_bump(check, index, greek->telling_bump);
     aj_page_row(page);
     aj_page_element(page, "td", "%s", aj_tape_output_name(tape, greek->output));
     aj_page_element(page, "td", "%s", aj_tape_input_name(tape, greek->input));
     add_verdict(page, greek->verdict);
     aj_page_estimate(page, greek->greek);
-    if (greek->bump_count) {
-        aj_page_number(page, checked->bumps[greek->telling_bump].size, 2);
-        aj_page_estimate(page, checked->bumps[greek->telling_bump].difference);
+    if (bump) {
+        aj_page_number(page, bump->size, 2);
+        aj_page_estimate(page, bump->difference);
     } else {
         aj_text_add(page, "<td colspan=3></td>");
     }
@@ -76,36 +86,39 @@ static void add_greeks(aj_text *page, const aj_check *check) {
                     "Central bumps of several sizes, on the same %" PRIu64 " paths as the Greeks, "
                     "run by %s in fp64. The difference is the bump's slope less the Greek, with "
                     "its paired error. An open verdict passes, but could hide a fault of 1%%.",
-                    aj_result_about(check->result)->paths, kernel_of(check)->backend);
+                    run_of(check)->paths, kernel_of(check)->backend);
     aj_page_table(page, "output,input,verdict,#Greek,#error,#bump,#difference,#error,"
                         "#paths to settle,notes");
-    for (size_t i = 0; i < check->greeks.count; i++)
-        add_greek(page, kernel_of(check)->tape, &check->greeks.items[i]);
+    for (size_t i = 0; i < aj_check_about(check)->greek_count; i++)
+        add_greek(page, check, i);
     aj_page_table_end(page);
-    if (check->info.zero_greeks)
+    if (aj_check_about(check)->zero_greeks)
         aj_page_element(page, "p class=note", "Greeks that are 0 both ways are left out (%zu).",
-                        check->info.zero_greeks);
+                        aj_check_about(check)->zero_greeks);
 }
 
-static void plot_bumps(aj_text *page, const aj_check *check, const aj_checked_greek *checked) {
-    const aj_greek_check *greek = &checked->summary;
+static void plot_bumps(aj_text *page, const aj_check *check, size_t index) {
+    const aj_greek_check *greek = aj_check_greek(check, index);
     const aj_tape *tape = kernel_of(check)->tape;
-    aj_point points[AJ_MOST_BUMPS];
+    double threshold = aj_check_about(check)->threshold;
+    point_list points = {0};
     for (size_t k = 0; k < greek->bump_count; k++) {
-        const aj_bump *bump = &checked->bumps[k];
-        points[k] = (aj_point){bump->size, fabs(bump->difference.value),
-                               bump->allowance + check->info.threshold * bump->difference.error};
+        const aj_bump *bump = aj_check_bump(check, index, k);
+        double limit = bump->allowance + threshold * bump->difference.error;
+        aj_point point = {bump->size, fabs(bump->difference.value), limit};
+        page->failed |= !aj_push(&points, point);
     }
-    aj_plot plot = {"bump size",
-                    "|slope - Greek|",
-                    points,
-                    greek->bump_count,
+    aj_plot plot = {.x_title = "bump size",
+                    .y_title = "|slope - Greek|",
+                    .points = points.items,
+                    .count = points.count,
                     .log_x = true,
                     .log_y = true,
                     .has_limit = true,
                     .is_alarming = greek->verdict == AJ_CHECK_FAILED};
     aj_page_plot(page, &plot, "d %s / d %s: %s", aj_tape_output_name(tape, greek->output),
                  aj_tape_input_name(tape, greek->input), aj_check_verdict_name(greek->verdict));
+    free(points.items);
 }
 
 static void add_bump_plots(aj_text *page, const aj_check *check) {
@@ -119,30 +132,29 @@ static void add_bump_plots(aj_text *page, const aj_check *check) {
     aj_page_gallery(page);
     size_t shown = 0;
     for (size_t v = 0; v < AJ_COUNT(order); v++)
-        for (size_t i = 0; i < check->greeks.count; i++) {
-            const aj_checked_greek *greek = &check->greeks.items[i];
-            if (greek->summary.verdict == order[v] && shown++ < MOST_BUMP_PLOTS)
-                plot_bumps(page, check, greek);
-        }
+        for (size_t i = 0; i < aj_check_about(check)->greek_count; i++)
+            if (aj_check_greek(check, i)->verdict == order[v] && shown++ < MOST_BUMP_PLOTS)
+                plot_bumps(page, check, i);
     aj_page_gallery_end(page);
 }
 
 static void plot_convergence(aj_text *page, const aj_check *check, size_t output, size_t input) {
     const aj_tape *tape = kernel_of(check)->tape;
-    aj_point points[AJ_CONVERGENCE_RUNS];
-    aj_plot plot = {"paths", "estimate", points, .log_x = true};
-    for (; plot.count < AJ_CONVERGENCE_RUNS && check->convergence[plot.count]; plot.count++) {
-        const aj_result *result = check->convergence[plot.count];
-        points[plot.count] =
-            aj_banded((double)aj_result_about(result)->paths,
-                      input == AJ_NOT_FOUND ? aj_result_value_at(result, output)
-                                            : aj_result_greek_at(result, output, input));
+    point_list points = {0};
+    const aj_result *result;
+    for (size_t i = 0; (result = aj_check_convergence(check, i)); i++) {
+        double paths = (double)aj_result_about(result)->paths;
+        aj_estimate figure = input == AJ_NOT_FOUND ? aj_result_value_at(result, output)
+                                                   : aj_result_greek_at(result, output, input);
+        page->failed |= !aj_push(&points, aj_banded(paths, figure));
     }
+    aj_plot plot = {"paths", "estimate", points.items, points.count, .log_x = true};
     if (input == AJ_NOT_FOUND)
         aj_page_plot(page, &plot, "%s", aj_tape_output_name(tape, output));
     else
         aj_page_plot(page, &plot, "d %s / d %s", aj_tape_output_name(tape, output),
                      aj_tape_input_name(tape, input));
+    free(points.items);
 }
 
 static void add_convergence(aj_text *page, const aj_check *check) {
@@ -152,14 +164,16 @@ static void add_convergence(aj_text *page, const aj_check *check) {
     aj_page_gallery(page);
     for (size_t output = 0; output < values; output++)
         plot_convergence(page, check, output, AJ_NOT_FOUND);
-    for (size_t i = 0; i < check->greeks.count && values + i < MOST_CONVERGENCE_PLOTS; i++)
-        plot_convergence(page, check, check->greeks.items[i].summary.output,
-                         check->greeks.items[i].summary.input);
+    size_t greeks = aj_smaller(aj_check_about(check)->greek_count, MOST_CONVERGENCE_PLOTS - values);
+    for (size_t i = 0; i < greeks; i++) {
+        const aj_greek_check *greek = aj_check_greek(check, i);
+        plot_convergence(page, check, greek->output, greek->input);
+    }
     aj_page_gallery_end(page);
 }
 
 static void add_cost(aj_text *page, const aj_check *check) {
-    const aj_check_info *info = &check->info;
+    const aj_check_info *info = aj_check_about(check);
     aj_page_element(page, "h2", "Cost of all Greeks");
     aj_page_element(page, "p",
                     "On %" PRIu64 " paths: %.3g s by adjoint, and %.3g s by bumping, which is "
@@ -172,11 +186,11 @@ static void add_cost(aj_text *page, const aj_check *check) {
 
 static void add_record(aj_text *page, const aj_check *check) {
     static const char *const modes[] = {"auto", "reverse", "tangent"};
-    aj_page_record(page, aj_result_about(check->result));
-    aj_page_fact(page, "options", "mode %s, hoisting %s", modes[check->info.mode],
-                 check->info.hoisted ? "on" : "off");
-    for (size_t i = 0; i < check->backends.count; i++) {
-        const aj_backend_check *row = &check->backends.items[i];
+    aj_page_record(page, run_of(check));
+    aj_page_fact(page, "options", "mode %s, hoisting %s", modes[aj_check_about(check)->mode],
+                 aj_check_about(check)->hoisted ? "on" : "off");
+    for (size_t i = 0; i < aj_check_about(check)->backend_count; i++) {
+        const aj_backend_check *row = aj_check_backend(check, i);
         if (row->paths)
             aj_page_fact(page, row->name, "%s%s%s", row->device, *row->compiler ? "; " : "",
                          row->compiler);
@@ -190,9 +204,9 @@ char *aj_check_html(const aj_check *check, const char *title, aj_error *error) {
     add_summary(&page, check);
     add_backends(&page, check);
     add_greeks(&page, check);
-    if (check->greeks.count)
+    if (aj_check_about(check)->greek_count)
         add_bump_plots(&page, check);
-    if (check->convergence[1])
+    if (aj_check_convergence(check, 1))
         add_convergence(&page, check);
     add_cost(&page, check);
     add_record(&page, check);

@@ -1,6 +1,8 @@
 /* A ladder or a set of scenarios as one HTML page. */
+#include "base/memory.h"
 #include "frontends/report/page.h"
-#include "risk/risk.h"
+
+#include <adjoin/risk.h>
 
 enum { MOST_OUTPUTS = 12, MOST_GREEKS = 6, MOST_INPUTS = 8 };
 
@@ -18,6 +20,23 @@ typedef struct selection {
     size_t count;
 } selection;
 
+static const aj_run_info *base_run(const aj_risk *risk) {
+    return aj_result_about(aj_risk_result(risk, AJ_BASE));
+}
+
+static const aj_kernel_info *kernel_of(const aj_risk *risk) {
+    return aj_kernel_about(base_run(risk)->kernel);
+}
+
+static const aj_tape *tape_of(const aj_risk *risk) { return kernel_of(risk)->tape; }
+
+static bool has_greek(const aj_kernel_info *kernel, size_t input) {
+    for (size_t g = 0; g < kernel->greek_count; g++)
+        if (kernel->greeks[g] == input)
+            return true;
+    return false;
+}
+
 static aj_estimate read_series(const aj_risk *risk, const series *s, size_t scenario) {
     const aj_result *result = aj_risk_result(risk, scenario);
     switch (s->kind) {
@@ -30,31 +49,34 @@ static aj_estimate read_series(const aj_risk *risk, const series *s, size_t scen
 
 static void select_series(const aj_risk *risk, selection *list, series s) {
     static const char *const prefixes[] = {"value", "change", "d/d ", "gamma by "};
-    const char *input = aj_tape_input_name(risk->kernel->tape, s.input);
+    const char *input = aj_tape_input_name(tape_of(risk), s.input);
     aj_format(s.name, sizeof s.name, "%s%s", prefixes[s.kind], input ? input : "");
     list->items[list->count++] = s;
 }
 
-/* The value, its change, the first Greeks with those of the moved inputs first, and own gammas. */
+/* The value, its change, the first few Greeks, and each gamma by one input twice. The Greek by the
+ * first moved input leads. */
 static selection select_figures(const aj_risk *risk, size_t output) {
-    const aj_kernel *kernel = risk->kernel;
+    const aj_risk_info *info = aj_risk_about(risk);
+    const aj_kernel_info *kernel = kernel_of(risk);
     selection list = {0};
     select_series(risk, &list, (series){VALUE, output, .input = AJ_NOT_FOUND});
     select_series(risk, &list, (series){CHANGE, output, .input = AJ_NOT_FOUND});
-    size_t lead = risk->info.moved_count ? risk->info.moved[0] : AJ_NOT_FOUND;
-    if (lead != AJ_NOT_FOUND && kernel->wanted[lead])
+    size_t lead = info->moved_count ? info->moved[0] : AJ_NOT_FOUND;
+    if (has_greek(kernel, lead))
         select_series(risk, &list, (series){GREEK, output, .input = lead});
-    for (size_t g = 0; g < risk->greeks && list.count < 2 + MOST_GREEKS; g++)
-        if (kernel->info.greeks[g] != lead)
-            select_series(risk, &list, (series){GREEK, output, .input = kernel->info.greeks[g]});
-    for (size_t g = 0; g < risk->info.gamma_count && g < MOST_GREEKS; g++)
-        if (kernel->wanted[risk->info.gammas[g]])
-            select_series(risk, &list, (series){GAMMA, output, .input = risk->info.gammas[g]});
+    for (size_t g = 0; g < kernel->greek_count && list.count < 2 + MOST_GREEKS; g++)
+        if (kernel->greeks[g] != lead)
+            select_series(risk, &list, (series){GREEK, output, .input = kernel->greeks[g]});
+    for (size_t g = 0; g < info->gamma_count && g < MOST_GREEKS; g++)
+        if (has_greek(kernel, info->gammas[g]))
+            select_series(risk, &list, (series){GAMMA, output, .input = info->gammas[g]});
     return list;
 }
 
 static double moved_value(const aj_risk *risk, size_t scenario, size_t moved) {
-    return aj_result_about(aj_risk_result(risk, scenario))->inputs[risk->info.moved[moved]];
+    size_t input = aj_risk_about(risk)->moved[moved];
+    return aj_result_about(aj_risk_result(risk, scenario))->inputs[input];
 }
 
 static int by_x(const void *left, const void *right) {
@@ -64,54 +86,60 @@ static int by_x(const void *left, const void *right) {
 
 /* Against the input where only one moves, and otherwise in the order given. */
 static void plot_series(aj_text *page, const aj_risk *risk, const series *s, aj_point *points) {
-    bool is_ladder = risk->info.moved_count == 1;
-    size_t count = risk->info.scenario_count;
-    for (size_t k = 0; k < count; k++)
-        points[k] =
-            aj_banded(is_ladder ? moved_value(risk, k, 0) : (double)k, read_series(risk, s, k));
+    bool is_ladder = aj_risk_about(risk)->moved_count == 1;
+    size_t count = aj_risk_about(risk)->scenario_count;
+    for (size_t k = 0; k < count; k++) {
+        double x = is_ladder ? moved_value(risk, k, 0) : (double)k;
+        points[k] = aj_banded(x, read_series(risk, s, k));
+    }
     qsort(points, count, sizeof *points, by_x);
     const char *x_title =
-        is_ladder ? aj_tape_input_name(risk->kernel->tape, risk->info.moved[0]) : "scenario";
+        is_ladder ? aj_tape_input_name(tape_of(risk), aj_risk_about(risk)->moved[0]) : "scenario";
     aj_page_plot(page, &(aj_plot){x_title, "", points, .count = count}, "%s", s->name);
 }
 
+static void add_row(aj_text *page, const aj_risk *risk, const selection *list, size_t scenario,
+                    size_t moved) {
+    const char *label = scenario == AJ_BASE ? "base" : aj_risk_label(risk, scenario);
+    aj_page_row(page);
+    if (label)
+        aj_page_element(page, "td", "%s", label);
+    else
+        aj_page_element(page, "td", "%zu", scenario);
+    for (size_t m = 0; m < moved; m++)
+        aj_page_number(page, moved_value(risk, scenario, m), 15);
+    for (size_t i = 0; i < list->count; i++)
+        aj_page_estimate(page, read_series(risk, &list->items[i], scenario));
+}
+
 static void add_table(aj_text *page, const aj_risk *risk, const selection *list) {
-    size_t moved = aj_smaller(risk->info.moved_count, MOST_INPUTS);
+    size_t moved = aj_smaller(aj_risk_about(risk)->moved_count, MOST_INPUTS);
     aj_page_table(page, "scenario");
     for (size_t m = 0; m < moved; m++)
         aj_page_element(page, "th class=n", "%s",
-                        aj_tape_input_name(risk->kernel->tape, risk->info.moved[m]));
+                        aj_tape_input_name(tape_of(risk), aj_risk_about(risk)->moved[m]));
     for (size_t i = 0; i < list->count; i++) {
         aj_page_element(page, "th class=n", "%s", list->items[i].name);
         aj_page_element(page, "th class=n", "±");
     }
-    for (size_t point = 0; point < risk->points; point++) {
-        size_t scenario = point ? point - 1 : AJ_BASE;
-        aj_page_row(page);
-        if (!point || risk->labels[point])
-            aj_page_element(page, "td", "%s", point ? risk->labels[point] : "base");
-        else
-            aj_page_element(page, "td", "%zu", scenario);
-        for (size_t m = 0; m < moved; m++)
-            aj_page_number(page, moved_value(risk, scenario, m), 15);
-        for (size_t i = 0; i < list->count; i++)
-            aj_page_estimate(page, read_series(risk, &list->items[i], scenario));
-    }
+    add_row(page, risk, list, AJ_BASE, moved);
+    for (size_t scenario = 0; scenario < aj_risk_about(risk)->scenario_count; scenario++)
+        add_row(page, risk, list, scenario, moved);
     aj_page_table_end(page);
 }
 
 static void add_output(aj_text *page, const aj_risk *risk, size_t output, aj_point *points) {
     selection list = select_figures(risk, output);
-    aj_page_element(page, "h2", "%s", aj_tape_output_name(risk->kernel->tape, output));
+    aj_page_element(page, "h2", "%s", aj_tape_output_name(tape_of(risk), output));
     aj_page_gallery(page);
-    for (size_t i = 0; risk->info.scenario_count && i < list.count; i++)
+    for (size_t i = 0; aj_risk_about(risk)->scenario_count && i < list.count; i++)
         plot_series(page, risk, &list.items[i], points);
     aj_page_gallery_end(page);
     add_table(page, risk, &list);
 }
 
 char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
-    aj_point *points = calloc(risk->points, sizeof *points);
+    aj_point *points = calloc(aj_risk_about(risk)->scenario_count + 1, sizeof *points);
     aj_text page = {.failed = !points};
     aj_page_open(&page, "Risk", title);
     aj_page_element(
@@ -120,10 +148,11 @@ char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
         "Bands are 95%% intervals, and ± is one standard error. The page shows up to "
         "%d outputs, %d Greeks of each and %d moved inputs; JSON and CSV hold them all.",
         MOST_OUTPUTS, MOST_GREEKS, MOST_INPUTS);
-    aj_page_warnings(&page, risk->kernel);
-    for (size_t output = 0; points && output < risk->outputs && output < MOST_OUTPUTS; output++)
+    aj_page_warnings(&page, base_run(risk)->kernel);
+    size_t outputs = aj_smaller(aj_tape_outputs(tape_of(risk)), MOST_OUTPUTS);
+    for (size_t output = 0; points && output < outputs; output++)
         add_output(&page, risk, output, points);
-    aj_page_record(&page, aj_result_about(risk->results[0]));
+    aj_page_record(&page, base_run(risk));
     aj_page_table_end(&page);
     free(points);
     return aj_page_close(&page, error);

@@ -97,6 +97,8 @@ AJ_API const aj_check_info *aj_check_about(const aj_check *check);
 AJ_API const aj_backend_check *aj_check_backend(const aj_check *check, size_t index);
 AJ_API const aj_greek_check *aj_check_greek(const aj_check *check, size_t index);
 AJ_API const aj_bump *aj_check_bump(const aj_check *check, size_t greek, size_t index);
+/* Runs at doubling path counts, up to `timed_paths`, which show how the figures converge. */
+AJ_API const aj_result *aj_check_convergence(const aj_check *check, size_t index);
 
 /* One self-contained page with the tables, the plots and the record of the run. */
 AJ_API char *aj_check_html(const aj_check *check, const char *title, aj_error *error);
