@@ -15,6 +15,8 @@ int cli_backends(const cli_options *options);
 int cli_emit(const cli_options *options);
 int cli_record(const cli_options *options);
 
+/* A market with the flags' options and no values. Its refusals name the flags. */
+aj_market *cli_empty_market(const cli_options *options, aj_error *error);
 /* The values of --market and --set, and the tape of the options' file with them applied. */
 aj_market *cli_market(const cli_options *options, aj_error *error);
 aj_tape *cli_load(const cli_options *options, aj_error *error);

@@ -1,7 +1,13 @@
 /* From the file and the flags that give values, to a tape. */
 #include "frontends/cli/commands.h"
 
-aj_market *cli_market(const cli_options *options, aj_error *error) {
+static bool name_flags(aj_market *market, aj_error *error) {
+    return aj_market_name_option(market, AJ_MARKET_VALUES, "--set or --market", error) &&
+           aj_market_name_option(market, AJ_MARKET_ALLOW_DEFAULTS, "--allow-defaults", error) &&
+           aj_market_name_option(market, AJ_MARKET_IGNORE_UNKNOWN, "--ignore-unknown", error);
+}
+
+aj_market *cli_empty_market(const cli_options *options, aj_error *error) {
     aj_market *market = aj_market_new();
     if (!market) {
         aj_fail_memory(error);
@@ -9,7 +15,15 @@ aj_market *cli_market(const cli_options *options, aj_error *error) {
     }
     aj_market_allow_defaults(market, options->allow_defaults);
     aj_market_ignore_unknown(market, options->ignore_unknown);
-    bool ok = true;
+    if (name_flags(market, error))
+        return market;
+    aj_market_free(market);
+    return NULL;
+}
+
+aj_market *cli_market(const cli_options *options, aj_error *error) {
+    aj_market *market = cli_empty_market(options, error);
+    bool ok = market;
     for (size_t i = 0; ok && i < options->settings.count; i++)
         ok = aj_market_set(market, options->settings.items[i], error);
     for (size_t i = 0; ok && i < options->markets.count; i++)

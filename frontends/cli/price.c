@@ -10,7 +10,9 @@ typedef struct request {
 
 static bool read_scenarios(request *r, const cli_options *options, const aj_tape *tape,
                            aj_error *error) {
-    r->rows = aj_bindings_read(options->scenarios, tape, options->ignore_unknown, error);
+    aj_market *market = cli_empty_market(options, error);
+    r->rows = market ? aj_market_read_scenarios(market, options->scenarios, tape, error) : NULL;
+    aj_market_free(market);
     if (!r->rows)
         return false;
     r->risk.scenario_count = aj_bindings_rows(r->rows);

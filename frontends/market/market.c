@@ -10,7 +10,41 @@
 
 typedef AJ_VECTOR(double) numbers;
 
-aj_market *aj_market_new(void) { return calloc(1, sizeof(aj_market)); }
+static const struct {
+    const char *c_name;
+    const char *before, *after; /* the name, in advice */
+} options[AJ_MARKET_OPTIONS] = {
+    [AJ_MARKET_VALUES] = {"aj_market_set or aj_market_read", "supply it with ", ""},
+    [AJ_MARKET_ALLOW_DEFAULTS] = {"aj_market_allow_defaults", "", " keeps the payoff's value"},
+    [AJ_MARKET_IGNORE_UNKNOWN] = {"aj_market_ignore_unknown", "", " skips such names"},
+};
+
+static const char *option_name(const aj_market *market, aj_market_option option) {
+    return market ? market->option_names[option] : options[option].c_name;
+}
+
+aj_advice aj_market_advise(const aj_market *market, aj_market_option option) {
+    const char *name = option_name(market, option);
+    aj_advice advice = {""};
+    if (name)
+        aj_format(advice.text, sizeof advice.text, "; %s%s%s", options[option].before, name,
+                  options[option].after);
+    return advice;
+}
+
+aj_market aj_market_empty_like(const aj_market *other) {
+    aj_market empty = {0};
+    for (int option = 0; option < AJ_MARKET_OPTIONS; option++)
+        empty.option_names[option] = option_name(other, option);
+    return empty;
+}
+
+aj_market *aj_market_new(void) {
+    aj_market *market = malloc(sizeof *market);
+    if (market)
+        *market = aj_market_empty_like(NULL);
+    return market;
+}
 
 void aj_market_free(aj_market *market) {
     if (!market)
@@ -86,6 +120,19 @@ bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error) {
 static bool exists(const aj_market *market, aj_error *error) {
     return market ||
            aj_fail(error, AJ_NO_MEMORY, "there is no market; making it ran out of memory");
+}
+
+bool aj_market_name_option(aj_market *market, aj_market_option option, const char *name,
+                           aj_error *error) {
+    if (!exists(market, error))
+        return false;
+    if ((size_t)option >= AJ_MARKET_OPTIONS)
+        return aj_fail(error, AJ_INVALID, "a market has no option numbered %d", (int)option);
+    const char *copy = aj_arena_string(&market->arena, name);
+    if (name && !copy)
+        return aj_fail_memory(error);
+    market->option_names[option] = copy;
+    return true;
 }
 
 static bool set(aj_market *market, aj_entry entry, aj_error *error) {

@@ -24,12 +24,25 @@ typedef struct aj_entry {
     bool may_be_title; /* it stands above the table */
 } aj_entry;
 
+enum { AJ_MARKET_OPTIONS = AJ_MARKET_IGNORE_UNKNOWN + 1 };
+
 struct aj_market {
     AJ_VECTOR(aj_entry) entries;
     const char *file; /* the last one read, or NULL */
     bool allow_defaults, ignore_unknown;
+    const char *option_names[AJ_MARKET_OPTIONS]; /* see aj_market_name_option */
     aj_arena arena;
 };
+
+/* A market with no values, which borrows the other's names for its options and needs no freeing. */
+aj_market aj_market_empty_like(const aj_market *other);
+
+/* The end of a message that recommends an option, or "" if the caller's users have no such option.
+ * Here and above, a NULL market has the names of the C functions. */
+typedef struct aj_advice {
+    char text[160];
+} aj_advice;
+aj_advice aj_market_advise(const aj_market *market, aj_market_option option);
 
 /* Adds an entry, whose `name` may still end in an index. It copies the name, values and fault. */
 bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error);

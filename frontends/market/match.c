@@ -57,7 +57,8 @@ static const char *nearest_to(const aj_finder *finder, const char *name) {
     return nearest.best;
 }
 
-bool aj_finder_refuse(const aj_finder *finder, const aj_entry *entry, aj_error *error) {
+bool aj_finder_refuse(const aj_finder *finder, const aj_market *market, const aj_entry *entry,
+                      aj_error *error) {
     aj_label label = aj_label_of(entry->name, entry->index);
     const char *nearest = nearest_to(finder, entry->name);
     nearest = nearest ? nearest : nearest_to(finder, label.text);
@@ -65,9 +66,10 @@ bool aj_finder_refuse(const aj_finder *finder, const aj_entry *entry, aj_error *
         return aj_fail_at(error, entry->file, entry->line,
                           "unknown name '%s': the payoff has no such input; did you mean '%s'?",
                           label.text, nearest);
+    aj_advice to_skip = aj_market_advise(market, AJ_MARKET_IGNORE_UNKNOWN);
     return aj_fail_at(error, entry->file, entry->line,
                       "unknown name '%s': the payoff has no such input%s", label.text,
-                      entry->file ? "; --ignore-unknown skips such names" : " or const");
+                      entry->file ? to_skip.text : " or const");
 }
 
 void aj_finder_free(aj_finder *finder) {
@@ -120,7 +122,7 @@ static bool knows_all(const aj_match *match, aj_finder *finder, aj_error *error)
         const aj_entry *entry = &match->market->entries.items[i];
         if (!match->links[i].is_known && !may_ignore(match, entry) &&
             (++titles > MOST_TITLES || !is_title(match, finder, entry)))
-            return aj_finder_refuse(finder, entry, error);
+            return aj_finder_refuse(finder, match->market, entry, error);
     }
     return !finder->key.failed || aj_fail_memory(error);
 }
@@ -272,21 +274,23 @@ bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_erro
     const char *what = setting->is_const ? "const" : "input";
     const char *file = match->market ? match->market->file : NULL;
     if (!setting->has_shape)
-        return aj_fail(error, AJ_INVALID,
-                       "the %s '%s' has no default and is missing%s%s; supply it with --set or "
-                       "--market",
-                       what, setting->name, file ? " from " : "", file ? file : "");
-    bool needs_all = file && !setting->is_const && !match->market->allow_defaults;
+        return aj_fail(error, AJ_INVALID, "the %s '%s' has no default and is missing%s%s%s", what,
+                       setting->name, file ? " from " : "", file ? file : "",
+                       aj_market_advise(match->market, AJ_MARKET_VALUES).text);
+    bool may_keep_defaults = !file || setting->is_const || match->market->allow_defaults;
     for (size_t i = 0; i < setting->elements.count; i++) {
         aj_element element = setting->elements.items[i];
-        if (!isnan(element.value) && (element.from || !needs_all))
+        bool has_value = !isnan(element.value);
+        if (has_value && (element.from || may_keep_defaults))
             continue;
+        aj_advice advice = {""};
+        if (has_value)
+            advice = aj_market_advise(match->market, AJ_MARKET_ALLOW_DEFAULTS);
+        else if (setting->is_array && i == 0)
+            advice = (aj_advice){"; elements count from 0"};
         return aj_fail(error, AJ_INVALID, "the %s '%s' is missing%s%s%s", what,
                        aj_label_of(setting->name, setting->is_array ? i : AJ_WHOLE).text,
-                       file ? " from " : "", file ? file : "",
-                       !isnan(element.value)         ? "; --allow-defaults keeps the payoff's value"
-                       : setting->is_array && i == 0 ? "; elements count from 0"
-                                                     : "");
+                       file ? " from " : "", file ? file : "", advice.text);
     }
     return true;
 }

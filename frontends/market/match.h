@@ -14,8 +14,10 @@ typedef struct aj_finder {
 
 bool aj_finder_start(aj_finder *finder, const aj_names *names, aj_error *error);
 size_t aj_finder_find(aj_finder *finder, const char *name, size_t index);
-/* Says that the payoff lacks the name, and offers the nearest. */
-bool aj_finder_refuse(const aj_finder *finder, const aj_entry *entry, aj_error *error);
+/* Says that the payoff lacks the name, and offers the nearest, or else the market's way to skip it.
+ */
+bool aj_finder_refuse(const aj_finder *finder, const aj_market *market, const aj_entry *entry,
+                      aj_error *error);
 void aj_finder_free(aj_finder *finder);
 
 typedef struct aj_element {

@@ -14,7 +14,7 @@ static const char *const total_words[] = {"total",    "totals", "grand total",
 typedef struct importer {
     const char *file;
     const aj_tape *tape;
-    bool ignore_unknown;
+    const aj_market *options; /* its values are not used */
     aj_sheet sheet;
     aj_names inputs;
     aj_finder finder;
@@ -93,8 +93,9 @@ static bool skip_column(importer *in, size_t column) {
     bool has_label = in->label != AJ_NOT_FOUND && *cell_at(in, in->header, in->label);
     if ((is_label && !has_label) || (!*cell && column == 0))
         in->label = column;
-    return is_label || !*cell || aj_is_notes_heading(cell) || in->ignore_unknown ||
-           aj_finder_refuse(&in->finder, &entry, in->error);
+    bool holds_no_values = is_label || !*cell || aj_is_notes_heading(cell);
+    return holds_no_values || in->options->ignore_unknown ||
+           aj_finder_refuse(&in->finder, in->options, &entry, in->error);
 }
 
 static bool read_columns(importer *in, bool *is_taken) {
@@ -220,9 +221,9 @@ static bool read_table(importer *in, const char *text) {
     return in->finder.key.failed ? aj_fail_memory(in->error) : ok;
 }
 
-aj_bindings *aj_bindings_read_text(const char *name, const char *text, size_t length,
-                                   const aj_tape *tape, bool ignore_unknown, aj_error *error) {
-    importer in = {name, tape, ignore_unknown, .label = AJ_NOT_FOUND, .error = error};
+static aj_bindings *read_text(const aj_market *options, const char *name, const char *text,
+                              size_t length, const aj_tape *tape, aj_error *error) {
+    importer in = {name, tape, options, .label = AJ_NOT_FOUND, .error = error};
     aj_text plain = {0};
     bool ok = aj_tape_ok(tape, error) && aj_market_decode(&plain, name, text, length, error) &&
               read_table(&in, plain.data);
@@ -236,12 +237,31 @@ aj_bindings *aj_bindings_read_text(const char *name, const char *text, size_t le
     return NULL;
 }
 
-aj_bindings *aj_bindings_read(const char *path, const aj_tape *tape, bool ignore_unknown,
-                              aj_error *error) {
+/* For the calls that take the option as an argument. */
+static aj_market options_from(bool ignore_unknown) {
+    return (aj_market){.ignore_unknown = ignore_unknown,
+                       .option_names[AJ_MARKET_IGNORE_UNKNOWN] = "the argument ignore_unknown"};
+}
+
+aj_bindings *aj_market_read_scenarios(const aj_market *market, const char *path,
+                                      const aj_tape *tape, aj_error *error) {
+    aj_market empty = aj_market_empty_like(NULL);
     aj_text bytes = {0};
     aj_bindings *table = NULL;
     if (aj_file_read(path ? path : "", AJ_MAX_MARKET_BYTES, &bytes, error))
-        table = aj_bindings_read_text(path, bytes.data, bytes.length, tape, ignore_unknown, error);
+        table = read_text(market ? market : &empty, path, bytes.data, bytes.length, tape, error);
     aj_text_free(&bytes);
     return table;
+}
+
+aj_bindings *aj_bindings_read(const char *path, const aj_tape *tape, bool ignore_unknown,
+                              aj_error *error) {
+    aj_market options = options_from(ignore_unknown);
+    return aj_market_read_scenarios(&options, path, tape, error);
+}
+
+aj_bindings *aj_bindings_read_text(const char *name, const char *text, size_t length,
+                                   const aj_tape *tape, bool ignore_unknown, aj_error *error) {
+    aj_market options = options_from(ignore_unknown);
+    return read_text(&options, name, text, length, tape, error);
 }

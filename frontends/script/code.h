@@ -133,7 +133,8 @@ struct aj_script {
 
     /* Used only while loading. */
     aj_tape *tape;
-    size_t depth; /* of `use` */
+    const aj_market *market; /* the main file's, or NULL */
+    size_t depth;            /* of `use` */
     size_t warnings;
     uint64_t steps;
     aj_error error;

@@ -1,6 +1,7 @@
 /* The public calls, and loading a script's files. */
 #include "base/file.h"
 #include "base/unicode.h"
+#include "frontends/market/market.h"
 #include "frontends/script/code.h"
 
 #include <limits.h>
@@ -103,8 +104,10 @@ static const unit *load_library(aj_script *script, const char *path, aj_error *c
     file = can_use(script, path, cause) ? read_unit(script, path, cause) : NULL;
     if (!file)
         return NULL;
+    aj_market no_values = aj_market_empty_like(script->market); /* they are for the main file */
     script->depth++;
-    file->is_loaded = aj_script_parse(script, file) && aj_script_run(script, file, NULL, false);
+    file->is_loaded =
+        aj_script_parse(script, file) && aj_script_run(script, file, &no_values, false);
     script->depth--;
     return file->is_loaded ? file : NULL;
 }
@@ -130,6 +133,7 @@ typedef struct origin {
 static bool run_main(aj_script *script, origin from, const aj_market *market, bool consts_only) {
     if (!from.path)
         return aj_fail(&script->error, AJ_INVALID, "a script needs a path or a name");
+    script->market = market;
     script->tape = aj_tape_new(script->given);
     if (!script->tape)
         return aj_fail_memory(&script->error);

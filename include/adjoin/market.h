@@ -34,6 +34,18 @@ AJ_API void aj_market_allow_defaults(aj_market *market, bool allow);
 /* A name in a file that the payoff lacks is refused, unless ignored. One that was set always is. */
 AJ_API void aj_market_ignore_unknown(aj_market *market, bool ignore);
 
+/* The ways to mend a refusal, which its message may recommend. */
+typedef enum aj_market_option {
+    AJ_MARKET_VALUES, /* setting a value, or reading a file */
+    AJ_MARKET_ALLOW_DEFAULTS,
+    AJ_MARKET_IGNORE_UNKNOWN
+} aj_market_option;
+
+/* Messages name an option by the functions above, until a front end says what its own users type,
+ * such as a flag. The name is copied. With NULL, messages do not recommend the option. */
+AJ_API bool aj_market_name_option(aj_market *market, aj_market_option option, const char *name,
+                                  aj_error *error);
+
 /* Rows of input values, each ready for aj_run_options. Every row binds the same inputs, in the same
  * order, under the tape's spelling. It does not refer to the tape or the market. */
 typedef struct aj_bindings aj_bindings;
@@ -50,6 +62,10 @@ AJ_API aj_bindings *aj_bindings_read(const char *path, const aj_tape *tape, bool
 AJ_API aj_bindings *aj_bindings_read_text(const char *name, const char *text, size_t length,
                                           const aj_tape *tape, bool ignore_unknown,
                                           aj_error *error);
+/* aj_bindings_read under a market's options, and with its names for them. Its values are not used.
+ */
+AJ_API aj_bindings *aj_market_read_scenarios(const aj_market *market, const char *path,
+                                             const aj_tape *tape, aj_error *error);
 AJ_API void aj_bindings_free(aj_bindings *bindings);
 
 AJ_API size_t aj_bindings_rows(const aj_bindings *bindings);

@@ -43,6 +43,7 @@ class Usage(ProgramTest):
             ("price absent.adj", "absent.adj"),
             ("price call.adj --set vol=1 spot=2", "one file", "--set"),
             ("price call.adj --pahts 5", "did you mean --paths"),
+            ("price call.adj --path 5", "did you mean --paths"),
             ("price call.adj --paths", "needs a value"),
             ("price call.adj --paths --seed 1", "--paths needs a value"),
             ("price call.adj --no-hoist=yes", "takes no value"),
@@ -58,6 +59,17 @@ class Usage(ProgramTest):
             self.assert_refused(words, *parts)
         for count in ["0", "-5", "1.5", "1.000", "1,000", "1e-3", "0x10", "nan", "1e16", "5k"]:
             self.assert_refused(f"price call.adj --paths {count}", "--paths", count)
+
+    def test_refusals_recommend_flags(self):
+        self.write("bare.adj", "input x\noutput y = x\n")
+        self.assert_refused("price bare.adj", "; supply it with --set or --market\n")
+        self.write("m.csv", "spot,1\n")
+        self.assert_refused("price call.adj --market m.csv", "; --allow-defaults keeps")
+        self.write("m.csv", "spot,1\nvol,1\neurusd,1\n")
+        self.assert_refused("price call.adj --market m.csv", "; --ignore-unknown skips")
+        self.write("s.csv", "spot,eurusd\n1,1\n")
+        self.assert_refused("price call.adj --scenarios s.csv", "; --ignore-unknown skips")
+        self.run_program(f"{PRICE} --scenarios s.csv --ignore-unknown")
 
     def test_flags_reach_the_run(self):
         self.write("-odd.adj", "const n = [1, 2]\ninput x = 1\noutput y = x * n[1] * uniform()\n")

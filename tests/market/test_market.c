@@ -91,7 +91,7 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"spot,1O1\n" VOLS, "m:1:", "'1O1', which is not a number"},
         {"spot,#N/A\n" VOLS, "m:1:", "not a number"},
         {"sopt,tbd\n" VOLS, "m:1:", "did you mean 'spot'"},
-        {VOLS "spot,1\neurusd,1.1", "m:4:", "--ignore-unknown"},
+        {VOLS "spot,1\neurusd,1.1", "m:4:", "; aj_market_ignore_unknown skips such names"},
         {VOLS "spot,1\nvol[2],1", "m:4:", "out of range"},
         {VOLS "spot,101,5", "m:3:", "one number"},
         {VOLS "spot,5,%", "m:3:", "not a number"},
@@ -148,6 +148,23 @@ TEST(policies_allow_defaults_and_unknown_names) {
     market = market_of("spot,1", "sopt=1");
     aj_market_ignore_unknown(market, true);
     assert_script_refused(payoff, market, "'sopt'", "'spot'");
+    aj_market_free(market);
+}
+
+TEST(advice_names_options_as_the_caller_does) {
+    const char *bare = "input spot\noutput y = spot";
+    assert_script_refused(bare, NULL, "no default", "; supply it with aj_market_set");
+
+    aj_market *market = market_of("spot,1", NULL);
+    assert_script_refused(payoff, market, "'vol[0]'", "; aj_market_allow_defaults keeps");
+    assert_true(aj_market_name_option(market, AJ_MARKET_ALLOW_DEFAULTS, "the box", NULL));
+    assert_script_refused(payoff, market, "'vol[0]'", "; the box keeps the payoff's value");
+
+    aj_error error;
+    assert_true(aj_market_name_option(market, AJ_MARKET_ALLOW_DEFAULTS, NULL, NULL));
+    assert_null(try_script(payoff, market, &error));
+    assert_mentions(error.message, "is missing from m\n");
+    assert_false(aj_market_name_option(market, (aj_market_option)-1, "x", NULL));
     aj_market_free(market);
 }
 
@@ -239,6 +256,7 @@ int main(void) {
         cmocka_unit_test(every_form_of_a_file_gives_the_same_values),
         cmocka_unit_test(a_bad_file_is_refused_with_line_and_cause),
         cmocka_unit_test(policies_allow_defaults_and_unknown_names),
+        cmocka_unit_test(advice_names_options_as_the_caller_does),
         cmocka_unit_test(what_is_set_wins),
         cmocka_unit_test(bad_assignments_are_refused),
         cmocka_unit_test(a_market_gives_consts_and_bare_inputs_their_length),

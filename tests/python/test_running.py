@@ -53,6 +53,25 @@ def test_every_form_of_scenarios_matches_plain_runs(kernel, tmp_path):
     assert result.scenarios[1].change.value == pytest.approx(expected[1] - result.value)
 
 
+def test_refusals_recommend_only_the_keywords_of_their_call(kernel, tmp_path):
+    source = "input x\ninput y = 1\noutput z = x + y"
+    trade, file = tmp_path / "trade.adj", tmp_path / "m.csv"
+    trade.write_text(source)
+    with pytest.raises(aj.InvalidError, match="supply it with values= or market=\n"):
+        aj.load(trade)
+    with pytest.raises(aj.InvalidError, match="supply it with values=\n"):
+        aj.script(source)
+    file.write_text("x,1\n")
+    with pytest.raises(aj.InvalidError, match="; allow_defaults=True keeps"):
+        aj.load(trade, market=file)
+    file.write_text("x,1\ny,1\neurusd,1\n")
+    with pytest.raises(aj.InvalidError, match="; ignore_unknown=True skips"):
+        aj.load(trade, market=file)
+    file.write_text("spot,eurusd\n90,1\n")
+    with pytest.raises(aj.InvalidError, match=r"no such input$"):
+        kernel.run(10, scenarios=file)
+
+
 def test_a_frame_of_scenarios_has_their_inputs_and_changes():
     square = aj.record(lambda x: x * x, {"x": 3}).compile()
     table = pd.DataFrame({"scenario": ["up", "down"], "x": [4, 1]})

@@ -17,6 +17,7 @@ from ._library import (
     call,
     call_for_bytes,
     each,
+    empty_market,
     encode,
     ffi,
     lib,
@@ -140,8 +141,8 @@ class Kernel:
 
     def _scenarios(self, arena: Arena, scenarios: Any) -> list[Pointer]:
         if isinstance(scenarios, str | os.PathLike):
-            where = encode(scenarios)
-            file = call(lib.aj_bindings_read, where, self.tape._c, False, free=lib.aj_bindings_free)
+            source = (empty_market({}), encode(scenarios), self.tape._c)
+            file = call(lib.aj_market_read_scenarios, *source, free=lib.aj_bindings_free)
             columns = lib.aj_bindings_columns(arena.keep(file))
             rows = enumerate(each(lib.aj_bindings_row, file))
             return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from types import FrameType
@@ -93,6 +93,15 @@ def encode(string: FilePath) -> bytes:
     if b"\0" in encoded:
         raise InvalidError(f"{string!r} holds a NUL")
     return encoded
+
+
+def empty_market(keywords: Mapping[int, str]) -> Pointer:
+    """A market whose refusals recommend only the options that have one of these `keywords`."""
+    market = own(lib.aj_market_new(), lib.aj_market_free)
+    for option in ffi.typeof("aj_market_option").elements:
+        name = encode(keywords[option]) if option in keywords else ffi.NULL
+        call(lib.aj_market_name_option, market, option, name)
+    return market
 
 
 def choice(what: str, given: str, choices: tuple[str, ...]) -> int:

@@ -20,6 +20,7 @@ from ._library import (
     call,
     call_for_bytes,
     each,
+    empty_market,
     encode,
     ffi,
     lib,
@@ -169,8 +170,8 @@ def _registry(ops: Iterable[Op], arena: Arena) -> Pointer:
     return registry
 
 
-def _market(values: Inputs | None) -> Pointer:
-    market = own(lib.aj_market_new(), lib.aj_market_free)
+def _market(values: Inputs | None, keywords: Mapping[int, str]) -> Pointer:
+    market = empty_market(keywords)
     for name, value in () if values is None else values.items():
         array = numbers(name, value)
         if array.ndim:
@@ -189,10 +190,15 @@ def load(
     allow_defaults: bool = False,
     ignore_unknown: bool = False,
 ) -> Tape:
-    """Open a script or a saved tape. `values` is `--set`, and the script may call `ops`."""
+    """Open a script or a saved tape. `values` wins over `market`, and the script may call `ops`."""
     if isinstance(market, Mapping):
         raise TypeError("`market` takes files; give a dict as `values`")
-    arena, given = Arena(), _market(values)
+    keywords = {
+        lib.AJ_MARKET_VALUES: "values= or market=",
+        lib.AJ_MARKET_ALLOW_DEFAULTS: "allow_defaults=True",
+        lib.AJ_MARKET_IGNORE_UNKNOWN: "ignore_unknown=True",
+    }
+    arena, given = Arena(), _market(values, keywords)
     lib.aj_market_allow_defaults(given, allow_defaults)
     lib.aj_market_ignore_unknown(given, ignore_unknown)
     for file in [market] if isinstance(market, str | os.PathLike) else market:
@@ -206,13 +212,15 @@ def script(
 ) -> Tape:
     """Record a script from its text. `name` stands for its path, in messages and for `use`."""
     arena, code = Arena(), source.encode()
-    given = (encode(name), code, len(code), _registry(ops, arena), _market(values))
+    market = _market(values, {lib.AJ_MARKET_VALUES: "values="})
+    given = (encode(name), code, len(code), _registry(ops, arena), market)
     return Tape(call(lib.aj_script_record_text, *given, free=lib.aj_tape_free))
 
 
 def load_ops(path: FilePath) -> SimpleNamespace:
     """The ops that a script defines or uses, for a Python function to call."""
-    loaded = call(lib.aj_script_load, encode(path), ffi.NULL, ffi.NULL, free=lib.aj_script_free)
+    source = (encode(path), ffi.NULL, empty_market({}))
+    loaded = call(lib.aj_script_load, *source, free=lib.aj_script_free)
     listed = each(lib.aj_ops_at, lib.aj_script_ops(loaded))
     ops = [Op(op, loaded) for op in listed if not lib.aj_op_is_standard(op)]
     return SimpleNamespace(**{op.__name__: op for op in ops})
