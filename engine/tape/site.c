@@ -55,7 +55,7 @@ static void describe_one(const aj_tape *tape, const aj_site *site, aj_text *text
         aj_text_printf(text, "%s:%d: ", strings[site->file], site->line);
 }
 
-void aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text) {
+size_t aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text) {
     enum { SHOWN = 6 }; /* the innermost ones, with the outermost in the last place */
     const aj_site *chain[SHOWN];
     size_t count = 0;
@@ -63,6 +63,12 @@ void aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text) {
         count = aj_smaller(count + 1, SHOWN);
         chain[count - 1] = &tape->sites.items[site];
     }
+    if (!count)
+        return 0;
+    size_t start = text->length;
+    describe_one(tape, chain[--count], text);
+    size_t outermost = text->length - start;
     while (count--)
         describe_one(tape, chain[count], text);
+    return outermost;
 }

@@ -59,6 +59,15 @@ bool aj_tape_ok(const aj_tape *tape, aj_error *error) {
     return !tape->error.status || aj_fail_as(error, &tape->error);
 }
 
+const char *aj_tape_cause(const aj_tape *tape) {
+    if (!tape)
+        return "there is no tape";
+    if (!tape->error.status)
+        return NULL;
+    /* A very long path may have filled the message by itself. */
+    return tape->error.message + strnlen(tape->error.message, tape->cause_offset);
+}
+
 void aj_tape_refuse(aj_tape *tape, aj_status status, const char *format, ...) {
     if (!aj_tape_recording(tape))
         return;
@@ -69,7 +78,7 @@ void aj_tape_refuse(aj_tape *tape, aj_status status, const char *format, ...) {
     va_end(arguments);
     aj_text place = {0};
     if (status != AJ_NO_MEMORY)
-        aj_site_describe(tape, tape->scope.site, &place);
+        tape->cause_offset = aj_site_describe(tape, tape->scope.site, &place);
     aj_error_set(&tape->error, status, "%s%s", place.data ? place.data : "", cause);
     aj_text_free(&place);
 }

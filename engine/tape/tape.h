@@ -45,6 +45,7 @@ struct aj_tape {
     aj_scope scope;
     aj_id recent_sites[1024]; /* by hash, so that a loop reuses its sites */
     aj_error error;
+    size_t cause_offset; /* in its message, past the outermost file and line */
 };
 
 /* A copy for reading or further recording; NULL without memory. */
@@ -71,8 +72,9 @@ aj_value aj_record_unary(aj_opcode op, aj_value x);
 /* Records one result of a native op, or computes it at once if all its arguments are known. */
 aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *arguments);
 
-/* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. */
-void aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text);
+/* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. Returns the
+ * length of the outermost part, here "payoff.adj:6: ". */
+size_t aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text);
 /* The innermost site that has a file, or site 0. */
 const aj_site *aj_site_located(const aj_tape *tape, aj_id site);
 

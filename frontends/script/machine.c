@@ -10,8 +10,8 @@ void aj_machine_set_error(machine *m, const char *format, ...) {
     va_end(arguments);
 }
 
-/* The tape's message starts with the top level's file and line, and goes on through each op. The
- * top level puts its column and caret in, so an op only passes the failure up. */
+/* The tape's message names each op that the failure lies in, so an op only passes the failure up.
+ * The top level then gives its own place, with the column and caret that the tape does not know. */
 bool aj_machine_recorded(machine *m) {
     if (m->error.status)
         return false;
@@ -19,14 +19,11 @@ bool aj_machine_recorded(machine *m) {
         return true;
     if (m->frame->call)
         return false;
-    aj_error cause;
-    aj_tape_ok(m->tape, &cause);
-    if (cause.status != AJ_INVALID)
-        return aj_fail_as(&m->error, &cause);
-    const char *path = m->frame->function->unit->source.path, *rest = cause.message;
-    if (strncmp(rest, path, strlen(path)) == 0 && rest[strlen(path)] == ':')
-        rest += strlen(path) + strspn(rest + strlen(path), ":0123456789 ");
-    return aj_machine_refuse(m, "%s", rest);
+    aj_error failure;
+    aj_tape_ok(m->tape, &failure);
+    if (failure.status != AJ_INVALID)
+        return aj_fail_as(&m->error, &failure);
+    return aj_machine_refuse(m, "%s", aj_tape_cause(m->tape));
 }
 
 static bool refuse_steps(machine *m) {

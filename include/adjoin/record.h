@@ -39,6 +39,9 @@ AJ_API void aj_tape_free(aj_tape *tape);
 
 /* False, with the first error, once recording has failed. */
 AJ_API bool aj_tape_ok(const aj_tape *tape, aj_error *error);
+/* That error's message without the outermost file and line, for a front end that shows the place
+ * its own way. It lasts as long as the tape, and is NULL while recording has not failed. */
+AJ_API const char *aj_tape_cause(const aj_tape *tape);
 /* Fails the recording, unless it has already. The message gains the current file and line. */
 AJ_API void aj_tape_fail(aj_tape *tape, const char *message);
 /* The same with AJ_NO_MEMORY, for a macro whose own allocation failed. */

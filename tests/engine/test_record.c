@@ -34,6 +34,15 @@ TEST(the_first_error_sticks_with_its_line) {
     assert_refused(tape, "trade.c:7: the input 'x' is defined twice");
 }
 
+TEST(the_cause_leaves_out_only_the_place) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_tape_locate(tape, "a:1: b.c", 7);
+    assert_null(aj_tape_cause(tape));
+    aj_tape_fail(tape, "3: is too many");
+    assert_string_equal(aj_tape_cause(tape), "3: is too many");
+    assert_refused(tape, "a:1: b.c:7: 3: is too many");
+}
+
 TEST(a_requirement_cannot_be_random) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_require(tape, aj_exp(aj_normal(tape)), "positive");
@@ -62,6 +71,7 @@ int main(void) {
         cmocka_unit_test(known_numbers_need_no_tape),
         cmocka_unit_test(mixing_tapes_fails_both),
         cmocka_unit_test(the_first_error_sticks_with_its_line),
+        cmocka_unit_test(the_cause_leaves_out_only_the_place),
         cmocka_unit_test(a_requirement_cannot_be_random),
         cmocka_unit_test(the_hash_follows_the_calculation_alone),
     };
