@@ -5,9 +5,10 @@
 #include <errno.h>
 #include <iconv.h>
 
-static const struct twin {
+/* Typographic characters that editors and spreadsheets put where a person typed ASCII. */
+static const struct lookalike {
     const char *typographic, *plain;
-} twins[] = {
+} lookalikes[] = {
     {"\u00A0", " "},  {"\u2002", " "},  {"\u2003", " "},  {"\u2007", " "},  {"\u2009", " "},
     {"\u202F", " "},  {"\u3000", " "},  {"\uFEFF", ""},   {"\u200B", ""},   {"\u200E", ""},
     {"\u200F", ""},   {"\u2060", ""},   {"\u2212", "-"},  {"\u2010", "-"},  {"\u2011", "-"},
@@ -16,43 +17,49 @@ static const struct twin {
     {"\u2028", "\n"}, {"\u2029", "\n"},
 };
 
-static const struct twin *twin_at(const char *at) {
-    for (size_t i = 0; *at & 0x80 && !aj_continues_character(*at) && i < AJ_COUNT(twins); i++)
-        if (strncmp(at, twins[i].typographic, strlen(twins[i].typographic)) == 0)
-            return &twins[i];
+static const struct lookalike *lookalike_at(const char *at) {
+    bool starts_multibyte = *at & 0x80 && !aj_continues_character(*at);
+    if (!starts_multibyte)
+        return NULL;
+    for (size_t i = 0; i < AJ_COUNT(lookalikes); i++)
+        if (strncmp(at, lookalikes[i].typographic, strlen(lookalikes[i].typographic)) == 0)
+            return &lookalikes[i];
     return NULL;
 }
 
-/* East Asian keyboards type ASCII at full width, as U+FF01 to U+FF5E. 0 for anything else. */
-static char narrow_twin(const char *at) {
+/* East Asian keyboards type ASCII at full width, as U+FF01 to U+FF5E, which take three bytes. Gives
+ * the ASCII character, or 0 for anything else. */
+static char from_full_width(const char *at) {
     const unsigned char *bytes = (const unsigned char *)at;
     if (bytes[0] != 0xEF || (bytes[1] != 0xBC && bytes[1] != 0xBD))
         return 0;
-    int twin = ' ' + 64 * (bytes[1] & 1) + (bytes[2] & 63);
-    return (char)(twin <= '~' ? twin : 0);
+    int past_ff00 = 64 * (bytes[1] & 1) + (bytes[2] & 63);
+    int ascii = ' ' + past_ff00;
+    return (char)(ascii <= '~' ? ascii : 0);
 }
 
-/* In place, since no twin is longer than what it replaces. */
+/* In place, since no replacement is longer than what it replaces. */
 static void make_plain(aj_text *text) {
     char *to = text->data;
     bool quoted = false; /* between straight quotes, a curly one is just text */
     for (const char *from = to; *from;) {
-        const struct twin *twin = twin_at(from);
-        if (twin && !(quoted && *twin->plain == '"')) {
-            from += strlen(twin->typographic);
-            to = mempcpy(to, twin->plain, strlen(twin->plain));
+        const struct lookalike *lookalike = lookalike_at(from);
+        if (lookalike && !(quoted && *lookalike->plain == '"')) {
+            from += strlen(lookalike->typographic);
+            to = mempcpy(to, lookalike->plain, strlen(lookalike->plain));
             continue;
         }
-        char c = *from++;
-        if (narrow_twin(from - 1)) {
-            c = narrow_twin(from - 1);
-            from += 2;
-        }
+        char narrowed = from_full_width(from);
+        char c = (char)(narrowed ? narrowed : *from);
+        from += narrowed ? 3 : 1;
         if (c == '\r') {
             from += *from == '\n';
             c = '\n';
         }
-        quoted = c != '\n' && quoted != (c == '"');
+        if (c == '"')
+            quoted = !quoted;
+        else if (c == '\n')
+            quoted = false;
         *to++ = c;
     }
     *to = '\0';
@@ -80,7 +87,7 @@ static bool convert(aj_text *text, const char *encoding, const char *bytes, size
     return valid;
 }
 
-/* UTF-16 shows itself by its mark, or by the zero half of a first character in ASCII. */
+/* UTF-16 shows itself by its byte-order mark, or by the zero half of a first character in ASCII. */
 static const char *wide_encoding(const unsigned char *bytes, size_t length) {
     if (length < 2)
         return NULL;
@@ -89,7 +96,7 @@ static const char *wide_encoding(const unsigned char *bytes, size_t length) {
     return (bytes[0] == 0xFE && bytes[1] == 0xFF) || (!bytes[0] && bytes[1]) ? "UTF-16BE" : NULL;
 }
 
-/* glibc's UTF-8 still takes code points past Unicode's last. */
+/* Refuses a NUL, and a code point past U+10FFFF, which glibc's iconv lets through. */
 static bool is_text(const aj_text *text) {
     const unsigned char *bytes = (const unsigned char *)text->data;
     for (size_t i = 0; i < text->length; i++)
@@ -110,4 +117,26 @@ bool aj_text_decode(aj_text *text, const char *name, const char *bytes, size_t l
         return aj_fail(error, AJ_INVALID, "%s is not a text file; save it as UTF-8 text", name);
     make_plain(text);
     return true;
+}
+
+/* The bytes in the valid character that starts here, or 0. */
+static size_t character_length(const char *at, aj_text *scratch) {
+    for (size_t length = 1; length <= strnlen(at, 4); length++)
+        if (convert(scratch, "UTF-8", at, length) && is_text(scratch))
+            return length;
+    return 0;
+}
+
+void aj_text_add_repaired(aj_text *text, const char *string) {
+    aj_text scratch = {0};
+    while (*string) {
+        size_t length = character_length(string, &scratch);
+        if (length)
+            aj_text_bytes(text, string, length);
+        else
+            aj_text_add(text, "\uFFFD");
+        string += aj_larger(length, 1);
+    }
+    text->failed |= scratch.failed;
+    aj_text_free(&scratch);
 }

@@ -5,10 +5,13 @@
 #include "base/text.h"
 
 /* Fills an empty `text` from UTF-8, UTF-16 or Windows-1252. The result is UTF-8 with no byte-order
- * mark, lines end in LF, and typographic spaces, dashes and quotes become their ASCII twins. Binary
+ * mark, lines end in LF, and typographic spaces, dashes and quotes become ASCII. Binary
  * data is refused under `name`. */
 bool aj_text_decode(aj_text *text, const char *name, const char *bytes, size_t length,
                     aj_error *error);
+
+/* Appends the string, with U+FFFD in place of each byte that is not part of valid UTF-8. */
+void aj_text_add_repaired(aj_text *text, const char *string);
 
 /* Whether a byte of UTF-8 is the second or a later one of its character. */
 static inline bool aj_continues_character(char byte) { return (byte & 0xC0) == 0x80; }

@@ -235,6 +235,11 @@ void cli_print_flags(unsigned groups) {
 
 /* ---- Parsing ---- */
 
+/* getopt_long reads another language: it accepts any unique abbreviation, reads `-o=FILE` as the
+ * file
+ * "=FILE", and takes `--paths` in `--set --paths 9` for a value. Undoing those means reading each
+ * word again, which is all that take_flag does. */
+
 static const flag *find_flag(const cli_command *command, const char *name, aj_error *error) {
     aj_suggestion nearest = {.wanted = name};
     bool is_foreign = false;

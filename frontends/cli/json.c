@@ -1,38 +1,36 @@
 #include "frontends/cli/json.h"
 
-#include "base/text.h"
+#include "base/unicode.h"
+#include "frontends/cli/console.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-/* The length of the well-formed UTF-8 sequence that starts with a byte above 127, or 0. */
-static int sequence_length(const unsigned char *at) {
-    int length = *at < 0xC2 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF5 ? 4 : 0;
-    unsigned low = *at == 0xE0 ? 0xA0 : *at == 0xF0 ? 0x90 : 0x80;
-    unsigned high = *at == 0xED ? 0x9F : *at == 0xF4 ? 0x8F : 0xBF;
-    for (int i = 1; i < length; i++, low = 0x80, high = 0xBF)
-        if (at[i] < low || at[i] > high)
-            return 0;
-    return length;
+/* A file's name may be in any encoding, but JSON must be UTF-8. NULL without memory. */
+static json_t *valid_string(const char *string) {
+    json_t *value = json_string(string);
+    if (value)
+        return value;
+    aj_text repaired = {0};
+    aj_text_add_repaired(&repaired, string);
+    value = repaired.failed ? NULL : json_string(repaired.data);
+    aj_text_free(&repaired);
+    return value;
 }
 
-/* A file's name may be in any encoding, but JSON must be UTF-8. */
 static void print_string(const char *string) {
-    putchar('"');
-    for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        int length = *at < 0x80 ? 1 : sequence_length(at);
-        if (!length)
-            fputs("\\ufffd", stdout);
-        else if (*at == '"' || *at == '\\')
-            printf("\\%c", *at);
-        else if (*at < ' ')
-            printf("\\u%04x", *at);
-        else
-            fwrite(at, 1, (size_t)length, stdout);
-        at += length ? length : 1;
+    json_t *value = valid_string(string);
+    char *escaped = json_dumps(value, JSON_ENCODE_ANY);
+    json_decref(value);
+    if (!escaped) { /* part of the document is printed already, so there is nothing to save */
+        cli_say("out of memory");
+        exit(cli_console_close(CLI_BACKEND_FAILED));
     }
-    putchar('"');
+    fputs(escaped, stdout);
+    free(escaped);
 }
 
 static void new_line(const cli_json *json) { printf("\n%*s", 2 * json->depth, ""); }

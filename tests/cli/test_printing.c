@@ -79,6 +79,7 @@ static void print_json(void) {
     cli_json json = {0};
     cli_json_object(&json, NULL, CLI_LINES);
     cli_json_string(&json, "\"\\\n", "é\xe9\xed\xa0\x80");
+    cli_json_string(&json, "\033", "\U0010FFFF\xf4\x90\x80\x80\u20AC\xe2\x82");
     cli_json_estimate(&json, "x", (aj_estimate){0.1 + 0.2, INFINITY});
     cli_json_array(&json, "none", CLI_LINES);
     cli_json_close(&json);
@@ -86,11 +87,13 @@ static void print_json(void) {
 }
 
 TEST(json_is_valid_whatever_it_is_given) {
-    assert_prints(print_json, "{\n"
-                              "  \"\\\"\\\\\\u000a\": \"é\\ufffd\\ufffd\\ufffd\\ufffd\",\n"
-                              "  \"x\": {\"value\": 0.30000000000000004, \"error\": null},\n"
-                              "  \"none\": []\n"
-                              "}\n");
+    assert_prints(print_json,
+                  "{\n"
+                  "  \"\\\"\\\\\\n\": \"é\uFFFD\uFFFD\uFFFD\uFFFD\",\n"
+                  "  \"\\u001B\": \"\U0010FFFF\uFFFD\uFFFD\uFFFD\uFFFD\u20AC\uFFFD\uFFFD\",\n"
+                  "  \"x\": {\"value\": 0.30000000000000004, \"error\": null},\n"
+                  "  \"none\": []\n"
+                  "}\n");
 }
 
 int main(void) {
