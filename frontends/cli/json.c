@@ -21,7 +21,7 @@ static json_t *valid_string(const char *string) {
     return value;
 }
 
-static void print_string(const char *string) {
+static void print_escaped(const char *string) {
     json_t *value = valid_string(string);
     char *escaped = json_dumps(value, JSON_ENCODE_ANY);
     json_decref(value);
@@ -31,6 +31,22 @@ static void print_string(const char *string) {
     }
     fputs(escaped, stdout);
     free(escaped);
+}
+
+static bool is_plain(const char *string) {
+    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
+        if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\')
+            return false;
+    return true;
+}
+
+/* A book has millions of keys that need no escape, and jansson allocates for each one it is given.
+ */
+static void print_string(const char *string) {
+    if (is_plain(string))
+        printf("\"%s\"", string);
+    else
+        print_escaped(string);
 }
 
 static void new_line(const cli_json *json) { printf("\n%*s", 2 * json->depth, ""); }
