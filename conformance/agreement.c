@@ -78,9 +78,10 @@ static void weigh(const aj_check *check, const reference *known, aj_precision pr
         return;
     }
     double movement = 0;
-    for (size_t n = 0; n < 2 && known->nudged[precision][n]; n++)
-        movement =
-            fmax(movement, fabs(read_figure(known->nudged[precision][n], f).value - f->want));
+    for (size_t n = 0; n < 2 && known->nudged[precision][n]; n++) {
+        double nudged = read_figure(known->nudged[precision][n], f).value;
+        movement = fmax(movement, fabs(nudged - f->want));
+    }
     double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(check->inputs[f->input]), 1);
     double usual = by->of_value * fabs(want.value) + by->of_error * fmax(want.error, 0) +
                    by->of_magnitude * check->magnitudes[f->output] / unit;
@@ -91,6 +92,13 @@ static void weigh(const aj_check *check, const reference *known, aj_precision pr
 
 static double share_used(const figure *f) {
     return f->difference ? f->difference / f->tolerance : 0;
+}
+
+static const char *name_figure(aj_check *check, const figure *f) {
+    const char *output = aj_tape_output_name(check->tape, f->output);
+    if (f->input == AJ_NOT_FOUND)
+        return aj_check_text(check, "%s", output);
+    return aj_check_text(check, "d %s / d %s", output, aj_tape_input_name(check->tape, f->input));
 }
 
 static void judge(aj_check *check, const reference *known, const aj_result *result,
@@ -104,13 +112,11 @@ static void judge(aj_check *check, const reference *known, const aj_result *resu
             weigh(check, known, row->precision, result, &f);
             row->ill_conditioned += f.is_ill_conditioned;
             beyond += f.difference > f.tolerance;
-            if (output + g == 0 || share_used(&f) > share_used(&worst))
+            bool is_first = output == 0 && g == 0;
+            if (is_first || share_used(&f) > share_used(&worst))
                 worst = f;
         }
-    const char *name = aj_tape_output_name(check->tape, worst.output);
-    const char *input = aj_tape_input_name(check->tape, worst.input);
-    row->worst =
-        input ? aj_check_text(check, "d %s / d %s", name, input) : aj_check_text(check, "%s", name);
+    row->worst = name_figure(check, &worst);
     row->difference = worst.difference;
     row->tolerance = worst.tolerance;
     row->verdict = beyond ? AJ_CHECK_FAILED : AJ_CHECK_PASSED;
@@ -151,13 +157,15 @@ static bool time_again(const aj_check *check, const aj_kernel *kernel, aj_backen
     return true;
 }
 
-/* Keeps the kernel for the bumps if it is the fastest so far, leaving the loser to the caller. */
+/* Keeps the kernel for the bumps if it is the fastest so far. The caller frees the slower one,
+ * which is left in `*kernel`. */
 static bool offer_runner(comparison *c, aj_kernel **kernel, aj_backend_check *row,
                          aj_error *error) {
     aj_check *check = c->check;
     if (!time_again(check, *kernel, row, error))
         return false;
-    check->slowness = fmin(check->slowness, *row->compiler ? 1 : 2);
+    bool is_compiled = *row->compiler;
+    check->slowness = fmin(check->slowness, is_compiled ? 1 : 2);
     double seconds = row->run_seconds / (double)row->paths;
     if (!check->runner || seconds < c->best_seconds) {
         aj_kernel *loser = check->runner;
@@ -169,7 +177,7 @@ static bool offer_runner(comparison *c, aj_kernel **kernel, aj_backend_check *ro
 }
 
 /* What goes wrong in a backend is a finding. Only what stops everything fails the check. */
-static bool blame(aj_check *check, aj_backend_check *row, const aj_error *error) {
+static bool report_failure(aj_check *check, aj_backend_check *row, const aj_error *error) {
     row->verdict = AJ_CHECK_FAILED;
     row->reason = aj_check_text(check, "%s", error->message);
     return error->status != AJ_NO_MEMORY && error->status != AJ_CANCELLED;
@@ -190,14 +198,16 @@ static bool try_backend(comparison *c, const aj_backend *backend, aj_backend_che
     options.precision = backend->has_fp32 ? options.precision : AJ_FP64;
     aj_kernel *kernel = aj_compile_on(backend, check->tape, &options, error);
     aj_result *result = kernel ? aj_check_replay(check, kernel, known->paths, 0, error) : NULL;
-    bool ok = result || blame(check, row, error);
+    bool ok = result || report_failure(check, row, error);
     if (result) {
         note_run(check, result, row);
         ok = fill_reference(c, known, row->precision, error);
         if (ok)
             judge(check, known, result, row);
-        if (ok && row->verdict == AJ_CHECK_PASSED && row->precision == AJ_FP64 && !is_slow)
-            ok = offer_runner(c, &kernel, row, error) || blame(check, row, error);
+        bool may_run_bumps =
+            row->verdict == AJ_CHECK_PASSED && row->precision == AJ_FP64 && !is_slow;
+        if (ok && may_run_bumps)
+            ok = offer_runner(c, &kernel, row, error) || report_failure(check, row, error);
     }
     aj_result_free(result);
     aj_kernel_free(kernel);
@@ -236,9 +246,13 @@ bool aj_compare_backends(aj_check *check, const aj_backend *const *backends, siz
     for (size_t i = 0; ok && i < count; i++) {
         aj_backend_check row = {.name = backends[i]->name, .difference = NAN, .tolerance = NAN};
         row.reason = row.device = row.compiler = row.worst = "";
-        ok = aj_stages_next(&check->stages, 0.2 * (double)(i + 1) / (double)count, error) &&
-             (i ? try_backend : consult_oracle)(&c, backends[i], &row, error) &&
-             (aj_push(&check->backends, row) || aj_fail_memory(error));
+        double progress = 0.2 * (double)(i + 1) / (double)count;
+        ok = aj_stages_next(&check->stages, progress, error);
+        if (ok && i == 0)
+            ok = consult_oracle(&c, backends[i], &row, error);
+        else if (ok)
+            ok = try_backend(&c, backends[i], &row, error);
+        ok = ok && (aj_push(&check->backends, row) || aj_fail_memory(error));
     }
     free_reference(&c.full);
     free_reference(&c.brief);

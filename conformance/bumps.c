@@ -17,45 +17,48 @@ typedef struct bumper {
     aj_jump_finder finder;
 } bumper;
 
-/* A round of bumps. */
 typedef struct round_of_bumps {
     size_t input;
     double largest;
-    int side;
+    int side; /* as in aj_greek_check */
 } round_of_bumps;
+
+static size_t lower_end(size_t bump) { return 1 + 2 * bump; }
+static size_t upper_end(size_t bump) { return 2 + 2 * bump; }
 
 static double *bumped(const bumper *b, size_t scenario, size_t input) {
     return &b->scenarios[scenario * b->inputs + input];
 }
 
-/* As rounded, which is not quite twice the size. */
+/* From the ends as they were rounded, since they do not lie exactly `size` from the centre. */
 static double width_of(const bumper *b, size_t k, size_t input) {
-    return *bumped(b, 2 + 2 * k, input) - *bumped(b, 1 + 2 * k, input);
+    return *bumped(b, upper_end(k), input) - *bumped(b, lower_end(k), input);
 }
 
 static double size_of(const round_of_bumps *r, size_t k) {
     return r->largest / pow(AJ_BUMP_RATIO, (double)k);
 }
 
+/* Each contrast is a bump's slope less the Greek at the centre. */
 static void lay_out(bumper *b, const round_of_bumps *r) {
     for (size_t s = 0; s < SCENARIOS; s++)
         memcpy(bumped(b, s, 0), b->check->inputs, b->inputs * sizeof(double));
     aj_term *term = b->terms;
     for (size_t k = 0; k < AJ_BUMPS_PER_ROUND; k++) {
-        *bumped(b, 1 + 2 * k, r->input) -= r->side > 0 ? 0 : size_of(r, k);
-        *bumped(b, 2 + 2 * k, r->input) += r->side < 0 ? 0 : size_of(r, k);
+        *bumped(b, lower_end(k), r->input) -= r->side > 0 ? 0 : size_of(r, k);
+        *bumped(b, upper_end(k), r->input) += r->side < 0 ? 0 : size_of(r, k);
         double weight = 1 / width_of(b, k, r->input);
         for (size_t o = 0; o < b->outputs; o++) {
             size_t contrast = k * b->outputs + o;
-            *term++ = (aj_term){contrast, 2 + 2 * k, o, AJ_NOT_FOUND, weight};
-            *term++ = (aj_term){contrast, 1 + 2 * k, o, AJ_NOT_FOUND, -weight};
+            *term++ = (aj_term){contrast, upper_end(k), o, AJ_NOT_FOUND, weight};
+            *term++ = (aj_term){contrast, lower_end(k), o, AJ_NOT_FOUND, -weight};
             *term++ = (aj_term){contrast, 0, o, r->input, -1};
         }
     }
 }
 
 static void read_bump(bumper *b, const round_of_bumps *r, size_t k, aj_result *const *results) {
-    const aj_result *below = results[1 + 2 * k], *above = results[2 + 2 * k];
+    const aj_result *below = results[lower_end(k)], *above = results[upper_end(k)];
     double width = width_of(b, k, r->input);
     for (size_t o = 0; o < b->outputs; o++) {
         double low = aj_result_value_at(below, o).value, high = aj_result_value_at(above, o).value;
@@ -105,8 +108,10 @@ static bool run_round(bumper *b, const round_of_bumps *r, aj_error *error) {
 static double scale_of(const bumper *b, size_t input) {
     double value = b->check->inputs[input];
     bool matters = fabs(value) > 1e-6;
-    for (size_t o = 0; o < b->outputs; o++)
-        matters |= fabs(b->ladders[o].summary.greek.value * value) > 1e-6 * b->check->magnitudes[o];
+    for (size_t o = 0; o < b->outputs; o++) {
+        double effect = fabs(b->ladders[o].summary.greek.value * value);
+        matters |= effect > 1e-6 * b->check->magnitudes[o];
+    }
     return matters ? aj_input_scale(value) : 1;
 }
 
@@ -130,7 +135,9 @@ static bool run_first_round(bumper *b, round_of_bumps *r, aj_error *error) {
 
 static bool needs_smaller_bumps(const bumper *b) {
     size_t count = b->ladders[0].summary.bump_count;
-    for (size_t o = 0; count && count < AJ_MOST_BUMPS && o < b->outputs; o++)
+    if (count == 0 || count >= AJ_MOST_BUMPS)
+        return false;
+    for (size_t o = 0; o < b->outputs; o++)
         if (aj_bump_ladder_is_coarse(&b->ladders[o]))
             return true;
     return false;
@@ -145,7 +152,8 @@ static bool run_rounds(bumper *b, size_t input, aj_error *error) {
             b->ladders[o].threshold = b->check->info.threshold;
         r.largest = size_of(&r, AJ_BUMPS_PER_ROUND);
         double smallest = size_of(&r, AJ_BUMPS_PER_ROUND - 1);
-        if (!needs_smaller_bumps(b) || smallest < 4 * DBL_EPSILON * fabs(b->check->inputs[input]))
+        bool is_lost_in_rounding = smallest < 4 * DBL_EPSILON * fabs(b->check->inputs[input]);
+        if (is_lost_in_rounding || !needs_smaller_bumps(b))
             return true;
         if (!run_round(b, &r, error))
             return aj_is_outside_domain(error);
@@ -166,7 +174,8 @@ static void start_ladders(bumper *b, size_t input) {
             .paths = aj_result_about(result)->paths};
 }
 
-/* Most Greeks of a book. Behind a branch that no path took, a 0 is merely untested. */
+/* Whether the output ignores the input, as most trades of a book ignore most inputs. With a kink
+ * between them, a 0 may only mean that no path took the other branch. */
 static bool is_plainly_zero(const aj_bump_ladder *ladder) {
     bool is_zero =
         ladder->summary.greek.value == 0 && ladder->summary.bump_count && !ladder->is_kinked;

@@ -9,8 +9,8 @@ static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
     while (check->is_random && runs < AJ_CONVERGENCE_RUNS && paths >> runs >= FEWEST_PATHS)
         runs++;
     for (size_t i = 0; i < runs; i++) {
-        aj_result *result =
-            aj_check_replay(check, check->runner, paths >> (runs - 1 - i), 0, error);
+        size_t halvings = runs - 1 - i;
+        aj_result *result = aj_check_replay(check, check->runner, paths >> halvings, 0, error);
         if (!result)
             return false;
         check->convergence[i] = result;
@@ -47,7 +47,8 @@ static bool time_bumps(aj_check *check, aj_error *error) {
 bool aj_measure_cost(aj_check *check, aj_error *error) {
     double work = aj_path_work(check->runner) * check->slowness;
     uint64_t paths = aj_paths_within(AJ_TIMING_BUDGET, work, FEWEST_PATHS, MOST_PATHS);
-    return aj_stages_next(&check->stages, 1, error) &&
-           converge(check, check->paths && check->paths < paths ? check->paths : paths, error) &&
+    if (check->paths && check->paths < paths)
+        paths = check->paths;
+    return aj_stages_next(&check->stages, 1, error) && converge(check, paths, error) &&
            time_bumps(check, error);
 }

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+/* In instructions evaluated. */
 #define SEARCH_BUDGET 1e8
 #define TOTAL_BUDGET 1e9 /* past it, each search tries only the fewest paths */
 enum { FEWEST_PATHS = 64, PARTS = 4 };
@@ -51,7 +52,8 @@ static int odd_part(const double y[PARTS + 1], double *excess) {
     double rises[PARTS], sum = 0;
     int low = 0, high = 0;
     for (int i = 0; i < PARTS; i++) {
-        sum += rises[i] = y[i + 1] - y[i];
+        rises[i] = y[i + 1] - y[i];
+        sum += rises[i];
         low = rises[i] < rises[low] ? i : low;
         high = rises[i] > rises[high] ? i : high;
     }
@@ -61,11 +63,12 @@ static int odd_part(const double y[PARTS + 1], double *excess) {
     return odd;
 }
 
-/* Closes in on the odd part again and again. What a bend, a kink or a ramp adds to it shrinks with
- * the interval, and only a jump's share lasts. */
+/* Narrows the interval to its odd part, again and again. The excess that a bend, a kink or a ramp
+ * causes shrinks with the interval, and a jump's does not. Returns whether it lasted to the end. */
 static bool close_in(aj_jump_finder *finder, const aj_jump_search *search, double *from, double *to,
                      double *size) {
-    double y[PARTS + 1], least = 1e3 * DBL_EPSILON * finder->check->magnitudes[search->output];
+    double y[PARTS + 1];
+    double least = 1e3 * DBL_EPSILON * finder->check->magnitudes[search->output];
     y[0] = output_at(finder, search, *from, finder->values);
     y[PARTS] = output_at(finder, search, *to, finder->values);
     do {
@@ -112,7 +115,9 @@ static bool jumps_on_path(aj_jump_finder *finder, const aj_jump_search *search, 
         return false;
     /* A switch on the inputs alone is at the same place on every path, and biases no Greek. */
     const aj_node *select = switched_select(finder, search, from, to);
-    if (select && !(program->nodes.items[aj_operands(program, select)[0]].flags & AJ_RANDOM))
+    const aj_node *condition =
+        select ? &program->nodes.items[aj_operands(program, select)[0]] : NULL;
+    if (condition && !(condition->flags & AJ_RANDOM))
         return false;
     *jump = (aj_jump){path, to, size, select ? select->site : AJ_NONE};
     return true;
@@ -120,9 +125,11 @@ static bool jumps_on_path(aj_jump_finder *finder, const aj_jump_search *search, 
 
 bool aj_find_jump(aj_jump_finder *finder, const aj_jump_search *search, aj_jump *jump) {
     double limit = fmin(finder->work + SEARCH_BUDGET, TOTAL_BUDGET);
-    for (uint64_t path = 0; path < FEWEST_PATHS || (path < search->paths && finder->work < limit);
-         path++)
+    for (uint64_t path = 0;; path++) {
+        bool is_within_budget = path < search->paths && finder->work < limit;
+        if (path >= FEWEST_PATHS && !is_within_budget)
+            return false;
         if (jumps_on_path(finder, search, path, jump))
             return true;
-    return false;
+    }
 }

@@ -1,7 +1,7 @@
 /* Finding a path on which an output jumps as an input moves.
  *
  * Means cannot tell a jump from a ramp that no path landed on, yet only the first makes a Greek
- * wrong. So a suspected jump is put to the tape itself, one path at a time. */
+ * wrong. So a suspected jump is sought by evaluating the tape, one path at a time. */
 #ifndef AJ_CONFORMANCE_JUMP_H
 #define AJ_CONFORMANCE_JUMP_H
 

@@ -8,10 +8,13 @@
  * and a single path then proves. */
 #include "conformance/verdict.h"
 
-#define IMMATERIAL 1e-5 /* of a Greek: an exact rule may differ so from a value's approximation */
-#define SETTLED 0.01    /* of a Greek: the fault that a plain pass rules out */
+/* Both are shares of a Greek. An op's exact rule may differ by the first from the slope of its
+ * approximate value. A Greek passes only if a fault as large as the second would have shown. */
+#define IMMATERIAL 1e-5
+#define SETTLED 0.01
 
-enum { FEWEST_SEARCHED = 4096 }; /* paths */
+enum { FEWEST_SEARCHED = 4096 }; /* paths, in a search for a jump */
+enum { MANY_TIMES = 100 };       /* the paths to suggest when nothing tells how many would do */
 
 /* Wallace's approximation to Student's quantile, from the normal one. */
 double aj_significance(uint64_t batches) {
@@ -31,12 +34,15 @@ static bool has_enough_paths(const aj_bump_ladder *ladder) { return ladder->thre
  * the bumps are tiny. */
 static double bend_allowance(const aj_bump_ladder *ladder, const aj_bump_ends *ends) {
     double bend = (ends->greek_below + ends->greek_above) / 2 - ladder->summary.greek.value;
-    bool is_point_fault = ladder->summary.bump_count > AJ_BUMPS_PER_ROUND &&
-                          fabs(ends->difference.value - bend) < 1e-3 * fabs(bend) &&
-                          fabs(ends->greek_above - ends->greek_below) < 0.1 * fabs(bend);
     if (!isfinite(bend))
         return INFINITY;
-    return is_point_fault ? 0 : (ladder->summary.side ? 3 : 1.5) * fabs(bend);
+    bool is_tiny = ladder->summary.bump_count > AJ_BUMPS_PER_ROUND;
+    bool ends_match_bump = fabs(ends->difference.value - bend) < 1e-3 * fabs(bend);
+    bool ends_match_each_other = fabs(ends->greek_above - ends->greek_below) < 0.1 * fabs(bend);
+    bool is_point_fault = is_tiny && ends_match_bump && ends_match_each_other;
+    if (is_point_fault)
+        return 0;
+    return (ladder->summary.side ? 3 : 1.5) * fabs(bend);
 }
 
 void aj_bump_ladder_add(aj_bump_ladder *ladder, const aj_bump_ends *ends) {
@@ -57,9 +63,12 @@ static double error_of(const aj_bump_ladder *ladder, size_t k) {
     return ladder->bumps[k].difference.error;
 }
 
-/* The most that chance makes of an error. One path has no error, and chance can make anything. */
+/* The largest difference that chance explains, given its standard error. A run of one path has NaN
+ * for an error, and chance then explains anything. */
 static double noise(const aj_bump_ladder *ladder, double error) {
-    return error == 0 ? 0 : isnan(error) ? INFINITY : ladder->threshold * error;
+    if (error == 0)
+        return 0;
+    return isnan(error) ? INFINITY : ladder->threshold * error;
 }
 
 static double unexplained(const aj_bump_ladder *ladder, size_t k) {
@@ -79,8 +88,9 @@ static double doubt(const aj_bump_ladder *ladder, size_t k) {
 /* What a fault is measured against: the Greek, or if it nets to little, a tenth of its spread. */
 static double greek_size(const aj_bump_ladder *ladder) {
     aj_estimate greek = ladder->summary.greek;
-    return fmax(fmax(fabs(greek.value), fabs(ladder->bumps[1].slope)),
-                greek.error * sqrt((double)ladder->paths) / 10);
+    double mean = fmax(fabs(greek.value), fabs(ladder->bumps[1].slope));
+    double spread = greek.error * sqrt((double)ladder->paths);
+    return fmax(mean, spread / 10);
 }
 
 /* ---- A slope that is wrong along each path ---- */
@@ -94,7 +104,8 @@ static size_t steady_difference(const aj_bump_ladder *ladder) {
             0.1 * fabs(difference(ladder, k)) + ladder->rounding[k] + 3 * error_of(ladder, k - 1);
         if (is_significant(ladder, k) && is_significant(ladder, k - 1) && drift <= slack)
             return k;
-        if (ladder->rounding[k] < fabs(difference(ladder, k - 1)) / 4)
+        bool is_readable = ladder->rounding[k] < fabs(difference(ladder, k - 1)) / 4;
+        if (is_readable)
             break;
     }
     return 0;
@@ -112,16 +123,17 @@ bool aj_bump_ladder_is_coarse(const aj_bump_ladder *ladder) {
     size_t last = ladder->summary.bump_count - 1;
     if (!isfinite(ladder->summary.greek.value) || steady_difference(ladder))
         return false;
-    double floor = fmax(noise(ladder, error_of(ladder, last)), 2 * ladder->rounding[last]);
-    return is_significant(ladder, last) ||
-           ladder->bumps[last].allowance > fmax(floor, 1e-3 * greek_size(ladder));
+    double resolution = fmax(noise(ladder, error_of(ladder, last)), 2 * ladder->rounding[last]);
+    double negligible = fmax(resolution, 1e-3 * greek_size(ladder));
+    return is_significant(ladder, last) || ladder->bumps[last].allowance > negligible;
 }
 
 /* ---- A jump ---- */
 
 static bool are_alike(const aj_bump_ladder *ladder, size_t k, size_t other) {
-    double ratio =
-        other < ladder->summary.bump_count ? difference(ladder, other) / difference(ladder, k) : 0;
+    if (other >= ladder->summary.bump_count)
+        return false;
+    double ratio = difference(ladder, other) / difference(ladder, k);
     return ratio > 1.0 / 3 && ratio < 3;
 }
 
@@ -134,10 +146,11 @@ static size_t lasting_difference(const aj_bump_ladder *ladder, bool is_ruled) {
     size_t best = AJ_NOT_FOUND;
     double error = 0, best_strength = 1;
     for (size_t k = 0; k < ladder->summary.bump_count; k++) {
-        error = fmax(error_of(ladder, k), is_ruled ? error * sqrt(AJ_BUMP_RATIO) / 2 : 0);
+        double least_error = is_ruled ? error * sqrt(AJ_BUMP_RATIO) / 2 : 0;
+        error = fmax(error_of(ladder, k), least_error);
         double strength = error > 0 ? unexplained(ladder, k) / noise(ladder, error) : 0;
-        if (strength > best_strength &&
-            (are_alike(ladder, k, k + 1) || are_alike(ladder, k, k - 1))) {
+        bool is_shared = are_alike(ladder, k, k + 1) || are_alike(ladder, k, k - 1);
+        if (is_shared && strength > best_strength) {
             best = k;
             best_strength = strength;
         }
@@ -160,12 +173,14 @@ static bool jumps_within(const aj_bump_ladder *ladder, size_t k, aj_jump_finder 
 
 static bool may_jump(const aj_bump_ladder *ladder, aj_jump_finder *finder) {
     aj_jump jump;
-    return ladder->is_random && finder->has_branches &&
-           (!has_enough_paths(ladder) || jumps_within(ladder, 0, finder, &jump) ||
-            jumps_within(ladder, 1, finder, &jump));
+    if (!ladder->is_random || !finder->has_branches)
+        return false;
+    return !has_enough_paths(ladder) || jumps_within(ladder, 0, finder, &jump) ||
+           jumps_within(ladder, 1, finder, &jump);
 }
 
-/* Whether the difference amounts to so few jumps that their count could be off by that many. */
+/* The difference is worth some number of jumps, and chance moves such a count by its square root.
+ * Whether that could account for all of it. */
 static bool could_be_chance(const aj_bump_ladder *ladder, size_t k, const aj_jump *jump) {
     double width = ladder->bumps[k].size * (ladder->summary.side ? 1 : 2);
     double jumps = fabs(difference(ladder, k) / jump->size) * width * (double)ladder->paths;
@@ -186,7 +201,7 @@ static void leave_open(aj_bump_ladder *ladder, size_t k, const char *reason,
     conclude(ladder, AJ_CHECK_OPEN, k, reason);
     double paths = fmin(times_the_paths * (double)ladder->paths, AJ_MAX_PATHS);
     double unit = paths ? pow(10, floor(log10(paths))) : 1;
-    ladder->summary.paths_to_settle = ceil(paths / unit) * unit;
+    ladder->summary.paths_to_settle = ceil(paths / unit) * unit; /* rounded up to one digit */
 }
 
 static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
@@ -205,7 +220,8 @@ static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
 /* The bump that would show a jump best: the second, unless only the first has seen anything, or the
  * payoff bends too much within it. */
 static size_t wide_bump(const aj_bump_ladder *ladder) {
-    if (unexplained(ladder, 0) > 0 && error_of(ladder, 1) < error_of(ladder, 0) / AJ_BUMP_RATIO)
+    bool second_sees_nothing = error_of(ladder, 1) < error_of(ladder, 0) / AJ_BUMP_RATIO;
+    if (unexplained(ladder, 0) > 0 && second_sees_nothing)
         return 0;
     size_t k = 1;
     while (k + 1 < ladder->summary.bump_count &&
@@ -220,31 +236,88 @@ static double unseen_jump(const aj_bump_ladder *ladder) {
     return 3 * spread / (ladder->bumps[0].size * paths);
 }
 
-/* Nothing failed. Would a fault of 1% have? */
-static void weigh_doubt(aj_bump_ladder *ladder, bool has_branches) {
-    size_t wide = ladder->is_random ? wide_bump(ladder) : 0, best = 0;
+static size_t least_doubtful_bump(const aj_bump_ladder *ladder) {
+    size_t best = 0;
     for (size_t k = 1; k < ladder->summary.bump_count; k++)
-        best = doubt(ladder, k) < doubt(ladder, best) ? k : best;
-    double size = fmax(greek_size(ladder), ladder->is_random ? fabs(ladder->bumps[wide].slope) : 0);
-    double wide_noise = noise(ladder, error_of(ladder, wide)), goal = SETTLED * size;
+        if (doubt(ladder, k) < doubt(ladder, best))
+            best = k;
+    return best;
+}
+
+/* What a ladder in which nothing failed is held to. */
+typedef struct standard {
+    size_t wide, best; /* the bumps that best show a jump, and a wrong slope */
+    double size;       /* of the Greek */
+    double goal;       /* the smallest fault that should have shown */
+    bool is_flat;      /* the Greek is lost in rounding, so the goal means nothing */
+} standard;
+
+static standard standard_for(const aj_bump_ladder *ladder) {
+    size_t wide = ladder->is_random ? wide_bump(ladder) : 0;
+    double wide_slope = ladder->is_random ? fabs(ladder->bumps[wide].slope) : 0;
+    double size = fmax(greek_size(ladder), wide_slope);
+    return (standard){.wide = wide,
+                      .best = least_doubtful_bump(ladder),
+                      .size = size,
+                      .goal = SETTLED * size,
+                      .is_flat = size <= ladder->rounding[1]};
+}
+
+/* Noise falls as the square root of the paths. It must fall to the goal, or only far enough to show
+ * a difference that is already suspected. */
+static void leave_noisy(aj_bump_ladder *ladder, const standard *by, double wide_noise) {
+    double suspected = unexplained(ladder, by->wide) / 2;
+    double excess = wide_noise / fmax(by->goal, suspected);
+    leave_open(ladder, by->wide, "noise could hide a jump", fmax(2, pow(excess, 2)));
+}
+
+/* Leaves the verdict open if more paths could bring a fault to light, and returns whether it did.
+ */
+static bool leave_open_for_paths(aj_bump_ladder *ladder, const standard *by, bool has_branches) {
+    bool never_moved = ladder->is_random && ladder->value.error == 0 && by->size == 0;
+    bool has_too_few = ladder->is_random && !has_enough_paths(ladder);
+    double wide_noise = noise(ladder, error_of(ladder, by->wide));
     double unseen = has_branches && ladder->is_kinked ? unseen_jump(ladder) : 0;
-    bool is_flat = size <= ladder->rounding[1];
-    if (ladder->is_random && ladder->value.error == 0 && size == 0)
-        leave_open(ladder, 0, "the output is the same on every path tried", 100);
-    else if (ladder->is_random && !has_enough_paths(ladder))
-        leave_open(ladder, wide, "there are too few paths", 1e4 / (double)ladder->paths);
-    else if (!is_flat && wide_noise > goal)
-        leave_open(ladder, wide, "noise could hide a jump",
-                   fmax(2, pow(wide_noise / fmax(goal, unexplained(ladder, wide) / 2), 2)));
-    else if (unseen > fmax(goal, ladder->rounding[0]))
-        leave_open(ladder, 0, "too few paths cross a branch",
-                   is_flat ? 100 : fmax(2, unseen / goal));
-    else if (is_flat || doubt(ladder, best) <= goal)
-        conclude(ladder, AJ_CHECK_PASSED, ladder->is_random ? wide : best, "");
-    else if (ladder->rounding[best] > doubt(ladder, best) / 4)
-        leave_open(ladder, best, "rounding hides the slope", 0);
+    if (never_moved) {
+        leave_open(ladder, 0, "the output is the same on every path tried", MANY_TIMES);
+    } else if (has_too_few) {
+        leave_open(ladder, by->wide, "there are too few paths", 1e4 / (double)ladder->paths);
+    } else if (!by->is_flat && wide_noise > by->goal) {
+        leave_noisy(ladder, by, wide_noise);
+    } else if (unseen > fmax(by->goal, ladder->rounding[0])) {
+        double times = by->is_flat ? MANY_TIMES : fmax(2, unseen / by->goal);
+        leave_open(ladder, 0, "too few paths cross a branch", times);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* No bump showed a fault. That is a pass only if a fault of 1% would have shown. */
+static void pass_or_leave_open(aj_bump_ladder *ladder, bool has_branches) {
+    standard by = standard_for(ladder);
+    if (leave_open_for_paths(ladder, &by, has_branches))
+        return;
+    double least_doubt = doubt(ladder, by.best);
+    if (by.is_flat || least_doubt <= by.goal)
+        conclude(ladder, AJ_CHECK_PASSED, ladder->is_random ? by.wide : by.best, "");
+    else if (ladder->rounding[by.best] > least_doubt / 4)
+        leave_open(ladder, by.best, "rounding hides the slope", 0);
     else
-        leave_open(ladder, best, "the output has no single slope at this point", 0);
+        leave_open(ladder, by.best, "the output has no single slope at this point", 0);
+}
+
+/* Bump k differs from the Greek as a jump would make it. It fails only once a path shows the jump.
+ */
+static void judge_suspected_jump(aj_bump_ladder *ladder, size_t k, bool is_ruled, aj_check *check,
+                                 aj_jump_finder *finder) {
+    aj_jump jump;
+    if (!jumps_within(ladder, k, finder, &jump))
+        leave_open(ladder, k, "too few paths land on a steep stretch of the payoff", MANY_TIMES);
+    else if (is_ruled && could_be_chance(ladder, k, &jump))
+        leave_open(ladder, k, "too few paths cross a jump that a rule may make up for", MANY_TIMES);
+    else
+        conclude(ladder, AJ_CHECK_FAILED, k, describe_jump(check, ladder, &jump));
 }
 
 void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *finder) {
@@ -258,18 +331,12 @@ void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_jump_finde
                  "it is not the output's slope along each path: a rule is wrong, or stops it");
         return;
     }
-    bool is_ruled =
-        finder->has_rules && (steady || is_significant(ladder, ladder->summary.bump_count - 1));
-    size_t lasting = ladder->is_random && has_enough_paths(ladder)
-                         ? lasting_difference(ladder, is_ruled)
-                         : AJ_NOT_FOUND;
-    aj_jump jump;
+    size_t smallest = ladder->summary.bump_count - 1;
+    bool is_ruled = finder->has_rules && (steady || is_significant(ladder, smallest));
+    bool can_see_jumps = ladder->is_random && has_enough_paths(ladder);
+    size_t lasting = can_see_jumps ? lasting_difference(ladder, is_ruled) : AJ_NOT_FOUND;
     if (lasting == AJ_NOT_FOUND)
-        weigh_doubt(ladder, finder->has_branches);
-    else if (!jumps_within(ladder, lasting, finder, &jump))
-        leave_open(ladder, lasting, "too few paths land on a steep stretch of the payoff", 100);
-    else if (is_ruled && could_be_chance(ladder, lasting, &jump))
-        leave_open(ladder, lasting, "too few paths cross a jump that a rule may make up for", 100);
+        pass_or_leave_open(ladder, finder->has_branches);
     else
-        conclude(ladder, AJ_CHECK_FAILED, lasting, describe_jump(check, ladder, &jump));
+        judge_suspected_jump(ladder, lasting, is_ruled, check, finder);
 }

@@ -28,7 +28,8 @@ static bool choose_gammas(aj_risk *risk, const aj_risk_options *options, aj_erro
 
 static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
     const aj_ladder *ladder = options->ladder;
-    size_t count = ladder ? ladder->count : options->scenarios ? options->scenario_count : 0;
+    size_t listed = options->scenarios ? options->scenario_count : 0;
+    size_t count = ladder ? ladder->count : listed;
     if (ladder && options->scenario_count)
         return aj_fail(error, AJ_INVALID, "a run takes a ladder or scenarios, not both");
     if (ladder && !isfinite(ladder->to - ladder->from))
@@ -40,11 +41,16 @@ static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error
                        AJ_MAX_SCENARIOS);
     risk->info.scenario_count = count;
     risk->points = count + 1;
+    return true;
+}
+
+static bool is_within_limit(const aj_risk *risk, aj_error *error) {
     double gammas = (double)risk->outputs * (double)risk->greeks * (double)risk->info.gamma_count;
-    double each = (double)(risk->inputs + aj_plan_figures(&risk->kernel->plan)) + gammas;
-    return each * (double)risk->points <= AJ_MAX_RISK_FIGURES ||
+    double per_point = (double)(risk->inputs + aj_plan_figures(&risk->kernel->plan)) + gammas;
+    double figures = per_point * (double)risk->points;
+    return figures <= AJ_MAX_RISK_FIGURES ||
            aj_fail(error, AJ_INVALID, "%.3g figures are past the limit of %d; ask for fewer",
-                   each * (double)risk->points, AJ_MAX_RISK_FIGURES);
+                   figures, AJ_MAX_RISK_FIGURES);
 }
 
 static bool allocate(aj_risk *risk, aj_error *error) {
@@ -64,10 +70,13 @@ static bool allocate(aj_risk *risk, aj_error *error) {
 static double rung(const aj_ladder *ladder, size_t index) {
     if (index == 0 || index + 1 == ladder->count)
         return index ? ladder->to : ladder->from;
-    double exact =
-        ladder->from + (ladder->to - ladder->from) / (double)(ladder->count - 1) * (double)index;
-    double scale = pow(10, 13 - floor(log10(fmax(fabs(ladder->from), fabs(ladder->to)))));
-    return scale >= 1 && scale <= 1e22 ? round(exact * scale) / scale + 0.0 : exact;
+    double step = (ladder->to - ladder->from) / (double)(ladder->count - 1);
+    double exact = ladder->from + step * (double)index;
+    double larger_end = fmax(fabs(ladder->from), fabs(ladder->to));
+    double scale = pow(10, 13 - floor(log10(larger_end)));
+    if (scale < 1 || scale > 1e22) /* a double holds no other power of ten exactly */
+        return exact;
+    return round(exact * scale) / scale + 0.0; /* adding 0 turns -0 into 0 */
 }
 
 static bool lay_out_scenario(aj_risk *risk, size_t point, const aj_scenario *scenario, bool *moved,
@@ -104,8 +113,8 @@ static bool lay_out_points(aj_risk *risk, const aj_risk_options *options, aj_err
 
 /* ---- Scenarios ---- */
 
-/* Adds the scenario to an error from its run. */
-static bool blame(const aj_risk *risk, size_t point, aj_error *error) {
+/* Names the scenario in an error from its run, and yields false. */
+static bool fail_in_scenario(const aj_risk *risk, size_t point, aj_error *error) {
     if (point == 0)
         return false;
     if (risk->labels[point])
@@ -122,17 +131,18 @@ static bool blame(const aj_risk *risk, size_t point, aj_error *error) {
 static bool accept_points(const aj_risk *risk, aj_error *error) {
     for (size_t point = 0; point < risk->points; point++)
         if (!aj_kernel_accepts(risk->kernel, risk->values + point * risk->inputs, error))
-            return blame(risk, point, error);
+            return fail_in_scenario(risk, point, error);
     return true;
 }
 
-/* A job numbers scenarios its own way, so the one at fault is found again alone. */
-static void find_culprit(const aj_risk *risk, size_t first, size_t count, aj_error *error) {
+/* A job's error counts scenarios from the start of that job. To name the right one, rerun the base
+ * and then each point alone. */
+static void find_failed_scenario(const aj_risk *risk, size_t first, size_t count, aj_error *error) {
     for (size_t s = 0; s <= count; s++) {
         size_t point = s ? first + s - 1 : 0;
         aj_job job = {risk->run, risk->values + point * risk->inputs, .scenarios = 1};
         if (!aj_job_contrasts(risk->kernel, &job, NULL, error)) {
-            blame(risk, point, error);
+            fail_in_scenario(risk, point, error);
             return;
         }
     }
@@ -151,14 +161,15 @@ static bool run_points(aj_risk *risk, size_t first, size_t count, aj_arena *scra
     memcpy(values + risk->inputs, risk->values + first * risk->inputs,
            count * risk->inputs * sizeof *values);
     for (size_t c = 0; c < contrasts; c++) {
-        terms[2 * c] = (aj_term){c, 1 + c / risk->outputs, c % risk->outputs, AJ_NOT_FOUND, 1};
-        terms[2 * c + 1] = (aj_term){c, 0, c % risk->outputs, AJ_NOT_FOUND, -1};
+        size_t scenario = 1 + c / risk->outputs, output = c % risk->outputs;
+        terms[2 * c] = (aj_term){c, scenario, output, AJ_NOT_FOUND, 1};
+        terms[2 * c + 1] = (aj_term){c, 0, output, AJ_NOT_FOUND, -1};
     }
     aj_job job = {risk->run, values, count + 1, terms, 2 * contrasts, .contrasts = contrasts};
     aj_outcome outcome = {results, .contrasts = risk->changes + first * risk->outputs};
     if (!aj_job_run(risk->kernel, &job, &outcome, error)) {
         if (count && error->status == AJ_NOT_FINITE)
-            find_culprit(risk, first, count, error);
+            find_failed_scenario(risk, first, count, error);
         return false;
     }
     aj_result_free(risk->results[0]);
@@ -173,8 +184,8 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
     do {
         size_t count = aj_smaller(most, risk->points - first);
         aj_arena scratch = {0};
-        ok = aj_stages_next(&risk->stages, share * (double)(first + count) / (double)risk->points,
-                            error) &&
+        double progress = share * (double)(first + count) / (double)risk->points;
+        ok = aj_stages_next(&risk->stages, progress, error) &&
              run_points(risk, first, count, &scratch, error);
         aj_arena_free(&scratch);
         first += count;
@@ -208,8 +219,11 @@ static bool run_gammas(aj_risk *risk, size_t gamma, aj_error *error) {
     if (!aj_stages_next(&risk->stages, to, error) ||
         !aj_find_kinks(risk->kernel->tape, risk->info.gammas[gamma], is_bumped, error))
         return false;
-    return (!memchr(is_bumped, true, risk->outputs) || aj_gammas_bumped(risk, gamma, error)) &&
-           (!memchr(is_bumped, false, risk->outputs) || aj_gammas_nested(risk, gamma, error));
+    bool any_bumped = memchr(is_bumped, true, risk->outputs);
+    bool any_nested = memchr(is_bumped, false, risk->outputs);
+    if (any_bumped && !aj_gammas_bumped(risk, gamma, error))
+        return false;
+    return !any_nested || aj_gammas_nested(risk, gamma, error);
 }
 
 static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *given,
@@ -228,8 +242,8 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
         return false;
     aj_stages_open(&risk->stages, &risk->run);
     bool ok = choose_gammas(risk, &options, error) && count_points(risk, &options, error) &&
-              allocate(risk, error) && lay_out_points(risk, &options, error) &&
-              accept_points(risk, error) &&
+              is_within_limit(risk, error) && allocate(risk, error) &&
+              lay_out_points(risk, &options, error) && accept_points(risk, error) &&
               run_scenarios(risk, 1 / (double)(risk->info.gamma_count + 1), error);
     for (size_t gamma = 0; ok && gamma < risk->info.gamma_count; gamma++)
         ok = run_gammas(risk, gamma, error);

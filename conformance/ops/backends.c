@@ -1,5 +1,5 @@
-/* Holding a backend to the oracle. Compiling is the cost, so many ops share one kernel, and each
- * run tries a point of every one of them. */
+/* Comparing a backend with the oracle. Compiling is the cost, so many ops share one kernel, and
+ * each run tries a point of every one of them. */
 #include "conformance/ops/checked_op.h"
 
 enum { MOST_RUNS = 24, MOST_SHARING = 32 };
@@ -14,10 +14,11 @@ typedef struct batch {
 } batch;
 
 static const double *point_in_run(const aj_checked_op *checked, size_t run) {
-    return checked->points + run % checked->finding.points * checked->inputs;
+    size_t point = run % checked->finding.points;
+    return checked->points + point * checked->inputs;
 }
 
-/* One output, whose op's inputs start at `first` among those of the batch. */
+/* The op's `output` is number `at` of the batch, and its inputs start at number `first`. */
 static void compare_output(const batch *b, aj_checked_op *checked, size_t output, size_t at,
                            size_t first) {
     const double *wanted = b->wanted + at * b->row, *got = b->got + at * b->row;
@@ -25,29 +26,45 @@ static void compare_output(const batch *b, aj_checked_op *checked, size_t output
         fmax(aj_figures_size(wanted, b->row), aj_figures_size(b->point + first, checked->inputs));
     for (size_t i = 0; i <= checked->inputs; i++) {
         size_t figure = i ? first + i : 0;
-        if (!aj_figures_alike(got[figure], wanted[figure], size))
-            aj_checked_op_judge(
-                checked, AJ_OP_WRONG, "on %s, %s%s%s is %.12g, but the oracle gives %.12g, at %s",
-                b->backend, aj_tape_output_name(checked->tape, output), i ? "'s slope by " : "",
-                i ? aj_tape_input_name(checked->tape, i - 1) : "", got[figure], wanted[figure],
-                aj_checked_op_describe(checked, b->point + first));
+        if (aj_figures_alike(got[figure], wanted[figure], size))
+            continue;
+        const char *name = aj_tape_output_name(checked->tape, output);
+        const char *input = i ? aj_tape_input_name(checked->tape, i - 1) : "";
+        aj_checked_op_judge(checked, AJ_OP_WRONG,
+                            "on %s, %s%s%s is %.12g, but the oracle gives %.12g, at %s", b->backend,
+                            name, i ? "'s slope by " : "", input, got[figure], wanted[figure],
+                            aj_checked_op_describe(checked, b->point + first));
+    }
+}
+
+static void gather_point(const batch *b, size_t run) {
+    double *to = b->point;
+    for (size_t m = 0; m < b->count; m++) {
+        const aj_checked_op *member = b->members[m];
+        to = mempcpy(to, point_in_run(member, run), member->inputs * sizeof *to);
+    }
+}
+
+static void compare_outputs(const batch *b) {
+    size_t first_input = 0, at = 0;
+    for (size_t m = 0; m < b->count; m++) {
+        aj_checked_op *member = b->members[m];
+        for (size_t output = 0; output < member->outputs; output++)
+            compare_output(b, member, output, at++, first_input);
+        first_input += member->inputs;
     }
 }
 
 static bool compare_run(const batch *b, const aj_kernel *oracle, const aj_kernel *kernel,
                         size_t run, aj_error *error) {
-    for (size_t m = 0, first = 0; m < b->count; first += b->members[m++]->inputs)
-        memcpy(b->point + first, point_in_run(b->members[m], run),
-               b->members[m]->inputs * sizeof *b->point);
+    gather_point(b, run);
     aj_error why;
     /* An op that draws has other draws here than alone, which may take it out of its domain. */
     if (!aj_run_at_point(oracle, b->point, b->wanted, &why))
         return (b->count == 1 && why.status != AJ_NO_MEMORY) || aj_fail_as(error, &why);
     if (!aj_run_at_point(kernel, b->point, b->got, error))
         return false;
-    for (size_t m = 0, first = 0, at = 0; m < b->count; first += b->members[m++]->inputs)
-        for (size_t output = 0; output < b->members[m]->outputs; output++)
-            compare_output(b, b->members[m], output, at++, first);
+    compare_outputs(b);
     return true;
 }
 
@@ -113,8 +130,8 @@ static bool check_together(batch b, aj_error *error) {
     return ok;
 }
 
-bool aj_hold_to_oracle(aj_checked_op *checked_ops, size_t count, const char *backend, int device,
-                       aj_error *error) {
+bool aj_compare_with_oracle(aj_checked_op *checked_ops, size_t count, const char *backend,
+                            int device, aj_error *error) {
     aj_checked_op *members[MOST_SHARING];
     batch b = {.members = members, .backend = backend, .device = device};
     bool ok = true;

@@ -7,7 +7,7 @@ size_t aj_checked_op_length(const aj_checked_op *checked, size_t parameter) {
     size_t declared = checked->finding.op->parameters[parameter].length;
     if (checked->forms[parameter] == AJ_AS_ARRAY)
         return declared ? declared : checked->open_length;
-    return checked->forms[parameter] == AJ_AS_NUMBER;
+    return checked->forms[parameter] == AJ_AS_NUMBER ? 1 : 0;
 }
 
 typedef struct label {
@@ -60,7 +60,8 @@ static aj_tape *record_alone(const aj_checked_op *checked, bool bare) {
     return tape;
 }
 
-/* Reads `trial` as a digit for each parameter of open shape. False once it has too many digits. */
+/* Counts through every choice of forms: `trial`, in base AJ_FORMS, has a digit for each parameter
+ * whose shape is open. False once all have been tried. */
 static bool choose_forms(aj_checked_op *checked, size_t trial) {
     const aj_op *op = checked->finding.op;
     for (size_t p = 0; p < op->parameter_count; p++) {

@@ -14,8 +14,8 @@ typedef struct aj_checked_op {
     const aj_ops *ops;
     aj_op_finding finding;
     aj_form *forms; /* one per parameter */
-    size_t
-        open_length; /* of arrays whose length is not declared, and the value of known arguments */
+    /* The length of arrays that declare none, and the value of known arguments. */
+    size_t open_length;
     size_t inputs, outputs;
     aj_tape *tape, *bare; /* the op alone, with rules and without */
     aj_kernel *oracle;    /* of `tape` */
@@ -24,7 +24,7 @@ typedef struct aj_checked_op {
     aj_arena arena;
 } aj_checked_op;
 
-/* Start from a zeroed checked with `ops` and `finding.op`. An op that cannot be recorded or
+/* Start from a zeroed struct with `ops` and `finding.op`. An op that cannot be recorded or
  * sampled gets its verdict and no points; false is for lack of memory. */
 bool aj_checked_op_prepare(aj_checked_op *checked, aj_error *error);
 bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *error);
@@ -38,7 +38,7 @@ void aj_checked_op_record(const aj_checked_op *checked, aj_tape *tape, const cha
 /* Keeps the gravest verdict, and the first of equals. Returns whether this one was kept. */
 AJ_PRINTF(3)
 bool aj_checked_op_judge(aj_checked_op *checked, aj_op_verdict verdict, const char *format, ...);
-/* "x = 0.3, width = 2", which lasts as long as the checked. */
+/* "x = 0.3, width = 2", which lasts as long as `checked`. */
 const char *aj_checked_op_describe(aj_checked_op *checked, const double *point);
 
 /* Compiles with hoisting off. */
@@ -55,7 +55,7 @@ double aj_figures_size(const double *figures, size_t count);
 
 /* The checks. A failed one is a verdict; false is an error. */
 bool aj_check_derivatives(aj_checked_op *checked, bool second_order, aj_error *error);
-bool aj_hold_to_oracle(aj_checked_op *checked_ops, size_t count, const char *backend, int device,
-                       aj_error *error);
+bool aj_compare_with_oracle(aj_checked_op *checked_ops, size_t count, const char *backend,
+                            int device, aj_error *error);
 
 #endif

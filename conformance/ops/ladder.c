@@ -21,14 +21,15 @@ static double noise(const aj_difference_ladder *ladder, int k) {
     return (16 * DBL_EPSILON * ladder->size + DBL_MIN) / ladder->step[k];
 }
 
-/* Coarse rungs may agree among themselves and yet miss a narrow feature, so each estimate also
- * answers to the finest. */
+/* Coarse rungs may agree among themselves and yet miss a narrow feature, so an estimate's error
+ * also counts its distance from the finest. */
 aj_slope_estimate aj_estimate_slope(const aj_difference_ladder *ladder) {
     aj_slope_estimate best = {NAN, INFINITY};
     for (int k = 2; k <= LAST; k++) {
         double slope = extrapolated(ladder, k);
-        double error = fabs(slope - extrapolated(ladder, k - 1)) + noise(ladder, k) +
-                       fdim(fabs(slope - extrapolated(ladder, LAST)), noise(ladder, LAST));
+        double from_coarser = fabs(slope - extrapolated(ladder, k - 1));
+        double from_finest = fabs(slope - extrapolated(ladder, LAST));
+        double error = from_coarser + noise(ladder, k) + fdim(from_finest, noise(ladder, LAST));
         if (error < best.error)
             best = (aj_slope_estimate){slope, error};
     }
@@ -58,7 +59,8 @@ static double rise(const aj_difference_ladder *ladder, int k) {
     return fabs(ladder->up[k] - ladder->down[k]);
 }
 
-/* Curvature parts the two sides by less on each rung, and noise by more. A kink or a jump stays. */
+/* Whether the measure stays level over the finest rungs, as it does at a kink or a jump. From
+ * curvature it would shrink with the step, and from noise it would grow. */
 static bool persists(const aj_difference_ladder *ladder,
                      double (*measure)(const aj_difference_ladder *, int)) {
     double fine = measure(ladder, LAST);
@@ -78,10 +80,11 @@ static bool is_between_sides(const aj_difference_ladder *ladder, double slope) {
 }
 
 aj_op_verdict aj_judge_slope(const aj_difference_ladder *ladder, double slope) {
-    bool kinked = has_kink(ladder), confirmed = confirms(ladder, slope, TOLERANCE);
-    if (kinked)
-        return confirmed || !isfinite(slope) || is_between_sides(ladder, slope) ? AJ_OP_KINKED
-                                                                                : AJ_OP_WRONG;
+    bool confirmed = confirms(ladder, slope, TOLERANCE);
+    if (has_kink(ladder)) {
+        bool is_plausible = confirmed || !isfinite(slope) || is_between_sides(ladder, slope);
+        return is_plausible ? AJ_OP_KINKED : AJ_OP_WRONG;
+    }
     if (confirmed)
         return AJ_OP_RIGHT;
     /* A value from bisection is a staircase, which only the coarse rungs see through. */

@@ -46,9 +46,12 @@ static bool choose_backends(aj_op_report *report, const aj_op_check_options *opt
 }
 
 static bool check_on_oracle(aj_checked_op *checked, const double *at, aj_error *error) {
-    return aj_checked_op_prepare(checked, error) &&
-           (!checked->oracle || aj_checked_op_sample(checked, at, error)) &&
-           (!checked->finding.points || aj_check_derivatives(checked, !at, error));
+    if (!aj_checked_op_prepare(checked, error))
+        return false;
+    if (checked->oracle && !aj_checked_op_sample(checked, at, error))
+        return false;
+    bool second_order = !at;
+    return !checked->finding.points || aj_check_derivatives(checked, second_order, error);
 }
 
 static bool check_all(aj_op_report *report, const aj_op_check_options *options, aj_error *error) {
@@ -58,8 +61,8 @@ static bool check_all(aj_op_report *report, const aj_op_check_options *options, 
     for (size_t i = 0; ok && i < count; i++)
         ok = check_on_oracle(&checked_ops[i], options->at, error);
     for (size_t i = 0; ok && i < report->backends.count; i++)
-        ok = aj_hold_to_oracle(checked_ops, count, report->backends.items[i], options->device,
-                               error);
+        ok = aj_compare_with_oracle(checked_ops, count, report->backends.items[i], options->device,
+                                    error);
     for (size_t i = 0; ok && i < count; i++) {
         aj_op_finding *finding = &checked_ops[i].finding;
         bool needs_proof = finding->op->rule && !options->at;

@@ -12,6 +12,12 @@ typedef struct sampler {
     double scale; /* that the arguments of this point share, or 0 */
 } sampler;
 
+/* Attempts take these in turn. In the last two, all the arguments of a point are of one size. */
+typedef enum spread { MODERATE, WIDE, NEAR_A_CONSTANT, NEAR_EACH_OTHER, SPREADS } spread;
+
+static spread spread_of(const sampler *s) { return s->attempt % SPREADS; }
+
+/* A uniform draw between 0 and 1. */
 static double unit(sampler *s) {
     s->counter++;
     return ((double)(XXH3_64bits(&s->counter, sizeof s->counter) >> 12) + 0.5) * 0x1p-52;
@@ -25,12 +31,14 @@ static double power_of_ten(sampler *s, double from, double to) {
 static double near_a_constant(sampler *s) {
     const aj_tape *tape = s->checked->bare;
     for (int tries = 0; tries < 1000; tries++) {
-        const aj_node *node =
-            &tape->program.nodes.items[(size_t)(unit(s) * (double)aj_tape_nodes(tape))];
+        size_t picked = (size_t)(unit(s) * (double)aj_tape_nodes(tape));
+        const aj_node *node = &tape->program.nodes.items[picked];
         aj_id op = tape->sites.items[node->site].op;
-        if (node->op != AJ_OP_CONST || op == AJ_NONE ||
-            aj_ops_find(NULL, tape->strings.items[op], NULL))
-            continue; /* a standard op's coefficients say nothing */
+        if (node->op != AJ_OP_CONST || op == AJ_NONE)
+            continue;
+        bool is_standard = aj_ops_find(NULL, tape->strings.items[op], NULL);
+        if (is_standard) /* its constants are only the coefficients of approximations */
+            continue;
         double size = fabs(tape->program.constants.items[node->immediate]);
         if (size > 1e-6 && size < 1e9)
             return size;
@@ -41,7 +49,7 @@ static double near_a_constant(sampler *s) {
 static double magnitude(sampler *s) {
     if (s->scale)
         return s->scale * (1 + 0.4 * pow(2 * unit(s) - 1, 3));
-    return s->attempt % 4 == 1 ? power_of_ten(s, -3, 3) : power_of_ten(s, -1, 0.7);
+    return spread_of(s) == WIDE ? power_of_ten(s, -3, 3) : power_of_ten(s, -1, 0.7);
 }
 
 /* Five digits are easy to read and to type again. */
@@ -55,7 +63,7 @@ static double sample_number(sampler *s, const aj_parameter *parameter) {
     double low = parameter->low, high = parameter->high;
     bool from_low = low < high && isfinite(low), from_high = low < high && isfinite(high);
     if (from_low && from_high) {
-        double share = s->attempt % 4 == 1 ? power_of_ten(s, -3, 0) : unit(s);
+        double share = spread_of(s) == WIDE ? power_of_ten(s, -3, 0) : unit(s);
         double x = unit(s) < 0.5 ? low + share * (high - low) : high - share * (high - low);
         return low < rounded(x) && rounded(x) < high ? rounded(x) : x;
     }
@@ -66,11 +74,17 @@ static double sample_number(sampler *s, const aj_parameter *parameter) {
     return s->attempt % 3 == 0 || unit(s) < 0.3 ? size : -size;
 }
 
+static double shared_scale(sampler *s) {
+    switch (spread_of(s)) {
+    case NEAR_A_CONSTANT: return near_a_constant(s);
+    case NEAR_EACH_OTHER: return power_of_ten(s, -2, 2.5);
+    default: return 0;
+    }
+}
+
 static void sample_point(sampler *s, double *numbers) {
     const aj_op *op = s->checked->finding.op;
-    s->scale = s->attempt % 4 == 2   ? near_a_constant(s)
-               : s->attempt % 4 == 3 ? power_of_ten(s, -2, 2.5)
-                                     : 0;
+    s->scale = shared_scale(s);
     for (size_t p = 0; p < op->parameter_count; p++)
         for (size_t i = aj_checked_op_length(s->checked, p); i--;)
             *numbers++ = sample_number(s, &op->parameters[p]);
@@ -100,8 +114,9 @@ static size_t points_wanted(const aj_checked_op *checked) {
 
 bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *error) {
     const aj_op *op = checked->finding.op;
-    size_t n = checked->inputs, wanted = at ? 1 : points_wanted(checked),
-           *found = &checked->finding.points;
+    size_t n = checked->inputs;
+    size_t wanted = at ? 1 : points_wanted(checked);
+    size_t *found = &checked->finding.points;
     checked->sampled = aj_arena_array(&checked->arena, wanted * n, double);
     checked->points = aj_arena_array(&checked->arena, wanted * n, double);
     double *figures = aj_arena_array(&checked->arena, checked->outputs * (1 + n), double);
@@ -111,7 +126,8 @@ bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *er
     for (sampler s = {.checked = checked}; *found < wanted && s.attempt < MOST_TRIES; s.attempt++) {
         double *sampled = checked->sampled + *found * n, *point = checked->points + *found * n;
         sample_point(&s, sampled);
-        if (!op->into_domain && s.attempt >= wanted && s.attempt % 5 == 0)
+        bool has_missed = s.attempt >= wanted; /* so perhaps the domain wants sorted arrays */
+        if (!op->into_domain && has_missed && s.attempt % 5 == 0)
             sort_arrays(checked, sampled);
         memcpy(point, sampled, n * sizeof *point);
         if (op->into_domain)

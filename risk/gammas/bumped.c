@@ -31,7 +31,7 @@ static bool run_bumps(const bumper *b, const bump *bumps, size_t count, uint64_t
     const aj_risk *risk = b->risk;
     aj_job job = {risk->run, b->values, 2 * count, b->terms, .contrasts = count * b->figures};
     job.options.paths = paths;
-    if (paths < risk->run.paths)
+    if (paths < risk->run.paths) /* a pilot run is no part of the progress shown */
         job.options.progress = NULL;
     for (size_t k = 0; k < count; k++) {
         double *below = b->values + 2 * k * risk->inputs, *above = below + risk->inputs;
@@ -54,13 +54,19 @@ static bool run_bumps(const bumper *b, const bump *bumps, size_t count, uint64_t
 
 /* ---- Choosing a bump ---- */
 
-/* How far one figure moves between the pilot's two bumps, in units of what is acceptable. A central
- * bump's bias is a fifteenth of that move, and a one-sided bump's a third. */
-static double strain(const bumper *b, size_t figure, int side) {
+/* How far one figure moves between the pilot's narrow bump and its wide one. */
+static double move_of(const bumper *b, size_t figure) {
+    return fabs(b->slopes[figure].value - b->slopes[b->figures + figure].value);
+}
+
+/* That move over what is acceptable, so above 1 the bump is too large. A central bump's bias is a
+ * fifteenth of the move, and a one-sided bump's a third. */
+static double bias_ratio(const bumper *b, size_t figure, int side) {
     aj_estimate narrow = b->slopes[figure], wide = b->slopes[b->figures + figure];
     double noise = fmax(narrow.error, sqrt(RATIO) * wide.error);
-    double move = fabs(narrow.value - wide.value);
-    return move > 0 ? move / ((side ? 3 : 5) * noise + 1e-3 * fabs(narrow.value)) : 0;
+    double acceptable = (side ? 3 : 5) * noise + 1e-3 * fabs(narrow.value);
+    double move = move_of(b, figure);
+    return move > 0 ? move / acceptable : 0;
 }
 
 /* A figure that is only the rounding of its Greek says nothing about the bump. */
@@ -68,38 +74,34 @@ static bool is_rounding(const bumper *b, const bump *narrow, size_t figure) {
     const aj_risk *risk = b->risk;
     const aj_result *result = risk->results[narrow->point];
     size_t output = figure / risk->greeks, input = risk->kernel->info.greeks[figure % risk->greeks];
-    double size = fabs(aj_result_greek_at(result, output, input).value) +
-                  fabs(aj_result_value_at(result, output).value) /
-                      aj_input_scale(aj_result_about(result)->inputs[input]);
+    double greek = aj_result_greek_at(result, output, input).value;
+    double value = aj_result_value_at(result, output).value;
+    double scale = aj_input_scale(aj_result_about(result)->inputs[input]);
+    double size = fabs(greek) + fabs(value) / scale;
     double precision = risk->kernel->info.precision == AJ_FP32 ? 1e-6 : 1e-13;
-    return fabs(b->slopes[figure].value - b->slopes[b->figures + figure].value) * narrow->size <=
-           precision * size;
+    return move_of(b, figure) * narrow->size <= precision * size;
 }
 
-static double worst_strain(const bumper *b, const bump *narrow) {
+static double worst_bias_ratio(const bumper *b, const bump *narrow) {
     double worst = 0;
     for (size_t f = 0; f < b->figures; f++)
         if (!is_rounding(b, narrow, f))
-            worst = fmax(worst, strain(b, f, narrow->side));
+            worst = fmax(worst, bias_ratio(b, f, narrow->side));
     return worst;
 }
 
 /* Where no bump settles a figure, as at a kink that every path shares, its error will say so. */
 static void note_doubts(const bumper *b, const bump *narrow, aj_estimate *gammas) {
     for (size_t f = 0; f < b->figures; f++)
-        gammas[f].error = strain(b, f, narrow->side) > 1
-                              ? fabs(b->slopes[f].value - b->slopes[b->figures + f].value)
-                              : 0;
+        gammas[f].error = bias_ratio(b, f, narrow->side) > 1 ? move_of(b, f) : 0;
 }
 
 static uint64_t pilot_paths(uint64_t paths) {
-    uint64_t share = paths / 16 < MOST_PILOT_PATHS ? paths / 16 : MOST_PILOT_PATHS;
-    return share > FEWEST_PILOT_PATHS   ? share
-           : paths < FEWEST_PILOT_PATHS ? paths
-                                        : FEWEST_PILOT_PATHS;
+    uint64_t share = aj_smaller(paths / 16, MOST_PILOT_PATHS);
+    return aj_smaller(aj_larger(share, FEWEST_PILOT_PATHS), paths);
 }
 
-/* Tries ever smaller bumps on the chosen one's side, and keeps the least strained. */
+/* Tries ever smaller bumps on the chosen one's side, and keeps the least biased. */
 static bool descend(bumper *b, bump *chosen, aj_estimate *gammas, aj_error *error) {
     aj_risk *risk = b->risk;
     double scale = aj_input_scale(risk->values[chosen->point * risk->inputs + b->input]);
@@ -115,7 +117,7 @@ static bool descend(bumper *b, bump *chosen, aj_estimate *gammas, aj_error *erro
                 return false;
             continue;
         }
-        double worst = worst_strain(b, pair);
+        double worst = worst_bias_ratio(b, pair);
         if (worst < least || !chosen->size) {
             least = worst;
             *chosen = pair[0];
@@ -132,10 +134,11 @@ static bool choose_bump(bumper *b, bump *chosen, aj_estimate *gammas, aj_error *
         if (!descend(b, chosen, gammas, error))
             return false;
     }
-    /* Noise goes as (size * paths)^-1/2 and bias as size^2, or one-sided as size: keep their ratio.
-     */
+    /* The full run has less noise than the pilot, so the bump shrinks to keep bias in proportion.
+     * Noise goes as (size * paths)^-1/2, and bias as size^2 or, one-sided, as size. */
     uint64_t paths = b->risk->run.paths;
-    chosen->size *= pow((double)pilot_paths(paths) / (double)paths, chosen->side ? 1.0 / 3 : 0.2);
+    double pilot_share = (double)pilot_paths(paths) / (double)paths;
+    chosen->size *= pow(pilot_share, chosen->side ? 1.0 / 3 : 0.2);
     return true;
 }
 
@@ -153,10 +156,12 @@ static bool run_points(bumper *b, size_t gamma, size_t first, size_t end, aj_err
             gammas[f] = (aj_estimate){NAN, b->chosen[count].size ? gammas[f].error : NAN};
         count += b->chosen[count].size > 0;
     }
-    if (count && !run_bumps(b, b->chosen, count, risk->run.paths, error))
-        return aj_is_outside_domain(error) &&
-               aj_fail(error, error->status, "while bumping '%s' for its gammas: %s",
-                       aj_tape_input_name(risk->kernel->tape, b->input), error->message);
+    if (count && !run_bumps(b, b->chosen, count, risk->run.paths, error)) {
+        if (aj_is_outside_domain(error))
+            aj_error_set(error, error->status, "while bumping '%s' for its gammas: %s",
+                         aj_tape_input_name(risk->kernel->tape, b->input), error->message);
+        return false;
+    }
     for (size_t k = 0; k < count; k++) {
         aj_estimate *gammas = aj_gammas_at(risk, b->chosen[k].point, gamma);
         const aj_estimate *slopes = b->slopes + k * b->figures;

@@ -22,11 +22,16 @@ static aj_kernel *compile_nested(aj_risk *risk, size_t gamma, aj_error *error) {
 /* Without a result, the gammas are NaN. */
 static void keep(aj_risk *risk, size_t gamma, size_t point, const aj_result *result) {
     aj_estimate *gammas = aj_gammas_at(risk, point, gamma);
-    for (size_t o = 0; o < risk->outputs; o++)
-        for (size_t g = 0; !risk->is_bumped[gamma * risk->outputs + o] && g < risk->greeks; g++)
+    for (size_t o = 0; o < risk->outputs; o++) {
+        if (risk->is_bumped[gamma * risk->outputs + o])
+            continue;
+        size_t derivative = risk->outputs + o; /* these outputs follow the tape's own */
+        for (size_t g = 0; g < risk->greeks; g++) {
+            size_t input = risk->kernel->info.greeks[g];
             gammas[o * risk->greeks + g] =
-                result ? aj_result_greek_at(result, risk->outputs + o, risk->kernel->info.greeks[g])
-                       : (aj_estimate){NAN, NAN};
+                result ? aj_result_greek_at(result, derivative, input) : (aj_estimate){NAN, NAN};
+        }
+    }
 }
 
 static bool run_points(aj_risk *risk, const aj_kernel *nested, size_t gamma, size_t first,
@@ -60,9 +65,10 @@ bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error) {
     risk->info.compile_seconds += nested->info.compile_seconds;
     size_t most = aj_scenarios_per_job(nested);
     bool ok = true;
-    for (size_t first = 0; ok && first < risk->points; first += most)
-        ok = run_or_isolate(risk, nested, gamma, first, aj_smaller(most, risk->points - first),
-                            error);
+    for (size_t first = 0; ok && first < risk->points; first += most) {
+        size_t count = aj_smaller(most, risk->points - first);
+        ok = run_or_isolate(risk, nested, gamma, first, count, error);
+    }
     aj_kernel_free(nested);
     return ok;
 }

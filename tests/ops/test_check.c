@@ -139,7 +139,7 @@ TEST(a_backend_that_disagrees_is_named) {
     aj_ops *ops = aj_ops_new();
     aj_checked_op s = {.ops = ops, .finding = {.op = aj_ops_add(ops, &op, NULL), .detail = ""}};
     assert_that(aj_checked_op_prepare(&s, NULL) && aj_checked_op_sample(&s, &(double){1}, NULL));
-    assert_that(aj_hold_to_oracle(&s, 1, "batched", 0, NULL));
+    assert_that(aj_compare_with_oracle(&s, 1, "batched", 0, NULL));
     assert_int_equal(s.finding.verdict, AJ_OP_WRONG);
     assert_mentions(s.finding.detail, "on batched, f is");
     aj_checked_op_free(&s);
