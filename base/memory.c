@@ -33,7 +33,8 @@ void *aj_arena_alloc(aj_arena *arena, size_t count, size_t item_size) {
     }
     block->next = arena->blocks;
     arena->blocks = block;
-    return (char *)block->bytes + (-(uintptr_t)block->bytes & slack);
+    size_t to_boundary = -(uintptr_t)block->bytes & slack;
+    return (char *)block->bytes + to_boundary;
 }
 
 void *aj_arena_copy(aj_arena *arena, const void *items, size_t count, size_t item_size) {

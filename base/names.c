@@ -78,9 +78,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
                 row[j] = i + j;
                 continue;
             }
-            row[j] = aj_smaller(aj_smaller(above[j], row[j - 1]) + 1,
-                                above[j - 1] + !alike(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]))
+            size_t by_insertion_or_deletion = aj_smaller(above[j], row[j - 1]) + 1;
+            size_t by_change = above[j - 1] + !alike(a[i - 1], b[j - 1]);
+            row[j] = aj_smaller(by_insertion_or_deletion, by_change);
+            bool is_swap = i > 1 && j > 1 && alike(a[i - 1], b[j - 2]) && alike(a[i - 2], b[j - 1]);
+            if (is_swap)
                 row[j] = aj_smaller(row[j], two_above[j - 2] + 1);
         }
     }

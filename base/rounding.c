@@ -20,15 +20,19 @@ static aj_digits to_place(double number, int place) {
     if (fabs(number) <= unit / 2)
         number = 0; /* and not "-0.00" */
     int leading = leading_place(number, MOST_DIGITS);
-    if (leading >= MOST_DIGITS || (place < -MOST_DECIMALS && leading < -3))
-        aj_format(digits.text, sizeof digits.text, "%.*e", leading > place ? leading - place : 0,
-                  number);
-    else if (place > 0 || number == 0)
-        aj_format(digits.text, sizeof digits.text, "%.*f",
-                  place < 0 && place >= -MOST_DECIMALS ? -place : 0,
-                  number ? round(number / unit) * unit : 0);
-    else
+    bool is_huge = leading >= MOST_DIGITS;
+    bool is_tiny = place < -MOST_DECIMALS && leading < -3;
+    if (is_huge || is_tiny) {
+        int decimals = leading > place ? leading - place : 0;
+        aj_format(digits.text, sizeof digits.text, "%.*e", decimals, number);
+    } else if (number == 0) {
+        int decimals = place < 0 && place >= -MOST_DECIMALS ? -place : 0;
+        aj_format(digits.text, sizeof digits.text, "%.*f", decimals, 0.0);
+    } else if (place > 0) {
+        aj_format(digits.text, sizeof digits.text, "%.0f", round(number / unit) * unit);
+    } else {
         aj_format(digits.text, sizeof digits.text, "%.*f", -place, number);
+    }
     return digits;
 }
 

@@ -224,9 +224,11 @@ int cli_check(const cli_options *options) {
         cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
     aj_check *check = tape ? aj_check_run(tape, &request, &error) : NULL;
     aj_tape_free(tape);
-    int status = !check || !present(options, check, &error) ? cli_fail(&error)
-                 : aj_check_about(check)->passed            ? CLI_FINE
-                                                            : CLI_WRONG_FIGURE;
+    int status = CLI_FINE;
+    if (!check || !present(options, check, &error))
+        status = cli_fail(&error);
+    else if (!aj_check_about(check)->passed)
+        status = CLI_WRONG_FIGURE;
     aj_check_free(check);
     return status;
 }

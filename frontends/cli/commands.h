@@ -26,10 +26,9 @@ aj_tape *cli_load(const cli_options *options, aj_error *error);
 int cli_print_risk(const cli_options *options, const aj_risk *risk);
 
 bool cli_same_file(const char *a, const char *b);
-/* Refuses, before any work is done, a file that cannot be written or is being read. NULL is fine.
- */
+/* Refuses a file that cannot be written or is being read, before work is spent. NULL passes. */
 bool cli_may_write(const cli_options *options, const char *path, aj_error *error);
-/* Takes the page. NULL stands for a failure that `error` holds already. */
+/* Frees the page. NULL stands for a failure that `error` holds already. */
 bool cli_save_report(const cli_options *options, char *page, aj_error *error);
 
 /* A kernel's warnings: on standard error, and as the "warnings" member of a JSON report. */

@@ -41,15 +41,15 @@ static void interrupt(int number) {
 
 /* Turns the signal into a failed write. Unlike SIG_IGN, a compiler that we start does not inherit
  * it. */
-static void carry_on(__attribute__((unused)) int number) {}
+static void do_nothing(__attribute__((unused)) int number) {}
 
 void cli_console_open(const char *program) {
     program_name = program;
     struct sigaction inherited;
     if (sigaction(SIGINT, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
         handle(SIGINT, interrupt);
-    handle(SIGPIPE, carry_on);
-    handle(SIGXFSZ, carry_on);
+    handle(SIGPIPE, do_nothing);
+    handle(SIGXFSZ, do_nothing);
 }
 
 int cli_console_close(int status) {
@@ -57,7 +57,7 @@ int cli_console_close(int status) {
         cli_say("interrupted");
         end_by(SIGINT);
     }
-    /* A stream may forget why it failed once its buffer is dropped, so ask it again. */
+    /* After a failed write the buffer is empty and errno is stale, so write again to learn why. */
     if (ferror(stdout))
         putchar('\n');
     if (fflush(stdout) == 0 && !ferror(stdout))
@@ -112,7 +112,8 @@ bool cli_progress(double fraction_done, __attribute__((unused)) void *unused) {
     double now = aj_seconds();
     if (!bar.started)
         bar.started = now;
-    if (now - bar.started > 1 && now - bar.drawn > 0.1 && isatty(STDERR_FILENO)) {
+    bool is_long_run = now - bar.started > 1, is_due = now - bar.drawn > 0.1;
+    if (is_long_run && is_due && isatty(STDERR_FILENO)) {
         draw_bar(fraction_done, now - bar.started);
         bar.drawn = now;
     }

@@ -79,8 +79,8 @@ static bool parse_whole(const char *text, uint64_t *number) {
         return !errno;
     }
     double real = aj_parse_number(text, &end);
-    bool decimal = !*end && !text[strspn(text, "0123456789.eE+")] && strpbrk(text, "eE");
-    if (!decimal || real != floor(real) || real > 0x1p53)
+    bool is_scientific = !*end && !text[strspn(text, "0123456789.eE+")] && strpbrk(text, "eE");
+    if (!is_scientific || real != floor(real) || real > 0x1p53)
         return false;
     *number = (uint64_t)real;
     return true;
@@ -109,7 +109,9 @@ static bool refuse_choice(const given *it, const char *const *choices) {
     aj_text list = {0};
     for (size_t i = 0; choices[i]; i++) {
         aj_suggest(&nearest, choices[i]);
-        aj_text_printf(&list, "%s%s", !i ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+        if (i > 0)
+            aj_text_add(&list, choices[i + 1] ? ", " : " or ");
+        aj_text_add(&list, choices[i]);
     }
     aj_text_printf(&list, ", not '%s'", it->value);
     if (nearest.best)
@@ -157,7 +159,8 @@ static bool read_ladder(const given *it) {
     if (!rest)
         return aj_fail_memory(it->error);
     ladder->input = strsep(&rest, "=");
-    const char *from = strsep(&rest, ":"), *to = strsep(&rest, ":");
+    const char *from = strsep(&rest, ":");
+    const char *to = strsep(&rest, ":");
     uint64_t count = 0;
     bool ok = rest && parse_real(from, &ladder->from) && parse_real(to, &ladder->to) &&
               parse_whole(rest, &count);
@@ -272,7 +275,8 @@ static bool take_flag(cli_options *options, const cli_command *command, char ***
         return false;
     if (!f->value && value)
         return aj_fail(error, AJ_INVALID, "%s takes no value", f->name);
-    if (f->value && !value && *words < end && strncmp(**words, "--", 2) != 0)
+    bool next_may_be_value = *words < end && strncmp(**words, "--", 2) != 0;
+    if (f->value && !value && next_may_be_value)
         value = *(*words)++;
     if (f->value && (!value || !*value))
         return aj_fail(error, AJ_INVALID, "%s needs a value: %s %s", f->name, f->name, f->value);

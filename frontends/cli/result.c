@@ -136,9 +136,9 @@ static void add_header(const sheet *s, cli_table *table) {
     cli_table_titles(table, s->about.scenario_count ? "scenario" : "");
     for (size_t m = 0; m < s->about.moved_count; m++)
         cli_table_text(table, "%s", input_name(s, s->about.moved[m]));
-    cli_table_titles(table, !table->is_csv         ? "output"
-                            : s->about.gamma_count ? "output,greek,gamma"
-                                                   : "output,greek");
+    cli_table_titles(table, "output");
+    if (table->is_csv)
+        cli_table_titles(table, s->about.gamma_count ? "greek,gamma" : "greek");
     cli_table_titles(table, "value,error");
     if (s->about.scenario_count)
         cli_table_titles(table, table->is_csv ? "change,change_error" : "change,error");
@@ -148,7 +148,8 @@ static void add_header(const sheet *s, cli_table *table) {
 
 /* People see a scenario's name and inputs once, and CSV has them in every row. */
 static void add_scenario(const sheet *s, const figure *f, cli_table *table) {
-    if (!table->is_csv && (f->output || f->input != AJ_NOT_FOUND)) {
+    bool is_first_row = f->output == 0 && f->input == AJ_NOT_FOUND;
+    if (!table->is_csv && !is_first_row) {
         cli_table_blanks(table, 1 + s->about.moved_count);
         return;
     }
@@ -175,12 +176,14 @@ static void add_name(const sheet *s, const figure *f, cli_table *table) {
 }
 
 static void add_row(const sheet *s, const figure *f, void *data) {
-    cli_table *table = &((rows *)data)->table;
-    bool is_value = f->input == AJ_NOT_FOUND, is_book = aj_tape_outputs(s->kernel->tape) > 1;
+    rows *r = data;
+    cli_table *table = &r->table;
+    bool is_value = f->input == AJ_NOT_FOUND;
+    bool is_book = aj_tape_outputs(s->kernel->tape) > 1;
+    bool is_zero = f->estimate.value == 0 && f->estimate.error == 0;
     /* In a book, most trades do not depend on most inputs. */
-    if (!table->is_csv && is_book && !is_value && f->estimate.value == 0 &&
-        f->estimate.error == 0) {
-        ((rows *)data)->zeros++;
+    if (!table->is_csv && is_book && !is_value && is_zero) {
+        r->zeros++;
         return;
     }
     if (s->about.scenario_count)
@@ -213,8 +216,11 @@ static bool print_rows(const sheet *s, bool is_csv, aj_error *error) {
 
 /* ---- The whole ---- */
 
-static void name_if_broken(const sheet *s, const figure *f, void *broken) {
-    if (isfinite(f->estimate.value) || (*(size_t *)broken)++ >= MOST_NAMED)
+static void name_if_broken(const sheet *s, const figure *f, void *data) {
+    size_t *broken = data;
+    if (isfinite(f->estimate.value))
+        return;
+    if (++*broken > MOST_NAMED)
         return;
     const char *output = aj_tape_output_name(s->kernel->tape, f->output);
     char place[48] = "";

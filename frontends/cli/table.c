@@ -1,6 +1,7 @@
 #include "frontends/cli/table.h"
 
 #include "base/rounding.h"
+#include "base/unicode.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 static size_t characters(const char *text) {
     size_t count = 0;
     for (; *text; text++)
-        count += (*text & 0xC0) != 0x80;
+        count += !aj_continues_character(*text);
     return count;
 }
 
@@ -87,7 +88,8 @@ static void print_csv_text(const char *text) {
     char first = text[strspn(text, " \t\r\n")];
     bool is_formula = first && strchr("=+-@", first);
     bool is_quoted = is_formula || strpbrk(text, ",;\"\t\r\n");
-    fputs(is_formula ? "\"'" : is_quoted ? "\"" : "", stdout);
+    fputs(is_quoted ? "\"" : "", stdout);
+    fputs(is_formula ? "'" : "", stdout);
     for (; *text; text++) {
         if (*text == '"')
             putchar('"');
@@ -145,7 +147,7 @@ static size_t indent_of(const cli_cell *cell, const column *in) {
 
 static void print_aligned(const cli_table *table, const column *columns) {
     const column *at = columns;
-    size_t blanks = 0; /* owed, so that no line ends in them */
+    size_t blanks = 0; /* held back until text follows, so that no line ends in them */
     for (size_t i = 0; i < table->cells.count; i++) {
         const cli_cell *cell = &table->cells.items[i];
         const char *text = table->text.data + cell->start;

@@ -46,8 +46,12 @@ static bool read_header(const aj_sheet *sheet, size_t at, layout *found) {
     name = name == AJ_NOT_FOUND ? first_filled(sheet, row) : name;
     if (value == AJ_NOT_FOUND || value == name || has_number(sheet, row))
         return false;
-    *found =
-        (layout){at + 1, at, name, value, row->count > value + 1 || name > value ? row->count : 0};
+    bool has_other_columns = row->count > value + 1 || name > value;
+    *found = (layout){.first_row = at + 1,
+                      .header = at,
+                      .name = name,
+                      .value = value,
+                      .width = has_other_columns ? row->count : 0};
     return true;
 }
 
@@ -123,8 +127,8 @@ static bool states_no_unit(const importer *in, const aj_row *row) {
 /* The length of the name in a cell such as "spot 101", which must not pass for a title; or 0. */
 static size_t unsplit_length(const char *cell) {
     size_t length = strcspn(cell, " \t,;:=|");
-    return aj_read_number(cell + length + strspn(cell + length, " \t,;:=|"), 0).is_numeric ? length
-                                                                                           : 0;
+    const char *value = cell + length + strspn(cell + length, " \t,;:=|");
+    return aj_read_number(value, 0).is_numeric ? length : 0;
 }
 
 static bool add_unsplit(importer *in, aj_entry entry) {
@@ -137,7 +141,8 @@ static bool add_unsplit(importer *in, aj_entry entry) {
 
 static bool add_row(importer *in, size_t at) {
     const aj_row *row = &in->sheet.rows.items[at];
-    bool is_above = at < in->table.first_row, has_columns = !is_above && in->table.width;
+    bool is_above = at < in->table.first_row;
+    bool has_columns = !is_above && in->table.width;
     size_t name = is_above ? first_filled(&in->sheet, row) : in->table.name;
     size_t from = is_above ? name + 1 : in->table.value;
     aj_entry entry = {.name = aj_sheet_cell(&in->sheet, row, name),
@@ -146,7 +151,8 @@ static bool add_row(importer *in, size_t at) {
                       .may_be_title = is_above};
     if (!*entry.name && !has_number(&in->sheet, row))
         return states_no_unit(in, row);
-    if (!*entry.name || (!is_above && row->count == 1 && is_numeric(&in->sheet, row, 0)))
+    bool is_lone_number = !is_above && row->count == 1 && is_numeric(&in->sheet, row, 0);
+    if (!*entry.name || is_lone_number)
         return aj_fail_at(in->error, in->file, row->line, "this row has a number, but no name");
     if (row->count == name + 1 && unsplit_length(entry.name))
         return add_unsplit(in, entry);
@@ -169,13 +175,15 @@ static bool is_transposed(const aj_sheet *sheet) {
     return is_numeric(sheet, values, 0) && !has_number(sheet, values - 1);
 }
 
-/* One that no payoff could take for a row. Files joined end to end repeat theirs. */
+/* Whether the row is a header such as "name,value", which cannot be meant as an input. There may be
+ * several, where files were joined end to end. */
 static bool is_plain_header(const importer *in, size_t at) {
     layout header;
-    return read_header(&in->sheet, at, &header) && header.name == in->table.name &&
-           header.value == in->table.value &&
-           aj_is_one_of(aj_sheet_cell(&in->sheet, &in->sheet.rows.items[at], header.name),
-                        name_words);
+    if (!read_header(&in->sheet, at, &header))
+        return false;
+    bool has_same_columns = header.name == in->table.name && header.value == in->table.value;
+    const char *heading = aj_sheet_cell(&in->sheet, &in->sheet.rows.items[at], header.name);
+    return has_same_columns && aj_is_one_of(heading, name_words);
 }
 
 static bool add_rows(importer *in) {

@@ -18,12 +18,18 @@ typedef struct importer {
 static int next_key_line(importer *in) {
     for (bool quoted = false; *in->at;) {
         char c = *in->at++;
-        in->at += quoted && c == '\\';
-        quoted ^= c == '"';
-        in->line += c == '\n';
+        if (quoted && c == '\\')
+            in->at++; /* past the escaped character */
+        else if (c == '"')
+            quoted = !quoted;
+        else if (c == '\n')
+            in->line++;
         if (quoted)
             continue;
-        in->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+        if (c == '{' || c == '[')
+            in->depth++;
+        else if (c == '}' || c == ']')
+            in->depth--;
         if (c == ':' && in->depth == 1)
             break;
     }
@@ -70,11 +76,12 @@ static bool refuse_syntax(const char *file, const json_error_t *why, aj_error *e
     enum json_error_code code = json_error_code(why);
     if (code == json_error_out_of_memory || !*why->text)
         return aj_fail_memory(error);
-    return aj_fail_at(error, file, why->line, "%s: %s",
-                      code == json_error_duplicate_key    ? "a name is given twice"
-                      : code == json_error_stack_overflow ? "this is nested past the limit"
-                                                          : "this is not valid JSON",
-                      why->text);
+    const char *fault = "this is not valid JSON";
+    if (code == json_error_duplicate_key)
+        fault = "a name is given twice";
+    else if (code == json_error_stack_overflow)
+        fault = "this is nested past the limit";
+    return aj_fail_at(error, file, why->line, "%s: %s", fault, why->text);
 }
 
 bool aj_market_add_json(aj_market *market, const char *file, const char *text, aj_error *error) {

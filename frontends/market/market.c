@@ -96,7 +96,8 @@ size_t aj_split_index(const char *name, size_t *index) {
         return strlen(name);
     const char *digits = open + 1 + strspn(open + 1, " ");
     size_t count = strspn(digits, "0123456789");
-    if (!count || count > 9 || strcmp(digits + count + strspn(digits + count, " "), "]") != 0)
+    const char *close = digits + count + strspn(digits + count, " ");
+    if (!count || count > 9 || strcmp(close, "]") != 0)
         return strlen(name);
     *index = (size_t)strtol(digits, NULL, 10);
     while (open > name + 1 && open[-1] == ' ')
@@ -166,7 +167,8 @@ char *aj_trim(char *text) {
 /* A comma or space here is more likely a list without its brackets than part of one number. */
 static bool add_typed(numbers *list, const char *name, const char *text, aj_error *error) {
     aj_reading reading = aj_read_number(text, AJ_DECIMAL_POINT);
-    if (strchr(text, ',') || (!reading.fault && strchr(text, ' ') && !strchr(text, '%')))
+    bool has_grouping_space = !reading.fault && strchr(text, ' ') && !strchr(text, '%');
+    if (strchr(text, ',') || has_grouping_space)
         reading.fault = "is not one number; use a decimal point, and put a list in brackets with "
                         "commas, as in [1.5, 2]";
     if (reading.fault)
@@ -224,7 +226,9 @@ bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t
     if (length > AJ_MAX_MARKET_BYTES)
         return aj_fail(error, AJ_INVALID, "%s is larger than the limit of %d bytes", name,
                        AJ_MAX_MARKET_BYTES);
-    if (length >= 4 && (!memcmp(bytes, "PK\3\4", 4) || !memcmp(bytes, "\xD0\xCF\x11\xE0", 4)))
+    bool is_zip = length >= 4 && memcmp(bytes, "PK\3\4", 4) == 0; /* as .xlsx and .ods are */
+    bool is_xls = length >= 4 && memcmp(bytes, "\xD0\xCF\x11\xE0", 4) == 0;
+    if (is_zip || is_xls)
         return aj_fail(error, AJ_INVALID, "%s is a workbook or an archive; save the sheet as CSV",
                        name);
     return aj_text_decode(text, name, bytes, length, error);
@@ -277,9 +281,11 @@ static bool has_a_value(const aj_market *market, size_t first, const char *file,
     if (!faulty)
         return aj_fail(error, AJ_INVALID, "%s is empty: it holds no names and values", file);
     aj_refuse_fault(faulty, error);
-    return error && market->entries.count > first + 1 &&
-           aj_fail(error, AJ_INVALID, "%s; nor does any other line hold a name and a number",
-                   error->message);
+    bool has_other_lines = market->entries.count > first + 1;
+    if (error && has_other_lines)
+        aj_error_set(error, AJ_INVALID, "%s; nor does any other line hold a name and a number",
+                     error->message);
+    return false;
 }
 
 static bool add_file(aj_market *market, const char *name, const char *text, aj_error *error) {

@@ -103,8 +103,8 @@ static bool is_supplied(const aj_match *match, size_t name) {
     return match->firsts[name] != AJ_NOT_FOUND;
 }
 
-/* What is close to a name that nothing supplies, or starts with one, is a mistake, wherever it
- * stands. */
+/* Whether an unknown name above the table may be skipped as a title. Not if it is close to, or
+ * starts with, a name that nothing else supplies: then it is more likely that name, mistyped. */
 static bool is_title(const aj_match *match, aj_finder *finder, const aj_entry *entry) {
     if (!entry->may_be_title)
         return false;
@@ -120,8 +120,9 @@ static bool is_title(const aj_match *match, aj_finder *finder, const aj_entry *e
 static bool knows_all(const aj_match *match, aj_finder *finder, aj_error *error) {
     for (size_t i = 0, titles = 0; i < match->market->entries.count; i++) {
         const aj_entry *entry = &match->market->entries.items[i];
-        if (!match->links[i].is_known && !may_ignore(match, entry) &&
-            (++titles > MOST_TITLES || !is_title(match, finder, entry)))
+        if (match->links[i].is_known || may_ignore(match, entry))
+            continue;
+        if (++titles > MOST_TITLES || !is_title(match, finder, entry))
             return aj_finder_refuse(finder, match->market, entry, error);
     }
     return !finder->key.failed || aj_fail_memory(error);
@@ -213,9 +214,11 @@ static bool apply_element(change *c, const aj_entry *entry, size_t index) {
         return false;
     size_t count = setting->elements.count;
     /* Farther out than this, the market has too few entries to fill the gap. */
-    if (index >= count + (c->may_resize ? c->match->market->entries.count : 0))
-        return (!c->may_resize && may_ignore(c->match, entry)) ||
-               aj_fail_at(c->error, entry->file, entry->line,
+    size_t limit = count + (c->may_resize ? c->match->market->entries.count : 0);
+    if (index >= limit && !c->may_resize && may_ignore(c->match, entry))
+        return true;
+    if (index >= limit)
+        return aj_fail_at(c->error, entry->file, entry->line,
                           "'%s[%zu]' is out of range: the array has %zu element%s, counted from 0",
                           setting->name, index, count, count == 1 ? "" : "s");
     if (index >= count && !resize(c, index + 1))
@@ -235,7 +238,8 @@ static bool apply_all(change *c, size_t name, bool from_files) {
             continue;
         if (entry->fault)
             return aj_refuse_fault(entry, c->error);
-        if (!(index == AJ_WHOLE ? apply_whole(c, entry) : apply_element(c, entry, index)))
+        bool applied = index == AJ_WHOLE ? apply_whole(c, entry) : apply_element(c, entry, index);
+        if (!applied)
             return false;
     }
     return true;
@@ -250,7 +254,8 @@ static void drop_defaults(change *c, size_t default_count) {
         given += elements[i].from != NULL;
         end = elements[i].from ? i + 1 : end;
     }
-    if (given != end && count == default_count && c->match->market->allow_defaults)
+    bool has_gaps = given != end, has_same_length = count == default_count;
+    if (has_gaps && has_same_length && c->match->market->allow_defaults)
         return;
     c->setting->elements.count = end;
     for (size_t i = 0; i < end; i++)

@@ -34,19 +34,23 @@ static bool skip_currency(const char **at) {
 }
 
 static const char *after_exponent(const char *at, parts *number) {
-    if (aj_lower(*at) != 'e' || !aj_is_digit(at[1 + (at[1] == '-' || at[1] == '+')]))
+    if (aj_lower(*at) != 'e')
+        return at;
+    bool has_sign = at[1] == '-' || at[1] == '+';
+    if (!aj_is_digit(at[1 + has_sign]))
         return at;
     char *end;
+    double exponent = (double)strtol(at + 1, &end, 10);
     number->has_exponent = true;
-    number->exponent =
-        lround(fmax(-LARGEST_EXPONENT, fmin(LARGEST_EXPONENT, (double)strtol(at + 1, &end, 10))));
+    number->exponent = lround(fmax(-LARGEST_EXPONENT, fmin(LARGEST_EXPONENT, exponent)));
     return end;
 }
 
 /* [currency] [sign or "("] [currency] body [exponent] ["-", "%" or currency] [")"] */
 static bool take_apart(const char *at, parts *number) {
     at += strspn(at, " ");
-    bool has_currency = skip_currency(&at), is_bracketed = skip(&at, "(");
+    bool has_currency = skip_currency(&at);
+    bool is_bracketed = skip(&at, "(");
     number->is_negative = is_bracketed || skip(&at, "-");
     if (!number->is_negative)
         skip(&at, "+");
@@ -72,8 +76,9 @@ static bool is_whole_part(const char *digits, size_t length, char *separator) {
         return false;
     for (size_t before = 0; at < length; at += 1 + group, before = group) {
         group = strspn(digits + at + 1, DIGITS);
-        if (digits[at] != *separator || (group != 3 && (group != 2 || *separator != ',')) ||
-            group < before)
+        bool is_indian_pair = group == 2 && *separator == ',';
+        bool has_fit_size = (group == 3 || is_indian_pair) && group >= before;
+        if (digits[at] != *separator || !has_fit_size)
             return false;
     }
     return !*separator || group == 3;
@@ -86,8 +91,10 @@ static bool read_with(const parts *number, char decimal, double *value, bool *ha
     size_t whole = mark ? (size_t)(mark - body) : number->length;
     size_t decimals = mark ? number->length - whole - 1 : 0;
     char separator;
-    if (!is_whole_part(body, whole, &separator) || whole + decimals == 0 ||
-        (mark && strspn(mark + 1, DIGITS) != decimals) || (separator && number->has_exponent))
+    if (!is_whole_part(body, whole, &separator) || whole + decimals == 0)
+        return false;
+    bool has_plain_decimals = !mark || strspn(mark + 1, DIGITS) == decimals;
+    if (!has_plain_decimals || (separator && number->has_exponent))
         return false;
     *has_mark = mark || separator == '.' || separator == ',';
     char plain[LONGEST + 32], *to = plain;

@@ -19,7 +19,7 @@ typedef struct resolver {
     aj_match match;
 } resolver;
 
-/* These three give false without memory. Of two targets with one name, the first stands. */
+/* These four give false without memory. Of two targets with one name, the first is kept. */
 static bool add_target(resolver *r, const char *name, target added) {
     size_t number = aj_names_add(&r->names, name);
     return number < r->targets.count || (number != AJ_NOT_FOUND && aj_push(&r->targets, added));
@@ -49,6 +49,11 @@ static bool add_array_from(resolver *r, const char *name) {
     return !r->key.failed && (!array.count || add_target(r, r->key.data, array));
 }
 
+static bool add_number(resolver *r, size_t input) {
+    target number = {.first = r->inputs.count, .count = 1};
+    return add_target(r, aj_tape_input_name(r->tape, input), number) && aj_push(&r->inputs, input);
+}
+
 static bool find_targets(resolver *r) {
     size_t inputs = aj_tape_inputs(r->tape);
     r->is_taken = calloc(inputs + 1, sizeof *r->is_taken);
@@ -56,9 +61,7 @@ static bool find_targets(resolver *r) {
     for (size_t i = 0; ok && i < inputs; i++)
         ok = add_array_from(r, aj_tape_input_name(r->tape, i));
     for (size_t i = 0; ok && i < inputs; i++)
-        ok = r->is_taken[i] || (add_target(r, aj_tape_input_name(r->tape, i),
-                                           (target){.first = r->inputs.count, .count = 1}) &&
-                                aj_push(&r->inputs, i));
+        ok = r->is_taken[i] || add_number(r, i);
     for (size_t i = 0; ok && i < aj_tape_consts(r->tape); i++) {
         const aj_const *constant = aj_tape_const(r->tape, i);
         ok = add_target(r, constant->name,
@@ -120,8 +123,9 @@ aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape, aj_
         return NULL;
     resolver r = {.tape = tape};
     aj_bindings *row = calloc(1, sizeof *row);
-    bool ok = ((row && aj_reserve(&row->cells, 1) && find_targets(&r)) || aj_fail_memory(error)) &&
-              aj_match_start(&r.match, market, &r.names, error);
+    bool allocated = row && aj_reserve(&row->cells, 1) && find_targets(&r);
+    bool ok =
+        (allocated || aj_fail_memory(error)) && aj_match_start(&r.match, market, &r.names, error);
     for (size_t i = 0; ok && i < r.targets.count; i++)
         ok = resolve_one(&r, i, row, error);
     aj_match_free(&r.match);

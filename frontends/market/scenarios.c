@@ -65,7 +65,12 @@ static bool find_header(importer *in) {
     if (at == 0 && !names_input(in, rows))
         return aj_fail_at(in->error, in->file, rows->line,
                           "expected a header that names an input above each column");
-    in->header = at == count ? rows : names_input(in, &rows[at]) ? &rows[at] : &rows[at - 1];
+    if (at == count)
+        in->header = rows;
+    else if (names_input(in, &rows[at]))
+        in->header = &rows[at];
+    else
+        in->header = &rows[at - 1]; /* just above the first row of numbers */
     return true;
 }
 
@@ -127,8 +132,9 @@ static bool read_header(importer *in) {
 
 static bool read_cell(importer *in, const aj_row *row, size_t column) {
     const char *cell = cell_at(in, row, column), *name = in->columns[column];
-    if (!name)
-        return !*cell || column == 0 || *cell_at(in, in->header, column) ||
+    bool has_heading = *cell_at(in, in->header, column);
+    if (!name) /* the first column may hold labels without one */
+        return !*cell || has_heading || column == 0 ||
                aj_fail_at(in->error, in->file, row->line, "column %zu has no heading", column + 1);
     if (!*cell)
         return aj_fail_at(in->error, in->file, row->line,

@@ -44,16 +44,35 @@ static void end_row(__attribute__((unused)) int terminator, void *data) {
 
 static int is_space(unsigned char c) { return c == ' '; }
 
-/* "# note" is a comment. These are cells: a spreadsheet's "#N/A" or "#REF!", the label "#1", and
- * the heading "#". */
+/* "# note" is a comment, but some cells start with '#' too. */
 static bool is_comment(const char *line) {
     line += strspn(line, " ");
-    return *line == '#' && strspn(line + 1, "ABCDEFILMNRUV/0") < 3 && !aj_is_digit(line[1]) &&
-           !(strspn(line + 1, ",;") == 1 && aj_is_letter(line[2]));
+    if (*line != '#')
+        return false;
+    const char *rest = line + 1;
+    /* Three of these characters start each of #N/A, #REF!, #DIV/0!, #VALUE!, #NAME? and #NUM!. */
+    bool is_spreadsheet_error = strspn(rest, "ABCDEFILMNRUV/0") >= 3;
+    bool is_numbered_label = aj_is_digit(*rest);                        /* #1 */
+    bool is_heading = strspn(rest, ",;") == 1 && aj_is_letter(rest[1]); /* #,spot */
+    return !is_spreadsheet_error && !is_numbered_label && !is_heading;
 }
 
-/* Splits about the first `length` bytes, a line at a time so that rows know theirs. Gives the line
- * of a quote that is never closed, or 0. */
+/* A row goes on over several lines while a quote is open. */
+static void parse_line(reader *r, struct csv_parser *parser, const char *line, size_t length) {
+    bool starts_row = !r->row.line;
+    if (starts_row && is_comment(line))
+        return;
+    if (starts_row)
+        r->row.line = r->line;
+    /* libcsv grows its buffer by a fixed block, which would make a long cell quadratic. */
+    csv_set_blk_size(parser, csv_get_buffer_size(parser) + 128);
+    bool parsed = csv_parse(parser, line, length, end_cell, end_row, r) == length &&
+                  csv_parse(parser, "\n", 1, end_cell, end_row, r) == 1;
+    r->has_no_memory |= !parsed;
+}
+
+/* Splits the lines that start in the first `length` bytes, one at a time so that each row knows its
+ * line. Gives the line of a quote that is never closed, or 0. */
 static int split(aj_sheet *sheet, const char *text, size_t length, int first_line,
                  bool *no_memory) {
     reader r = {.sheet = sheet, .line = first_line};
@@ -61,17 +80,12 @@ static int split(aj_sheet *sheet, const char *text, size_t length, int first_lin
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)sheet->separator);
     csv_set_space_func(&parser, is_space);
-    for (size_t at = 0, size; !r.has_no_memory && at < length && text[at];
-         at += size + 1, r.line++) {
-        size = strcspn(text + at, "\n");
-        if (r.row.line || !is_comment(text + at)) {
-            r.row.line = r.row.line ? r.row.line : r.line;
-            csv_set_blk_size(&parser, csv_get_buffer_size(&parser) + 128);
-            r.has_no_memory |= csv_parse(&parser, text + at, size, end_cell, end_row, &r) != size ||
-                               csv_parse(&parser, "\n", 1, end_cell, end_row, &r) != 1;
-        }
-        if (!text[at + size])
-            break;
+    for (size_t at = 0; !r.has_no_memory && at < length && text[at]; r.line++) {
+        size_t size = strcspn(text + at, "\n");
+        parse_line(&r, &parser, text + at, size);
+        at += size;
+        if (text[at] == '\n')
+            at++;
     }
     csv_free(&parser);
     *no_memory = r.has_no_memory;
@@ -88,7 +102,10 @@ static bool is_well_split(const aj_sheet *sheet, const aj_row *row) {
     bool has_number = false;
     for (size_t column = 0; column < row->count; column++) {
         const char *cell = aj_sheet_cell(sheet, row, column);
-        if ((strpbrk(cell, ";\t|") && !has_number) || (*cell && cell[strlen(cell) - 1] == ','))
+        bool holds_separator =
+            !has_number && strpbrk(cell, ";\t|"); /* later ones may be in notes */
+        bool ends_in_comma = *cell && cell[strlen(cell) - 1] == ',';
+        if (holds_separator || ends_in_comma)
             return false;
         has_number |= aj_read_number(cell, 0).is_numeric;
     }
@@ -101,19 +118,28 @@ void aj_sheet_free(aj_sheet *sheet) {
     aj_text_free(&sheet->text);
 }
 
-/* The separator that splits the most rows well or, failing that, at all. */
+/* One row that is split well outweighs any number that are merely split. */
+static size_t score_of(const aj_sheet *trial) {
+    size_t score = 0;
+    for (size_t i = 0; i < trial->rows.count; i++) {
+        const aj_row *row = &trial->rows.items[i];
+        if (is_well_split(trial, row))
+            score += SAMPLE_BYTES;
+        else if (row->count > 1)
+            score++;
+    }
+    return score;
+}
+
 static bool choose_separator(const char *text, char *chosen) {
     size_t best = 0;
     bool no_memory = false;
     *chosen = ',';
     for (const char *candidate = SEPARATORS; *candidate && !no_memory; candidate++) {
         aj_sheet trial = {.separator = *candidate};
-        size_t score = 0;
         if (memchr(text, *candidate, strnlen(text, SAMPLE_BYTES)))
             split(&trial, text, SAMPLE_BYTES, 1, &no_memory);
-        for (size_t i = 0; !no_memory && i < trial.rows.count; i++)
-            score += is_well_split(&trial, &trial.rows.items[i]) ? SAMPLE_BYTES
-                                                                 : trial.rows.items[i].count > 1;
+        size_t score = no_memory ? 0 : score_of(&trial);
         aj_sheet_free(&trial);
         if (score > best) {
             best = score;
@@ -146,8 +172,9 @@ void aj_sheet_study(aj_sheet *sheet, const aj_row *row, size_t from, size_t to) 
 /* With no other evidence, a point is for decimals unless a spreadsheet that groups thousands with
  * points could have saved the file; those separate cells with semicolons or tabs. */
 aj_reading aj_sheet_number(const aj_sheet *sheet, const char *cell) {
-    bool is_plain = !sheet->decimal_marks && !strchr(";\t", sheet->separator) && !strchr(cell, ',');
-    return aj_read_number(cell, is_plain ? AJ_DECIMAL_POINT : sheet->decimal_marks);
+    bool may_group_with_points = strchr(";\t", sheet->separator);
+    bool assumes_point = !sheet->decimal_marks && !may_group_with_points && !strchr(cell, ',');
+    return aj_read_number(cell, assumes_point ? AJ_DECIMAL_POINT : sheet->decimal_marks);
 }
 
 bool aj_is_one_of(const char *cell, const char *const *words) {
@@ -180,10 +207,12 @@ bool aj_names_a_scale(const char *text, const char *lead) {
     for (const char *const *scale = aj_scales; *scale; scale++) {
         char phrase[32];
         size_t length = (size_t)aj_format(phrase, sizeof phrase, "%s%s", lead, *scale);
-        for (const char *at = text; (at = strcasestr(at, phrase)); at++)
-            if ((at == text || !aj_is_letter(*at) || !aj_is_letter(at[-1])) &&
-                (**scale == '%' || !aj_is_letter(at[length])))
+        for (const char *at = text; (at = strcasestr(at, phrase)); at++) {
+            bool starts_inside_word = at != text && aj_is_letter(*at) && aj_is_letter(at[-1]);
+            bool ends_inside_word = **scale != '%' && aj_is_letter(at[length]);
+            if (!starts_inside_word && !ends_inside_word)
                 return true;
+        }
     }
     return false;
 }

@@ -29,7 +29,7 @@ const char *aj_sheet_cell(const aj_sheet *sheet, const aj_row *row, size_t colum
 void aj_sheet_study(aj_sheet *sheet, const aj_row *row, size_t from, size_t to);
 aj_reading aj_sheet_number(const aj_sheet *sheet, const char *cell);
 
-/* Whether commas part the cells and this column holds notes, going by its heading or the cells
+/* Whether the separator is a comma and this column holds notes, going by its heading or the cells
  * below that. A number in it is then probably the rest of one that a comma split. */
 bool aj_sheet_has_notes_in(const aj_sheet *sheet, const aj_row *header, size_t column);
 bool aj_is_notes_heading(const char *cell);

@@ -12,13 +12,14 @@
 
 /* How long a rank that failed waits for the others. The first waits less, so that an error which
  * they all have is told once. */
-static const double FIRST_RANKS_PATIENCE = 1, PATIENCE = 3;
+static const double FIRST_RANKS_TIMEOUT = 1, TIMEOUT = 3; /* seconds */
 
 static aj_team team;
 static int local_number;
 static aj_arena exchanged;
-static MPI_Comm ending; /* apart, since a rank may come here while others are in an exchange */
+static MPI_Comm ending; /* of its own, as one rank may finish while others are in an exchange */
 
+/* The standard error of a rank after the first, which is shown only if that rank fails first. */
 static struct {
     FILE *real;
     char *text;
@@ -89,10 +90,12 @@ void ranks_start(int *argc, char ***argv) {
 }
 
 static bool completes(MPI_Request *request, double deadline) {
-    for (int done;; nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL)) {
+    for (;;) {
+        int done;
         MPI_Test(request, &done, MPI_STATUS_IGNORE);
         if (done || aj_seconds() > deadline)
             return done;
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     }
 }
 
@@ -102,8 +105,9 @@ int ranks_finish(int status) {
     } own = {status ? (int)team.rank : INT_MAX, status}, first;
     MPI_Request request;
     MPI_Iallreduce(&own, &first, 1, MPI_2INT, MPI_MINLOC, ending, &request);
-    double patience = !status ? INFINITY : team.rank ? PATIENCE : FIRST_RANKS_PATIENCE;
-    bool together = completes(&request, aj_seconds() + patience);
+    double timeout = team.rank ? TIMEOUT : FIRST_RANKS_TIMEOUT;
+    double deadline = status ? aj_seconds() + timeout : INFINITY;
+    bool together = completes(&request, deadline);
     release_output(!together || first.rank == (int)team.rank);
     if (!together)
         MPI_Abort(MPI_COMM_WORLD, status);

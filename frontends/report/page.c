@@ -112,7 +112,7 @@ void aj_page_fact(aj_text *page, const char *name, const char *format, ...) {
     va_end(arguments);
 }
 
-/* Takes the list. */
+/* Frees the list. */
 static void add_list(aj_text *page, const char *name, aj_text *list) {
     aj_page_fact(page, name, "%s", list->data ? list->data : "none");
     page->failed |= list->failed;

@@ -21,17 +21,27 @@ static void cover(axis *a, double value) {
     }
 }
 
-/* Widens the axis to ticks at 1, 2 or 5 times a power of ten. */
+/* The next of 1, 2, 5 and 10 times a power of ten. */
+static double round_step(double rough) {
+    double unit = pow(10, floor(log10(rough)));
+    if (rough > 5 * unit)
+        return 10 * unit;
+    if (rough > 2 * unit)
+        return 5 * unit;
+    return rough > unit ? 2 * unit : unit;
+}
+
+/* Widens the axis to ticks at round numbers. */
 static void choose_ticks(axis *a) {
     if (a->low > a->high)
         a->low = a->high = 0;
-    if (a->high - a->low <= 1e-9 * fabs(a->high) + 1e-300) {
+    bool is_one_value = a->high - a->low <= 1e-9 * fabs(a->high) + 1e-300;
+    if (is_one_value) {
         double margin = fabs(a->high) > 1e-290 && !a->is_log ? fabs(a->high) / 10 : 1;
         a->low -= margin;
         a->high += margin;
     }
-    double rough = a->high / TICKS - a->low / TICKS, unit = pow(10, floor(log10(rough)));
-    a->step = unit * (rough > 5 * unit ? 10 : rough > 2 * unit ? 5 : rough > unit ? 2 : 1);
+    a->step = round_step(a->high / TICKS - a->low / TICKS); /* high - low could overflow */
     a->step = a->is_log ? ceil(a->step) : a->step;
     a->low = floor(a->low / a->step + 1e-6) * a->step;
     a->high = ceil(a->high / a->step - 1e-6) * a->step;
@@ -47,13 +57,21 @@ static double pixel(const axis *a, double value) {
     return pixel_of_place(a, a->is_log ? log10(value) : value);
 }
 
+static aj_digits tick_label(const axis *a, double place) {
+    aj_digits label;
+    if (a->is_log && fabs(place) > 3)
+        aj_format(label.text, sizeof label.text, "1e%.0f", place);
+    else
+        aj_format(label.text, sizeof label.text, "%.9g", a->is_log ? pow(10, place) : place);
+    return label;
+}
+
 static void draw_ticks(aj_text *page, const axis *a, bool is_x) {
     double count = round((a->high - a->low) / a->step);
     for (int i = 0; i <= count && i <= 2 * TICKS; i++) {
-        double place = (round(a->low / a->step) + i) * a->step, at = pixel_of_place(a, place);
-        aj_digits label;
-        aj_format(label.text, sizeof label.text, a->is_log && fabs(place) > 3 ? "1e%.0f" : "%.9g",
-                  a->is_log && fabs(place) <= 3 ? pow(10, place) : place);
+        double place = (round(a->low / a->step) + i) * a->step;
+        double at = pixel_of_place(a, place);
+        aj_digits label = tick_label(a, place);
         if (is_x)
             aj_text_printf(page,
                            "<path class=\"grid\" d=\"M%.1f %dV%d\"/>"
@@ -79,12 +97,22 @@ static void draw_titles(aj_text *page, const aj_plot *plot) {
     aj_text_add(page, "</text>\n");
 }
 
-/* Adds the points at `of_y * y + of_reach * reach`, backwards for the lower edge of a band. */
-static void trace(aj_text *page, const aj_plot *plot, const axis axes[2], double of_y,
-                  double of_reach) {
+typedef enum curve { LINE, LIMIT, UPPER_EDGE, LOWER_EDGE } curve;
+
+static double height_of(aj_point p, curve which) {
+    switch (which) {
+    case LINE: return p.y;
+    case LIMIT: return p.reach;
+    case UPPER_EDGE: return p.y + p.reach;
+    default: return p.y - p.reach;
+    }
+}
+
+/* A band is one polygon, so its lower edge runs backwards. */
+static void trace(aj_text *page, const aj_plot *plot, const axis axes[2], curve which) {
     for (size_t i = 0; i < plot->count; i++) {
-        aj_point p = plot->points[of_reach < 0 ? plot->count - 1 - i : i];
-        double y = (of_y ? p.y : 0) + (of_reach ? of_reach * p.reach : 0);
+        aj_point p = plot->points[which == LOWER_EDGE ? plot->count - 1 - i : i];
+        double y = height_of(p, which);
         if (isfinite(y))
             aj_text_printf(page, "%.1f,%.1f ", pixel(&axes[0], p.x), pixel(&axes[1], y));
     }
@@ -93,14 +121,14 @@ static void trace(aj_text *page, const aj_plot *plot, const axis axes[2], double
 static void draw_data(aj_text *page, const aj_plot *plot, const axis axes[2]) {
     if (plot->has_limit) {
         aj_text_add(page, "<polyline class=\"limit\" points=\"");
-        trace(page, plot, axes, 0, 1);
+        trace(page, plot, axes, LIMIT);
     } else {
         aj_text_add(page, "<polygon class=\"band\" points=\"");
-        trace(page, plot, axes, 1, 1);
-        trace(page, plot, axes, 1, -1);
+        trace(page, plot, axes, UPPER_EDGE);
+        trace(page, plot, axes, LOWER_EDGE);
     }
     aj_text_add(page, "\"/>\n<polyline class=\"line\" points=\"");
-    trace(page, plot, axes, 1, 0);
+    trace(page, plot, axes, LINE);
     aj_text_add(page, "\"/>\n");
     for (size_t i = 0; plot->count <= MOST_MARKERS && i < plot->count; i++)
         if (isfinite(plot->points[i].y))

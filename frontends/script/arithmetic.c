@@ -90,10 +90,11 @@ static bool yield(machine *m, size_t taken, aj_value result) {
 
 bool aj_machine_arithmetic(machine *m) {
     opcode primitive = m->frame->at->opcode;
-    size_t first = primitive < I_NEG;
-    return aj_machine_need_number(m, first) && aj_machine_need_number(m, 0) &&
-           yield(m, first + 1,
-                 aj_machine_compute(m, primitive, peek(m, first)->number, peek(m, 0)->number));
+    size_t operands = primitive < I_NEG ? 2 : 1;
+    if (!aj_machine_need_number(m, operands - 1) || !aj_machine_need_number(m, 0))
+        return false;
+    aj_value first = peek(m, operands - 1)->number, last = peek(m, 0)->number;
+    return yield(m, operands, aj_machine_compute(m, primitive, first, last));
 }
 
 bool aj_machine_floor(machine *m) {
@@ -111,7 +112,11 @@ bool aj_machine_modulo(machine *m) {
     if (fabs(a) > 0x1p64 * fabs(b) && !aj_machine_spend(m, 1000)) /* fmod goes bit by bit */
         return false;
     double rest = fmod(a, b);
-    return yield(m, 2, aj_number(rest == 0 ? 0 : (rest < 0) != (b < 0) ? rest + b : rest));
+    if (rest == 0)
+        rest = 0; /* and not -0 */
+    else if ((rest < 0) != (b < 0))
+        rest += b; /* the result takes the divisor's sign */
+    return yield(m, 2, aj_number(rest));
 }
 
 static aj_value whole_power(machine *m, aj_value base, double exponent) {
@@ -119,7 +124,8 @@ static aj_value whole_power(machine *m, aj_value base, double exponent) {
     if (!bits)
         return aj_number(1);
     aj_value power = base;
-    for (int bit = 62 - __builtin_clzll(bits); bit >= 0; bit--) {
+    int highest = 63 - __builtin_clzll(bits);
+    for (int bit = highest - 1; bit >= 0; bit--) {
         power = aj_machine_compute(m, I_MUL, power, power);
         if (bits >> bit & 1)
             power = aj_machine_compute(m, I_MUL, power, base);
@@ -132,8 +138,8 @@ bool aj_machine_power(machine *m) {
         return false;
     double base, exponent;
     bool is_constant = aj_machine_known(m, peek(m, 0)->number, &exponent);
-    if (is_constant && aj_machine_known(m, peek(m, 1)->number, &base) && isfinite(base) &&
-        isfinite(exponent) && isfinite(pow(base, exponent)))
+    bool both_known = is_constant && aj_machine_known(m, peek(m, 1)->number, &base);
+    if (both_known && isfinite(base) && isfinite(exponent) && isfinite(pow(base, exponent)))
         return yield(m, 2, aj_number(pow(base, exponent)));
     if (is_constant && exponent == floor(exponent) && fabs(exponent) <= LARGEST_EXPANDED_POWER)
         return yield(m, 2, whole_power(m, peek(m, 1)->number, exponent)) && aj_machine_recorded(m);
@@ -192,9 +198,9 @@ bool aj_machine_select(machine *m) {
     const value *condition = peek(m, 2);
     aj_value a = peek(m, !condition->inverted)->number, b = peek(m, condition->inverted)->number;
     locate(m);
-    return yield(m, 3,
-                 m->frame->at->opcode == I_WHERE ? aj_select(condition->number, a, b)
-                                                 : aj_piecewise(condition->number, a, b));
+    aj_value chosen = m->frame->at->opcode == I_WHERE ? aj_select(condition->number, a, b)
+                                                      : aj_piecewise(condition->number, a, b);
+    return yield(m, 3, chosen);
 }
 
 bool aj_machine_require(machine *m) {
@@ -206,5 +212,6 @@ bool aj_machine_require(machine *m) {
         aj_call_require(m->frame->call, margin, message);
     else
         aj_require(m->tape, margin, message);
-    return aj_machine_spend(m, margin.tape ? strlen(message) / 16 : 0) && aj_machine_recorded(m);
+    size_t steps_to_keep_message = margin.tape ? strlen(message) / 16 : 0;
+    return aj_machine_spend(m, steps_to_keep_message) && aj_machine_recorded(m);
 }

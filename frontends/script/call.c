@@ -70,10 +70,11 @@ bool aj_machine_apply(machine *m, const aj_op *op, size_t count) {
         return false;
     if (aj_tape_nodes(m->tape) == nodes) {
         const value *result = peek(m, 0);
-        bool is_spoilt =
-            result->kind == NUMBER && !result->number.tape && !isfinite(result->number.number);
-        if (!aj_machine_spend(m, KNOWN_OP_STEPS + CALL_STEPS * elements) ||
-            (is_spoilt && !trace_result(m, op, count)))
+        bool is_known = result->kind == NUMBER && !result->number.tape;
+        bool needs_trace = is_known && !isfinite(result->number.number);
+        if (!aj_machine_spend(m, KNOWN_OP_STEPS + CALL_STEPS * elements))
+            return false;
+        if (needs_trace && !trace_result(m, op, count))
             return false;
     }
     return aj_machine_keep_top(m, count);

@@ -8,7 +8,8 @@ static variable *declared(machine *m) { return &m->file->top.variables.items[m->
 static bool is_first_time(machine *m) {
     if (declared(m)->is_declared)
         return aj_machine_refuse(m, "'%s' is defined twice", variable_name(m));
-    return declared(m)->is_declared = true;
+    declared(m)->is_declared = true;
+    return true;
 }
 
 static const aj_value *elements_of(const value *given) {
@@ -82,9 +83,11 @@ static bool record_const(machine *m, const aj_setting *setting) {
     m->elements += count;
     aj_value *items = aj_arena_array(&m->script->arena, count, aj_value);
     double *numbers = malloc((count + 1) * sizeof *numbers);
-    for (size_t i = 0; items && numbers && i < count; i++)
-        items[i] = aj_number(numbers[i] = setting->elements.items[i].value);
     bool allocated = items && numbers;
+    for (size_t i = 0; allocated && i < count; i++) {
+        numbers[i] = setting->elements.items[i].value;
+        items[i] = aj_number(numbers[i]);
+    }
     if (allocated && !m->file->is_library)
         aj_tape_note_const(m->tape, &(aj_const){setting->name, numbers, count, setting->is_array});
     free(numbers);

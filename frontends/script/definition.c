@@ -173,7 +173,8 @@ static void shape(parser *p, definition *op, size_t position) {
     check_position(p, op, name.at, aj_parse_spelling(p, name).text, position);
     if (p->token.kind != '[')
         return;
-    token opening = aj_parse_open(p, '['), length = aj_parse_expect(p, T_NUMBER, "a length");
+    token opening = aj_parse_open(p, '[');
+    token length = aj_parse_expect(p, T_NUMBER, "a length");
     aj_parse_close(p, opening);
     if (length.number < 1 || length.number > AJ_MAX_SCRIPT_ARRAY ||
         length.number != floor(length.number))
@@ -222,8 +223,9 @@ void aj_parse_use(parser *p) {
     }
     for (size_t i = 0; i < used->ops.count; i++) {
         definition *op = used->ops.items[i];
-        if (op->body.unit == used && *op->op.name != '_' &&
-            aj_parse_find_op(p, op->op.name) != op) {
+        bool is_exported = op->body.unit == used && *op->op.name != '_';
+        bool is_visible = aj_parse_find_op(p, op->op.name) == op;
+        if (is_exported && !is_visible) {
             check_free(p, op->op.name, at);
             make_visible(p, op);
         }

@@ -92,7 +92,8 @@ static void refuse_op(parser *p, place at, const char *name) {
     else if (home)
         aj_parse_refuse(p, at, "the op '%s' %s %s", name,
                         *name == '_' ? "is private to" : "needs a `use` of", home->source.path);
-    aj_suggestion nearest = {.wanted = strcmp(name, "ln") ? name : "log"}; /* not "len" */
+    /* Whoever writes "ln" means "log", although "len" is nearer. */
+    aj_suggestion nearest = {.wanted = strcmp(name, "ln") == 0 ? "log" : name};
     for (size_t i = 0; i < p->unit->op_names.count; i++)
         aj_suggest(&nearest, p->unit->op_names.items[i]);
     for (size_t i = 0; i < AJ_COUNT(builtins); i++)

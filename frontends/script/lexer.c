@@ -67,8 +67,10 @@ static size_t date_length(const char *at) {
     long part[3];
     size_t digits[3], length = 0;
     char separator = at[strspn(at, DIGITS)];
+    if (!separator || !strchr("-/.", separator))
+        return 0;
     for (size_t k = 0; k < 3; k++) {
-        if (k && (!separator || !strchr("-/.", separator) || at[length++] != separator))
+        if (k > 0 && at[length++] != separator)
             return 0;
         digits[k] = strspn(at + length, DIGITS);
         if (!digits[k] || digits[k] > 4)
@@ -76,8 +78,8 @@ static size_t date_length(const char *at) {
         part[k] = strtol(at + length, NULL, 10);
         length += digits[k];
     }
-    bool year_first = (is_year(part[0]) || (digits[0] == 4 && separator == '-')) && part[1] <= 12 &&
-                      part[2] <= 31;
+    bool starts_with_year = is_year(part[0]) || (digits[0] == 4 && separator == '-');
+    bool year_first = starts_with_year && part[1] <= 12 && part[2] <= 31;
     bool year_last = part[0] <= 31 && part[1] <= 31 && is_year(part[2]);
     return (year_first || year_last) && at[length] != '.' ? length : 0;
 }
@@ -89,13 +91,15 @@ static bool is_percent(const char *after) {
     if (*sign != '%')
         return false;
     const char *next = sign + 1 + strspn(sign + 1, BLANKS);
-    if (sign == after && next > sign + 1)
+    bool touches_number = sign == after, has_space_after = next > sign + 1;
+    if (touches_number && has_space_after)
         return true;
-    if (is_in_name(*next) || *next == '(' || *next == '.')
+    bool has_operand = is_in_name(*next) || *next == '(' || *next == '.';
+    if (has_operand)
         return false;
-    bool negative_divisor = *next == '-' && next[1] != ' ',
-         continued = *next == '\n' && next[1] == ' ';
-    return sign == after || !(negative_divisor || continued);
+    bool has_negative_divisor = *next == '-' && next[1] != ' ';
+    bool is_continued = *next == '\n' && next[1] == ' ';
+    return touches_number || !(has_negative_divisor || is_continued);
 }
 
 static size_t number_length(const char *at) {

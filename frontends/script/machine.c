@@ -104,7 +104,7 @@ static bool next_turn(machine *m, size_t *next) {
     return true;
 }
 
-/* Of a condition that I_DECIDE has passed. */
+/* Whether the condition on top of the stack holds. I_DECIDE has made sure that it is known. */
 static bool holds(machine *m) { return (peek(m, 0)->number.number > 0) != peek(m, 0)->inverted; }
 
 static bool branch(machine *m, size_t *next) {
@@ -196,7 +196,8 @@ static bool made_no_draw(machine *m) {
 
 bool aj_machine_execute(machine *m, const function *code, size_t length, aj_call *call) {
     frame *caller = m->frame, f = {.function = code, .base = m->stack.count, .call = call};
-    bool is_library = !call && code->unit->is_library, ok = push_variables(m, code, call);
+    bool is_library = !call && code->unit->is_library;
+    bool ok = push_variables(m, code, call);
     m->frame = &f;
     for (size_t next = 0; ok && next < length;) {
         f.at = &code->code.items[next++];

@@ -29,8 +29,8 @@ typedef struct value {
     };
 } value;
 
-/* A number that is known but not finite. It is also a node, so that a run it spoils can say which
- * primitive and line it came from. */
+/* A number that is known but not finite. It is also a node, so that a run that it fails can say
+ * which primitive and line it came from. */
 typedef struct traced {
     uint32_t node;
     double number;
@@ -80,8 +80,10 @@ static inline const char *variable_name(const machine *m) {
 /* Says where the nodes to come are from. */
 static inline void locate(machine *m) {
     frame *f = m->frame;
-    if (f->located != f->at->at.line)
-        aj_tape_locate(m->tape, f->function->unit->source.path, f->located = f->at->at.line);
+    if (f->located == f->at->at.line)
+        return;
+    f->located = f->at->at.line;
+    aj_tape_locate(m->tape, f->function->unit->source.path, f->located);
 }
 
 /* ---- machine.c ---- */

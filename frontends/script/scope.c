@@ -13,9 +13,9 @@ static const char *const role_names[] = {[PLAIN] = "a variable",
 
 static void offer(aj_suggestion *nearest, const function *code, bool consts_only) {
     for (size_t i = 0; i < code->variables.count; i++) {
-        role is = code->variables.items[i].role;
-        if ((consts_only ? is == CONST : is != UNDEFINED) &&
-            strcmp(code->names.items[i], nearest->wanted) != 0)
+        role its_role = code->variables.items[i].role;
+        bool is_readable = consts_only ? its_role == CONST : its_role != UNDEFINED;
+        if (is_readable && strcmp(code->names.items[i], nearest->wanted) != 0)
             aj_suggest(nearest, code->names.items[i]);
     }
 }
@@ -56,7 +56,8 @@ static void check_case(parser *p, token name) {
     spelling folded = aj_parse_spelling(p, name);
     for (char *c = folded.text; *c; c++)
         *c = aj_lower(*c);
-    size_t before = p->folded_inputs.count, number = aj_names_add(&p->folded_inputs, folded.text);
+    size_t before = p->folded_inputs.count;
+    size_t number = aj_names_add(&p->folded_inputs, folded.text);
     if (!aj_parse_allocated(p, number != AJ_NOT_FOUND) || number == before)
         return;
     const char *earlier = "";
@@ -80,7 +81,8 @@ static void check_assignable(parser *p, const variable *v, token name) {
 static void declare(parser *p, variable *v, token name, role as) {
     spelling spelt = aj_parse_spelling(p, name);
     /* The branches of an `if` may declare the same name; the machine sees that only one does. */
-    bool in_branch = v->role == as && p->blocks, promoted = v->role == PLAIN && as == OUTPUT;
+    bool in_branch = v->role == as && p->blocks;
+    bool promoted = v->role == PLAIN && as == OUTPUT;
     if (v->role != UNDEFINED && !in_branch && !promoted)
         aj_parse_refuse(p, name.at, "'%s' is defined twice; it is already %s (line %d)", spelt.text,
                         role_names[v->role], v->first_set.line);

@@ -85,7 +85,7 @@ static bool can_use(const aj_script *script, const char *path, aj_error *cause) 
                    AJ_MAX_SCRIPT_NESTING);
 }
 
-/* Apart from the recursion, so that its buffer is not on the stack once per file. */
+/* Not inlined into the recursion through `use`, which would keep a buffer on the stack per file. */
 __attribute__((noinline)) static unit *find_unit(const aj_script *script, const char *path) {
     char real[PATH_MAX];
     const char *identity = identity_of(path, real);
@@ -113,7 +113,9 @@ static const unit *load_library(aj_script *script, const char *path, aj_error *c
 }
 
 const unit *aj_script_use(aj_script *script, const unit *user, const char *path, aj_error *cause) {
-    const char *folder = user->source.path, *slash = *path == '/' ? NULL : strrchr(folder, '/');
+    const char *folder = user->source.path;
+    bool is_absolute = *path == '/';
+    const char *slash = is_absolute ? NULL : strrchr(folder, '/');
     aj_text joined = {0};
     aj_text_bytes(&joined, folder, slash ? (size_t)(slash - folder) + 1 : 0);
     for (; *path; path++) /* a script written on Windows */

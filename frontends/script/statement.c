@@ -19,7 +19,8 @@ static void assigned_value(parser *p) {
 /* declaration = ( "input" | "const" ) name [ "=" value ] | "output" name "=" value */
 static void declaration(parser *p, role as) {
     const char *word = as == INPUT ? "input" : as == CONST ? "const" : "output";
-    token keyword = aj_parse_advance(p), name = aj_parse_expect(p, T_NAME, "a name");
+    token keyword = aj_parse_advance(p);
+    token name = aj_parse_expect(p, T_NAME, "a name");
     if (p->definition || p->loops)
         aj_parse_refuse(p, keyword.at, "'%s' cannot stand inside %s", word,
                         p->definition ? "an op" : "a loop; declare an array outside it");
@@ -104,7 +105,8 @@ static void set_looping(parser *p, uint32_t counter, bool is_looping) {
 
 /* loop = "for" name "in" value ".." value block */
 static void loop(parser *p) {
-    token keyword = aj_parse_advance(p), name = aj_parse_expect(p, T_NAME, "a name");
+    token keyword = aj_parse_advance(p);
+    token name = aj_parse_expect(p, T_NAME, "a name");
     aj_parse_expect(p, T_IN, "'in'");
     aj_parse_value(p);
     if (p->token.kind != T_RANGE)
@@ -136,7 +138,8 @@ static bool accept_else(parser *p) {
 
 /* choice = "if" condition block { "else" "if" condition block } [ "else" block ]
  *
- * Each branch leaves by way of the next one's exit, so a long chain needs no list of jumps. */
+ * Each branch ends by jumping to the jump that ends the next, so a long chain needs no list of
+ * them. */
 static void choice(parser *p) {
     size_t leave = AJ_NOT_FOUND;
     bool has_else;
