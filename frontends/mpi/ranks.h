@@ -1,4 +1,4 @@
-/* The ranks of an MPI job as a team with one voice and one exit status. */
+/* The ranks of an MPI job as a team that prints once and has one exit status. */
 #ifndef AJ_MPI_RANKS_H
 #define AJ_MPI_RANKS_H
 

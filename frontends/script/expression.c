@@ -327,7 +327,7 @@ static void logical(parser *p, int kind, void (*operand)(parser *)) {
             aj_parse_emit(p, (instruction){.opcode = kind == T_AND ? I_AND : I_OR, .at = word.at});
         operand(p);
         decide(p, keyword);
-        aj_parse_land(p, skip);
+        aj_parse_patch_jump(p, skip);
     }
 }
 

@@ -136,7 +136,7 @@ size_t aj_parse_emit(parser *p, instruction emitted) {
     return p->function->code.count - 1;
 }
 
-void aj_parse_land(parser *p, size_t jump) {
+void aj_parse_patch_jump(parser *p, size_t jump) {
     if (!failed(p))
         p->function->code.items[jump].n = (uint32_t)p->function->code.count;
 }

@@ -35,7 +35,7 @@ void aj_parse_unexpected(parser *p, const char *wanted);
 /* Fails for lack of memory unless `allocated`, which it returns. */
 bool aj_parse_allocated(parser *p, bool allocated);
 
-/* Each returns or tests the token that it moves past. Inside brackets, lines have no ends. */
+/* Each returns or tests the token that it moves past. Inside brackets, newlines are skipped. */
 token aj_parse_advance(parser *p);
 bool aj_parse_accept(parser *p, int kind);
 token aj_parse_expect(parser *p, int kind, const char *wanted);
@@ -59,7 +59,7 @@ const char *aj_parse_string(parser *p, const char *wanted);
 /* Returns the instruction's number. */
 size_t aj_parse_emit(parser *p, instruction emitted);
 /* Makes an earlier jump lead to the next instruction emitted. */
-void aj_parse_land(parser *p, size_t jump);
+void aj_parse_patch_jump(parser *p, size_t jump);
 /* The root of the expression just parsed. */
 instruction aj_parse_root(const parser *p);
 

@@ -123,7 +123,7 @@ static void loop(parser *p) {
     p->loops--;
     set_looping(p, counter, false);
     emit(p, I_JUMP, (uint32_t)turn, keyword.at);
-    aj_parse_land(p, turn);
+    aj_parse_patch_jump(p, turn);
 }
 
 /* Moves past an `else`, even on a later line. */
@@ -149,15 +149,15 @@ static void choice(parser *p) {
         size_t skip = aj_parse_emit(p, (instruction){.opcode = I_JUMP_UNLESS, .at = keyword.at});
         aj_parse_block(p);
         if (leave != AJ_NOT_FOUND)
-            aj_parse_land(p, leave);
+            aj_parse_patch_jump(p, leave);
         has_else = accept_else(p);
         if (has_else)
             leave = aj_parse_emit(p, (instruction){.opcode = I_JUMP, .at = keyword.at});
-        aj_parse_land(p, skip);
+        aj_parse_patch_jump(p, skip);
     } while (has_else && p->token.kind == T_IF);
     if (has_else) {
         aj_parse_block(p);
-        aj_parse_land(p, leave);
+        aj_parse_patch_jump(p, leave);
     }
 }
 
