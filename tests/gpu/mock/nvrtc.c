@@ -1,10 +1,15 @@
 /* The stand-in for libnvrtc: the host's C++ compiler, with a shim. */
+#include "engine/tape/primitive.h"
 #include "tests/gpu/mock/mock.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { COMPILATION_FAILED = 6, PATH_SIZE = sizeof MOCK_FOLDER + 64 };
+
+/* Has the shim define each function that is a primitive. */
+#define OVERLOAD(NAME, name, ...) "BOTH(" #name ", ONE, x) "
+#define OVERLOADS "'-DPRIMITIVE_FUNCTIONS=" AJ_FUNCTIONS(OVERLOAD) "'"
 
 /* Its files are in a folder of its own. */
 struct _nvrtcProgram {
@@ -32,10 +37,10 @@ unsigned nvrtcCreateProgram(aj_nvrtc_program *program, const char *source, const
 
 unsigned nvrtcCompileProgram(aj_nvrtc_program program, int count, const char *const *options) {
     MOCK_REQUIRE(count > 0 && strcmp(options[0], "-arch=sm_90") == 0);
-    char command[PATH_SIZE + sizeof MOCK_COMPILER + sizeof MOCK_SHIM + 128];
+    char command[PATH_SIZE + sizeof MOCK_COMPILER + sizeof MOCK_SHIM + sizeof OVERLOADS + 128];
     snprintf(command, sizeof command,
-             "cd '%s' && '%s' -Og -w -pipe -fPIC -shared -I. -x c++ '%s' -o kernel.so 2>log",
-             program->folder, MOCK_COMPILER, MOCK_SHIM);
+             "cd '%s' && '%s' -Og -w -pipe -fPIC -shared -I. %s -x c++ '%s' -o kernel.so 2>log",
+             program->folder, MOCK_COMPILER, OVERLOADS, MOCK_SHIM);
     return system(command) == 0 ? 0 : COMPILATION_FAILED;
 }
 

@@ -12,7 +12,7 @@
 #define ONE(type) (type x)
 #define THREE(type) (type x, type y, type z)
 namespace device {
-BOTH(exp, ONE, x) BOTH(log, ONE, x) BOTH(sqrt, ONE, x) BOTH(fabs, ONE, x) BOTH(fma, THREE, x, y, z)
+PRIMITIVE_FUNCTIONS BOTH(sqrt, ONE, x) BOTH(fabs, ONE, x) BOTH(fma, THREE, x, y, z)
 }
 using namespace device;
 
