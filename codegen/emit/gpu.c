@@ -154,6 +154,8 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
     emit_settings(rolled, target, &c, traits->needs_draws, text);
     emit_prelude(language->prelude, &dialect, text);
     emit_prelude(math_prelude, &dialect, text);
+    if (language->functions)
+        emit_prelude(language->functions, &dialect, text);
     if (!emit_natives(rolled, tape->natives.count, language, text, error))
         return false;
     emit_prelude(thread_prelude, &dialect, text);

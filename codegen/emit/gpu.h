@@ -65,6 +65,7 @@ typedef struct aj_gpu_language {
     const char *name;
     const char *heading; /* what must come first in a source */
     const char *prelude;
+    const char *functions; /* a further prelude, for those that the language lacks, or NULL */
     const char *declare, *suffix64, *suffix32; /* as in aj_dialect */
     bool inlines_everything;
     const char *(*source_of)(const aj_native *native);
