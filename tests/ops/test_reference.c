@@ -38,7 +38,9 @@ static aj_value new_input(aj_tape *tape) {
 }
 
 static void add_subject(suite *s, const char *name, size_t first, aj_value result) {
-    aj_output(s->tape, name, result);
+    char output[32]; /* an op may have the name of a primitive */
+    aj_format(output, sizeof output, "y%zu", s->count);
+    aj_output(s->tape, output, result);
     s->subjects[s->count] = (subject){name, first, aj_tape_inputs(s->tape) - first};
     assert_that(s->subjects[s->count].count <= MOST_ARGUMENTS && ++s->count < MOST_SUBJECTS);
 }
