@@ -15,6 +15,19 @@ static const double x_coth[] = {
     -2.1177580971712085e-06,
 };
 
+/* sinh(x) / x, in x^2, for |x| <= 1.
+ * Relative error 1.0e-17. */
+static const double sinh_ratio[] = {
+    1.0,
+    0.16666666666666669,
+    0.00833333333333315,
+    0.00019841269841431284,
+    2.755731915726162e-06,
+    2.5052123106526587e-08,
+    1.6057262099682153e-10,
+    7.758679071428472e-13,
+};
+
 /* erf(x) / x, in x^2, for |x| <= 1/8.
  * Relative error 1.5e-17. */
 static const double erf_ratio[] = {

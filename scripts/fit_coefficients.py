@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Fit the approximations behind the standard ops. Needs mpmath.
+"""Fit the approximations behind the standard ops and GLSL's trigonometry. Needs mpmath.
 
     scripts/fit_coefficients.py > ops/coefficients.h
+    scripts/fit_coefficients.py --glsl    # the tables of codegen/emit/glsl_functions.prelude
 
 Each fit is nearly minimax in relative error: least squares on Chebyshev nodes, linearised by the
 last denominator (Sanathanan and Koerner) and reweighted by the last error (Lawson).
@@ -9,6 +10,8 @@ last denominator (Sanathanan and Koerner) and reweighted by the last error (Laws
 
 from __future__ import annotations
 
+import sys
+import textwrap
 from dataclasses import dataclass
 from typing import Callable
 
@@ -90,6 +93,13 @@ FITS = [
         at_zero=mp.mpf(1),
     ),
     Fit(
+        "sinh_ratio",
+        "sinh(x) / x, in x^2, for |x| <= 1",
+        lambda z: mp.sinh(mp.sqrt(z)) / mp.sqrt(z),
+        *(0, 1, (7, 0)),
+        at_zero=mp.mpf(1),
+    ),
+    Fit(
         "erf_ratio",
         "erf(x) / x, in x^2, for |x| <= 1/8",
         lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z),
@@ -136,7 +146,50 @@ def describe(fit: Fit) -> str:
     return "\n".join([*lines, table(f"{fit.name}_top", top), table(f"{fit.name}_bottom", bottom)])
 
 
+def sine_tail(z: mp.mpf) -> mp.mpf:
+    return (mp.sinc(mp.sqrt(z)) - 1) / z
+
+
+def cosine_tail(z: mp.mpf) -> mp.mpf:
+    return (mp.cos(mp.sqrt(z)) - 1) / z
+
+
+def arctangent_tail(z: mp.mpf) -> mp.mpf:
+    return (mp.atan(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
+
+
+def pieces(x: mp.mpf, widths: list[int]) -> list[mp.mpf]:
+    """Numbers of so many bits each, whose sum is nearly x."""
+    found: list[mp.mpf] = []
+    for width in widths:
+        found.append(mp.fsub(x, sum(found), prec=width))
+    return found
+
+
+def glsl_table(name: str, numbers: list[mp.mpf], bits: int) -> str:
+    rounded = [float(mp.fadd(x, 0, prec=bits)) for x in numbers]
+    literals = [f"{x:.9g}R" if bits == 24 else f"{x!r}R" for x in rounded]
+    line = f"COEFFICIENTS {name}[] = {{{', '.join(literals)}}};"
+    return textwrap.fill(line, 100, subsequent_indent="    ", break_on_hyphens=False)
+
+
+def print_glsl(bits: int, quarter_turn_bits: int, degrees: tuple[int, int, int]) -> None:
+    """Highest powers come first. A rounded count of quarter turns can leave over pi / 4."""
+    widths = [bits - quarter_turn_bits] * 3 + [bits]
+    print(glsl_table("AJ_HALF_PI_PIECES", pieces(mp.pi / 2, widths), bits))
+    print(glsl_table("AJ_QUARTER_PI", pieces(mp.pi / 4, [bits, bits]), bits))
+    tails = [("AJ_SIN", sine_tail, 0.8), ("AJ_COS", cosine_tail, 0.8)]
+    tails += [("AJ_ATAN", arctangent_tail, 0.6)]
+    for (name, tail, reach), degree in zip(tails, degrees):
+        top, _ = solve(Fit(name, "", tail, 0, reach**2, (degree, 0)))
+        print(glsl_table(name, top[::-1], bits))
+
+
 def main() -> None:
+    if sys.argv[1:] == ["--glsl"]:
+        print_glsl(bits=24, quarter_turn_bits=16, degrees=(2, 3, 5))
+        print_glsl(bits=53, quarter_turn_bits=26, degrees=(5, 6, 13))
+        return
     print("/* Written by scripts/fit_coefficients.py. Lowest powers come first. */")
     print("#ifndef AJ_OPS_COEFFICIENTS_H\n#define AJ_OPS_COEFFICIENTS_H\n\n/* clang-format off */")
     print("\n\n".join(describe(fit) for fit in FITS))
