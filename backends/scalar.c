@@ -90,6 +90,9 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     case AJ_OP_NEG: return (partials){{-1}};
     case AJ_OP_EXP: return (partials){{y}};
     case AJ_OP_LOG: return (partials){{1 / a}};
+    case AJ_OP_SIN: return (partials){{cos(a)}};
+    case AJ_OP_COS: return (partials){{-sin(a)}};
+    case AJ_OP_ATAN: return (partials){{1 / (1 + a * a)}};
     case AJ_OP_SQRT: return (partials){{0.5 / y}};
     case AJ_OP_ABS: return (partials){{(a > 0) - (a < 0)}};
     case AJ_OP_MAX: return (partials){{share(a, b), share(b, a)}};

@@ -66,7 +66,11 @@ enum aj_trait {
  * between backends. */
 #define AJ_FUNCTIONS(X)                                                                            \
     X(EXP,  exp,   9, 1, AJ_SAVED, NULL, exp(a), TIMES(y), 0, 0)                                   \
-    X(LOG,  log,  10, 1, AJ_SAVED | AJ_RESTRICTED, NULL, log(a), TIMES(OF(DIV, 1, a)), 0, 0)
+    X(LOG,  log,  10, 1, AJ_SAVED | AJ_RESTRICTED, NULL, log(a), TIMES(OF(DIV, 1, a)), 0, 0)       \
+    X(SIN,  sin,  23, 1, AJ_SAVED, NULL, sin(a), TIMES(OF(COS, a)), 0, 0)                          \
+    X(COS,  cos,  24, 1, AJ_SAVED, NULL, cos(a), TIMES(OF(NEG, OF(SIN, a))), 0, 0)                 \
+    X(ATAN, atan, 25, 1, AJ_SAVED, NULL, atan(a),                                                  \
+      TIMES(OF(DIV, 1, OF(ADD, 1, OF(MUL, a, a)))), 0, 0)
 
 /* docs/numerics.md describes these. A call's operands and value come from its native op. */
 #define AJ_STRUCTURE(X)                                                                            \
