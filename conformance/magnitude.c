@@ -18,6 +18,7 @@ static double inherited(const aj_program *program, const aj_node *node, double r
     case AJ_OP_DIV: return fmax(magnitudes[a], fabs(result) * magnitudes[b]) / fabs(values[b]);
     case AJ_OP_EXP: return result * magnitudes[a];
     case AJ_OP_LOG: return magnitudes[a] / values[a];
+    case AJ_OP_ATAN: return magnitudes[a] / (1 + values[a] * values[a]);
     case AJ_OP_SQRT: return magnitudes[a] / (2 * result);
     case AJ_OP_MAX:
     case AJ_OP_MIN: return magnitudes[result == values[a] ? a : b];
