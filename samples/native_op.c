@@ -1,4 +1,4 @@
-/* Registers atan, which the primitives lack, as a native op with a rule, and checks it. */
+/* Registers libm's atan as a native op with a rule, over the standard op, and checks it. */
 #include <adjoin/adjoin.h>
 #include <math.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ static bool add_atan(aj_ops *ops, aj_error *error) {
     op.native = arctangent;
     op.rule = arctangent_rule;
     op.smooth = true;
-    /* GLSL has no atan in fp64, so this op gives no source for it, and vulkan refuses it. */
+    /* This op gives no GLSL source, so vulkan refuses it. */
     op.cuda =
         "void op_atan(real arguments[1], real results[1]) { results[0] = atan(arguments[0]); }";
     return aj_ops_add(ops, &op, error);

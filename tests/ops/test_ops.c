@@ -148,6 +148,82 @@ TEST(edges_have_the_right_slopes) {
     assert_jet(NULL, -1e300, aj_norm_cdf(x), 0, 0, 0);
 }
 
+/* By y the slope is x / r^2, and by x it is -y / r^2. */
+TEST(atan2_is_smooth_across_the_axes_and_diagonals) {
+    const double sides[] = {-3, 0, 3};
+    for (size_t i = 0; i < 9; i++) {
+        double up = sides[i / 3];
+        double along = sides[i % 3];
+        if (up == 0 && along == 0)
+            continue;
+        double r2 = up * up + along * along;
+        double bend = 2 * up * along / (r2 * r2);
+        assert_jet(NULL, up, aj_atan2(x, along), atan2(up, along), along / r2, -bend);
+        assert_jet(NULL, along, aj_atan2(up, x), atan2(up, along), -up / r2, bend);
+    }
+    assert_jet(NULL, 0, aj_atan2(x, x), 0, 0, 0);
+}
+
+TEST(atan2_follows_c_on_zeros_infinities_and_nan) {
+    const double ys[] = {0.0, -0.0, 2, -2, INFINITY, -INFINITY, NAN};
+    const double xs[] = {0.0, 2, -2, INFINITY, -INFINITY, NAN};
+    for (size_t i = 0; i < AJ_COUNT(ys); i++)
+        for (size_t j = 0; j < AJ_COUNT(xs); j++) {
+            double got = aj_atan2(ys[i], xs[j]).number;
+            double want = isinf(ys[i]) && isinf(xs[j]) ? NAN : atan2(ys[i], xs[j]);
+            assert_exactly(got, want);
+            assert_that(isnan(want) || !signbit(got) == !signbit(want));
+        }
+    assert_exactly(aj_atan2(0, -0.0).number, 0);
+}
+
+TEST(edges_of_sinh_cosh_log10_and_sign) {
+    assert_that(signbit(aj_sinh(-0.0).number));
+    assert_exactly(aj_sinh(-INFINITY).number, -INFINITY);
+    assert_exactly(aj_cosh(-711).number, INFINITY);
+    assert_exactly(aj_cosh(0).number, 1);
+    assert_exactly(aj_sign(-0.0).number, 0);
+    assert_exactly(aj_sign(NAN).number, NAN);
+    assert_exactly(aj_log10(0).number, -INFINITY);
+    assert_exactly(aj_log10(-1).number, NAN);
+    double power = 1;
+    for (int exponent = 0; exponent <= 22; exponent++) {
+        assert_exactly(aj_log10(power).number, exponent);
+        assert_exactly(aj_log10(1 / power).number, -exponent);
+        power *= 10;
+    }
+}
+
+/* Frees the tape. */
+static size_t warnings_of(aj_tape *tape, aj_value y) {
+    aj_output(tape, "y", y);
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, NULL, &error);
+    assert_succeeds(kernel, error);
+    size_t count = aj_kernel_about(kernel)->warning_count;
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return count;
+}
+
+/* `expression` is in terms of `x`, which depends on an input and a draw. */
+#define assert_jumps(expression, count)                                                            \
+    do {                                                                                           \
+        aj_tape *tape = aj_tape_new(NULL);                                                         \
+        aj_value x = aj_add(aj_input(tape, "a", 1), aj_normal(tape));                              \
+        assert_int_equal(warnings_of(tape, expression), count);                                    \
+    } while (0)
+
+TEST(only_real_jumps_warn) {
+    assert_jumps(aj_sign(x), 1);
+    assert_jumps(aj_atan2(x, -1), 1);
+    assert_jumps(aj_atan2(0, x), 1);
+    assert_jumps(aj_atan2(x, 1), 0);
+    assert_jumps(aj_atan2(1, x), 0);
+    assert_jumps(aj_sinh(x), 0);
+    assert_jumps(aj_cosh(x), 0);
+}
+
 TEST(implied_vol_inverts_black_everywhere) {
     for (int i = -28; i <= 4; i++)
         for (int j = 0; j <= 60; j++) {
@@ -195,6 +271,10 @@ int main(void) {
         cmocka_unit_test(misuse_is_named),
         cmocka_unit_test(plain_numbers_need_no_tape),
         cmocka_unit_test(edges_have_the_right_slopes),
+        cmocka_unit_test(atan2_is_smooth_across_the_axes_and_diagonals),
+        cmocka_unit_test(atan2_follows_c_on_zeros_infinities_and_nan),
+        cmocka_unit_test(edges_of_sinh_cosh_log10_and_sign),
+        cmocka_unit_test(only_real_jumps_warn),
         cmocka_unit_test(implied_vol_inverts_black_everywhere),
         cmocka_unit_test(a_singular_correlation_prices_but_has_no_greek),
         cmocka_unit_test(smoothers_tend_to_their_limits),

@@ -19,6 +19,9 @@ def run(function, **inputs):
         lambda x: (1 - x) * (x + 2) / (3 * x) - 1 / x + (-x) - (+x),
         lambda x: (-x) ** 5 + x**-2 + x**0 + x**0.3 + 2**x + x**x + abs(-x),
         lambda x: np.exp(x) + np.log(x) + np.sqrt(x) + np.tanh(x) + np.log1p(x) + np.square(x),
+        lambda x: np.sin(x) + 2 * np.cos(x) + 3 * np.arctan(x) + np.arctan2(x, 1 - 3 * x),
+        lambda x: np.sinh(x) + 2 * np.cosh(x) + np.log10(x) + x * np.sign(-x),
+        lambda x: np.arctan2(np.sin(np.arange(1, 6) * x), [1, -1, 0, -2, 3]).sum(),
         lambda x: np.maximum(x, 0.5) + np.minimum(np.float64(2) * x, 1) + np.clip(x, 0, 3),
         lambda x: special.ndtr(x) + special.erf(x) + special.expit(x) + special.ndtri(x),
         lambda x: np.where(x > 0.5, x * x, x) + np.where(np.float64(1) <= x, 5, x),
@@ -63,7 +66,7 @@ def test_branching_points_to_where_and_step(f):
     [
         (lambda x: math.exp(x), "lose its Greeks"),
         (lambda x: x * (x > 0), "not a number"),
-        (lambda x: np.sin(x), "sin cannot be recorded"),
+        (lambda x: np.spacing(x), "spacing cannot be recorded"),
         (lambda x: aj.where(x, 1, 0), "must be a comparison"),
         (lambda x: None, "not NoneType"),
     ],
@@ -82,6 +85,14 @@ def test_values_stay_in_their_recording():
         run(lambda x: aj.op(lambda y: x * y)(x), x=1)
     with pytest.raises(aj.InvalidError, match="only in a function"):
         aj.normal()
+
+
+def test_an_own_op_may_have_a_standard_name():
+    @aj.op
+    def sin(x):
+        return 2 * x
+
+    assert run(lambda x: sin(x) + aj.sin(x), x=1).value == pytest.approx(2 + math.sin(1), 1e-15)
 
 
 def test_a_rule_replaces_the_derivative_and_serves_second_order():

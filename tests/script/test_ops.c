@@ -103,6 +103,39 @@ TEST(a_script_calls_ops_from_c) {
     aj_ops_free(ops);
 }
 
+TEST(own_names_win_over_the_trigonometric_ops) {
+    static const struct {
+        const char *script;
+        double value, slope;
+    } cases[] = {
+        {"input x = 2\nop sin(a) = 3 * a\noutput y = sin(x)\nderivative sin(a) = 4", 6, 4},
+        {"input x = 2\nbefore = cos(0)\nop cos(a) = 3 * a\noutput y = before + cos(x)", 7, 3},
+        {"use \"waves.adj\"\ninput x = 2\noutput y = cos(x)", 10, 7},
+        {"input x = 2\nop atan2(a) = a\nop atan(a) = 9 * a\noutput y = atan(atan2(x))", 18, 9},
+        {"input x = 2\ninput sign = 3\nconst sinh = 4\ncosh = 5\n"
+         "output y = sign * sinh * cosh * x",
+         120, 60}};
+    for (size_t i = 0; i < 2 * AJ_COUNT(cases); i++) {
+        bool is_slope = i % 2;
+        aj_error error;
+        aj_tape *tape = beside_library(cases[i / 2].script, NULL, &error);
+        assert_succeeds(tape, error);
+        assert_exactly(figure_of(tape, is_slope ? "x" : NULL),
+                       is_slope ? cases[i / 2].slope : cases[i / 2].value);
+    }
+}
+
+TEST(an_op_from_c_wins_over_the_standard_sine) {
+    aj_error error;
+    aj_ops *ops = aj_ops_new();
+    assert_succeeds(aj_ops_add_unary(ops, "sin", triple, &error), error);
+    const char *script = "output y = sin(2)";
+    aj_tape *tape = aj_script_record_text("case.adj", script, strlen(script), ops, NULL, &error);
+    assert_succeeds(tape, error);
+    assert_exactly(figure_of(tape, NULL), 6);
+    aj_ops_free(ops);
+}
+
 TEST(a_loaded_script_lends_its_ops) {
     const char *text = "input spot\nconst k = [4]\nop f(x) = k[0] * x\nderivative f(x) = 7\n"
                        "domain f(x) = [-2, inf]\nop g(v, t) = v[2] + t\nop h(w) = g(w, 1)\n"
@@ -140,6 +173,8 @@ int main(void) {
         cmocka_unit_test(a_library_loads_once_and_keeps_its_consts),
         cmocka_unit_test(what_a_library_keeps_or_may_not_do),
         cmocka_unit_test(a_script_calls_ops_from_c),
+        cmocka_unit_test(own_names_win_over_the_trigonometric_ops),
+        cmocka_unit_test(an_op_from_c_wins_over_the_standard_sine),
         cmocka_unit_test(a_loaded_script_lends_its_ops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,6 +15,8 @@ _OUR_NAMES = {
     "maximum": "max",
     "minimum": "min",
     "clip": "clamp",
+    "arctan": "atan",
+    "arctan2": "atan2",
     "expit": "sigmoid",
     "ndtr": "norm_cdf",
     "log_ndtr": "log_norm_cdf",
