@@ -19,7 +19,7 @@ function(adjoin_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
                          ENVIRONMENT ADJOIN_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
-    if(NOT name MATCHES "^(gpu\\.|backends\\.(every_backend|random_tapes))")
+    if(NOT name MATCHES "^(gpu\\.|backends\\.(every_backend|random_tapes|trigonometry))")
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${without_vulkan})
     endif()
 endfunction()

@@ -46,6 +46,16 @@ TEST(every_sample) {
     globfree(&samples);
 }
 
+TEST(trigonometry) {
+    const aj_nvrtc *nvrtc = nvrtc_or_skip();
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value angle = aj_mul(aj_input(tape, "a", 1), aj_normal(tape));
+    aj_output(tape, "y", aj_atan2(aj_sin(angle), aj_cos(angle)));
+    check_cubin(nvrtc, tape, AJ_FP64);
+    check_cubin(nvrtc, tape, AJ_FP32);
+    aj_tape_free(tape);
+}
+
 static void never_run(const double *arguments, size_t count, double *results, void *data) {
     (void)arguments, (void)count, (void)results, (void)data;
     fail_here("only compiling was asked for");
@@ -82,6 +92,7 @@ TEST(what_nvrtc_cannot_do) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_sample),
+                                       cmocka_unit_test(trigonometry),
                                        cmocka_unit_test(a_native_op_needs_no_execution_space),
                                        cmocka_unit_test(what_nvrtc_cannot_do)};
     return cmocka_run_group_tests(tests, NULL, NULL);

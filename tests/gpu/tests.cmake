@@ -61,6 +61,7 @@ add_dependencies(gpu.mock.faults mock_nvrtc)
 adjoin_mock_test(faults gpu.mock.faults)
 adjoin_mock_test(kernels gpu.kernels cuda)
 adjoin_mock_test(every_backend backends.every_backend cuda)
+adjoin_mock_test(trigonometry backends.trigonometry cuda)
 adjoin_mock_test(workloads ${Python3_EXECUTABLE} ${here}/../acceptance/run.py
                  --adjoin $<TARGET_FILE:adjoin_cli> --backend cuda workloads)
 adjoin_mock_test(exit_status sh -c [[MOCK_CUDA_FAILS=cuLaunchKernel "$@" || echo "status $?"]] sh
