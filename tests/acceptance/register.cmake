@@ -1,11 +1,11 @@
 # Read by ctest: a test for each topic on each backend that `adjoin backends` lists.
 
 # On every backend.
-set(topics workloads core ops desk)
+set(topics workloads core ops desk primitives)
 # Again with --no-hoist.
-set(unhoisted_topics core ops)
+set(unhoisted_topics core ops primitives)
 # Once, for the cases that name their own command or backend.
-set(pinned_topics ops conformance limits)
+set(pinned_topics ops conformance limits primitives)
 # These leave out the longest cases, and say so.
 set(slow_backends scalar vulkan)
 
