@@ -19,7 +19,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE $<$<CONFIG:Debug>:AJ_DEBUG>)
 add_compile_options($<$<CONFIG:>:-O2>) # inside a project that sets no build type
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -ffp-contract=off
                     $<$<BOOL:${ADJOIN_WERROR}>:-Werror>)

@@ -8,13 +8,14 @@
 /* What to compile. It lasts as long as the code does. */
 typedef struct aj_build {
     const aj_tape *tape;
-    /* Hoisted and differentiated, with no dead node: only leaves, arithmetic, derived instructions,
-     * `call`, and `stop` as a copy. Its inputs are the table. Its results are the columns, none of
-     * which is a leaf, though two may be the same node. The oracle gets NULL. */
+    /* What codegen/pipeline.c ends with: no dead node, and no primitive marked AJ_NO_KERNEL. Its
+     * inputs are the table. Its results are the columns before the bins; none is a leaf, though two
+     * may be the same node. The oracle gets NULL. */
     const aj_program *program;
     size_t table_size;
     size_t columns;
     size_t values;        /* how many columns, from the first, are outputs and not derivatives */
+    size_t bins;          /* how many, at the end, are the sums of a path's deposits */
     const size_t *greeks; /* for the oracle: the inputs to differentiate by */
     size_t greek_count;
     aj_precision precision;
@@ -51,6 +52,7 @@ typedef struct aj_backend {
     bool is_oracle; /* runs the tape as recorded: no pass comes first */
     bool is_gpu;    /* has one worker, which takes many chunks at a time */
     bool has_fp32;
+    bool fuses; /* its program goes through the fuse pass */
     /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
     double storage_penalty;
 
@@ -63,7 +65,7 @@ typedef struct aj_backend {
     /* A worker is one thread's state for one task. */
     void *(*open)(const aj_code *code, const aj_task *task, aj_error *error);
     /* Fills sums[chunk][scenario][aj_sums_size]. A chunk's bits depend on that chunk alone, and a
-     * column that is constant has exactly that mean. */
+     * column that is constant, and no bin, has exactly that mean. */
     bool (*sum)(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
     void (*close)(void *worker);
 } aj_backend;

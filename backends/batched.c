@@ -85,7 +85,7 @@ static bool add_nodes(batched_code *code, aj_allocator *allocator) {
 static bool add_steps(batched_code *code, const aj_build *build, aj_error *error) {
     const aj_program *program = build->program;
     aj_allocator allocator;
-    bool ok = aj_allocator_init(&allocator, program, build->tape->draws.count, build->table_size) &&
+    bool ok = aj_allocator_init(&allocator, program, build->tape->draws.count) &&
               add_nodes(code, &allocator);
     for (size_t c = 0; ok && c < program->results.count; c++) {
         batched_step copy = {AJ_INSTRUCTION(STOP, _, _, R),
@@ -119,6 +119,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
 }
 
 const aj_backend aj_backend_batched = {.name = "batched",
+                                       .fuses = true,
                                        .storage_penalty = 1.1,
                                        .probe = aj_frame_probe,
                                        .emit = emit,

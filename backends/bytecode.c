@@ -10,8 +10,7 @@ typedef struct bytecode_code {
 } bytecode_code;
 
 static bool generate(const aj_build *build, aj_bytecode *bytecode, aj_error *error) {
-    return aj_bytecode_generate(build->program, build->tape->draws.count, build->table_size,
-                                bytecode) ||
+    return aj_bytecode_generate(build->program, build->tape->draws.count, bytecode) ||
            aj_fail_memory(error);
 }
 

@@ -107,7 +107,10 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     case AJ_OP_STOP:
     case AJ_OP_CALL:
     case AJ_OP_REQUIRE:
-    case AJ_OP_SHARE: break;
+    case AJ_OP_SHARE:
+    case AJ_OP_FMA:
+    case AJ_OP_FMS:
+    case AJ_OP_FNMA: AJ_LOOK_UP(AJ_CASE) AJ_TABLE_ACCESS(AJ_CASE) break;
     }
     return (partials){{0}};
 }
@@ -125,6 +128,9 @@ static void sweep_back(worker *w, aj_id output) {
         double b = w->values[aj_operand_or_last(program, node, 1)];
         double c = w->values[aj_operand_or_last(program, node, 2)];
         partials p = partials_of(node->op, w->values[i], a, b, c);
+        if (node->op == AJ_OP_READ) /* straight to the entry, so the row never has an adjoint */
+            w->adjoints[aj_operands(program, &program->nodes.items[operands[0]])[(size_t)b]] +=
+                w->adjoints[i];
         double seed = chain(w->adjoints[i], node->op == AJ_OP_DIV ? 1 / b : 1);
         for (size_t k = 0; k < node->count && k < AJ_COUNT(p.by); k++)
             w->adjoints[operands[k]] += chain(seed, p.by[k]);

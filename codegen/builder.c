@@ -18,7 +18,7 @@ struct aj_builder_slot {
 /* What makes two nodes equal. */
 typedef struct key {
     aj_opcode op;
-    uint16_t count;
+    unsigned count;
     const aj_id *operands;
     uint64_t payload; /* a constant's bits, or the immediate */
 } key;
@@ -195,7 +195,8 @@ static aj_id fold_quotient(aj_builder *b, aj_id x, double divisor) {
 
 /* A simpler node with the same value and derivative, or AJ_NONE. */
 static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
-    if (is(b, x, AJ_OP_CONST) && is(b, y, AJ_OP_CONST) && is(b, z, AJ_OP_CONST))
+    bool is_constant = is(b, x, AJ_OP_CONST) && is(b, y, AJ_OP_CONST) && is(b, z, AJ_OP_CONST);
+    if (is_constant && !aj_has_trait(op, AJ_GIVES_ROW))
         return aj_build_constant(b,
                                  aj_primitive_value(op, number(b, x), number(b, y), number(b, z)));
     switch (op) {
@@ -215,6 +216,9 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     case AJ_OP_SELECT:
     case AJ_OP_PICK: return number(b, x) > 0 ? y : number(b, x) <= 0 ? z : AJ_NONE;
     case AJ_OP_ATTACH: return is(b, y, AJ_OP_CONST) || number(b, z) == 0 ? x : AJ_NONE;
+    case AJ_OP_READ:
+        return is(b, x, AJ_OP_ROW) && is(b, y, AJ_OP_CONST) ? operand(b, x, (size_t)number(b, y))
+                                                            : AJ_NONE;
     default: return AJ_NONE;
     }
 }
@@ -223,19 +227,35 @@ aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands) {
     size_t count = aj_primitives[op].operands;
     aj_id second = operands[aj_smaller(1, count - 1)], last = operands[count - 1];
     aj_id folded = fold(builder, op, operands[0], second, last);
-    return folded != AJ_NONE ? folded : share(builder, (key){op, (uint16_t)count, operands, 0});
+    return folded != AJ_NONE ? folded : share(builder, (key){op, (unsigned)count, operands, 0});
+}
+
+aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count) {
+    return share(builder, (key){AJ_OP_ROW, (unsigned)count, entries, 0});
+}
+
+/* `operands` is room for the node's. */
+static aj_id build_renamed(aj_builder *builder, const aj_program *from, const aj_node *node,
+                           const aj_id *names, aj_id *operands) {
+    for (size_t k = 0; k < node->count; k++)
+        operands[k] = names[aj_operands(from, node)[k]];
+    if (node->count == 0 || aj_has_trait(node->op, AJ_VARIADIC))
+        return share(builder, (key){node->op, node->count, operands, node->immediate});
+    return aj_build(builder, node->op, operands);
 }
 
 aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names) {
     const aj_node *node = &from->nodes.items[id];
+    aj_id few[3] = {0};
     if (node->op == AJ_OP_CONST)
         return aj_build_constant(builder, from->constants.items[node->immediate]);
-    aj_id operands[AJ_MAX_NATIVE_VALUES];
-    for (size_t k = 0; k < node->count; k++)
-        operands[k] = names[aj_operands(from, node)[k]];
-    if (node->count == 0 || node->op == AJ_OP_CALL)
-        return share(builder, (key){node->op, node->count, operands, node->immediate});
-    return aj_build(builder, node->op, operands);
+    if (node->count <= AJ_COUNT(few))
+        return build_renamed(builder, from, node, names, few);
+    aj_id *many = calloc(node->count, sizeof *many);
+    builder->failed |= !many;
+    aj_id built = many ? build_renamed(builder, from, node, names, many) : 0;
+    free(many);
+    return built;
 }
 
 void aj_build_result(aj_builder *builder, aj_id id) {

@@ -1,8 +1,4 @@
-/* The pipeline up to the backends: simplify, hoist, differentiate. It ends in two programs.
- *
- * The kernel differentiates by table entries, not by inputs. To carry its means back, the host
- * stands in for each output with `mean + sum of (mean derivative * d entry)`, recorded with
- * `attach`, and the same pass differentiates that. */
+/* What the compiler makes of a tape: a kernel for the paths, and a program for the host. */
 #ifndef AJ_CODEGEN_PLAN_H
 #define AJ_CODEGEN_PLAN_H
 
@@ -14,15 +10,18 @@ typedef struct aj_plan_request {
     const bool *wanted; /* for each input, whether it gets a Greek */
     bool no_hoist;
     aj_mode mode;
-    double storage_penalty;
+    double storage_penalty; /* these two are the backend's: see aj_backend */
+    bool fuses;
+    const char *listed_stage; /* NULL, or the stage to print into `listing` */
+    aj_text *listing;
 } aj_plan_request;
 
 typedef struct aj_plan {
     size_t inputs, outputs, table_size;
     size_t columns, values; /* as in aj_build */
     aj_hoisted hoisted;
-    bool *wanted_entries;
-    aj_derivatives kernel; /* hopeful */
+    aj_derivatives kernel; /* the fast one, whose program is as aj_build describes */
+    aj_ids kernel_columns; /* the column of each value, and then of each of the kernel's pairs */
     /* Its inputs are the tape's and then each column's mean. Its results are the outputs, the
      * table, and the Greeks, which its pairs name. */
     aj_derivatives host;
@@ -34,9 +33,15 @@ bool aj_plan_make(const aj_plan_request *request, aj_plan *plan, aj_error *error
 /* The oracle's plan, with no pass run: the table is the inputs, and the columns are the outputs and
  * then, output by output, every wanted Greek. */
 bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error);
-/* The careful twin of the plan's kernel, with the same columns. */
-bool aj_plan_careful(const aj_plan *plan, aj_derivatives *kernel, aj_error *error);
+/* The guarded kernel, which has the same columns as the plan's. The caller frees it either way. */
+bool aj_plan_guarded(const aj_plan *plan, bool fuses, aj_derivatives *kernel, aj_error *error);
 void aj_plan_free(aj_plan *plan);
+
+/* Fills the kernel's table from the values of the host's nodes. */
+void aj_plan_fill_table(const aj_plan *plan, const double *host_values, double *table);
+
+/* The names of the stages in turn, from 0, and then NULL. */
+const char *aj_stage_name(size_t index);
 
 /* A figure is an output's value or one of the host's pairs, in that order. */
 static inline size_t aj_plan_figures(const aj_plan *plan) {

@@ -23,6 +23,9 @@ static double inherited(const aj_program *program, const aj_node *node, double r
     case AJ_OP_MAX:
     case AJ_OP_MIN: return magnitudes[result == values[a] ? a : b];
     case AJ_OP_SELECT: return magnitudes[operands[values[a] > 0 ? 1 : 2]];
+    case AJ_OP_FIND: return 0;
+    case AJ_OP_READ:
+        return magnitudes[aj_operands(program, &program->nodes.items[a])[(size_t)values[b]]];
     default: return magnitudes[a];
     }
 }

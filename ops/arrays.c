@@ -1,5 +1,5 @@
-/* Ops on arrays: interpolating a curve and correlating draws. */
-#include "engine/tape/tape.h"
+/* Correlating draws, and the family of ops on arrays. */
+#include "ops/interpolation.h"
 #include "ops/numerics.h"
 
 static bool is_known(aj_value x, double number) { return !x.tape && x.number == number; }
@@ -12,52 +12,12 @@ static aj_value add_product(aj_value sum, aj_value weight, aj_value x) {
     return is_known(sum, 0) ? term : aj_add(sum, term);
 }
 
-/* How much of the segment lies left of x: exactly 0 or 1 outside it. At a knot, the ties of two
- * segments give the mean of their slopes. */
-static aj_value share_passed(aj_value x, aj_value from, aj_value to) {
-    aj_value inside = aj_min(aj_max(x, from), to), length = aj_sub(to, from);
-    return aj_div(aj_sub(inside, from), length);
+aj_value aj_dot(const aj_value *weights, const aj_value *xs, size_t count) {
+    aj_value sum = aj_number(0);
+    for (size_t k = 0; k < count; k++)
+        sum = add_product(sum, weights[k], xs[k]);
+    return sum;
 }
-
-/* A sum of hat functions, so that a point's Greek is exactly 0 away from its two segments. */
-static void interp(aj_call *call) {
-    aj_value x = aj_argument(call, 0);
-    const aj_operand *xs = &call->arguments[1], *ys = &call->arguments[2];
-    if (xs->count != ys->count || !xs->count) {
-        aj_tape_refuse(call->tape, AJ_INVALID,
-                       "xs and ys need the same length, of at least 1, but have %zu and %zu",
-                       xs->count, ys->count);
-        return;
-    }
-    aj_value sum = aj_number(0), before = xs->count > 1 ? aj_number(1) : aj_piecewise(x, 1, 1);
-    for (size_t i = 0; i + 1 < xs->count; i++) {
-        aj_call_require(call, aj_sub(xs->items[i + 1], xs->items[i]), "xs must increase");
-        aj_value after = share_passed(x, xs->items[i], xs->items[i + 1]);
-        sum = add_product(sum, aj_sub(before, after), ys->items[i]);
-        before = after;
-    }
-    aj_return_number(call, add_product(sum, before, ys->items[xs->count - 1]));
-}
-
-enum { KNOTS = 4 };
-
-/* xs are sampled as the gaps between them. */
-static void place_knots(double *numbers, size_t count, void *data) {
-    (void)count, (void)data;
-    numbers[1] -= KNOTS / 2.0;
-    for (size_t i = 2; i <= KNOTS; i++)
-        numbers[i] += numbers[i - 1];
-}
-
-static const aj_op interp_op = {AJ_OP("interp", AJ_WITHIN("x", -3, 3),
-                                      {"xs", AJ_ARRAY, 0.1, 2, KNOTS},
-                                      {"ys", AJ_ARRAY, 0, 0, KNOTS}),
-                                .macro = interp,
-                                .into_domain = place_knots,
-                                .description = "linear through the points and flat outside them, "
-                                               "with the mean of the two slopes at a knot",
-                                .domain = "xs increasing, and as long as ys",
-                                .accuracy = AJ_ROUNDING_ONLY};
 
 enum { MOST_CORRELATED = 500 };
 
@@ -85,16 +45,9 @@ static aj_value entry(aj_call *call, size_t i, size_t j) {
     return aj_mul(0.5, aj_add(corr[i * n + j], corr[j * n + i]));
 }
 
-static aj_value dot(const aj_value *a, const aj_value *b, size_t count) {
-    aj_value sum = aj_number(0);
-    for (size_t k = 0; k < count; k++)
-        sum = add_product(sum, a[k], b[k]);
-    return sum;
-}
-
 static aj_value unexplained(aj_call *call, const aj_value *factor, size_t i, size_t j) {
     size_t n = call->arguments[1].count;
-    aj_value explained = dot(factor + i * n, factor + j * n, j);
+    aj_value explained = aj_dot(factor + i * n, factor + j * n, j);
     return aj_sub(entry(call, i, j), explained);
 }
 
@@ -136,7 +89,7 @@ static void correlate(aj_call *call) {
     for (size_t j = 0; j < n; j++)
         factor_column(call, factor, j);
     for (size_t i = 0; i < n; i++)
-        result[i] = dot(factor + i * n, z->items, i + 1);
+        result[i] = aj_dot(factor + i * n, z->items, i + 1);
     aj_return(call, aj_array(result, n));
 }
 
@@ -158,11 +111,6 @@ static const aj_op correlate_op = {
     .domain = "corr symmetric and positive semi-definite, with unit diagonal; at most 500 rows",
     .accuracy = AJ_ROUNDING_ONLY};
 
-aj_value(aj_interp)(aj_value x, const aj_value *xs, const aj_value *ys, size_t count) {
-    aj_operand arguments[] = {aj_scalar(x), aj_array(xs, count), aj_array(ys, count)};
-    return aj_apply_to_operands(&interp_op, arguments).value;
-}
-
 void aj_correlate(const aj_value *corr, const aj_value *z, size_t count, aj_value *correlated) {
     aj_operand arguments[] = {aj_array(corr, count * count), aj_array(z, count)};
     aj_operand result = aj_apply_to_operands(&correlate_op, arguments);
@@ -171,5 +119,5 @@ void aj_correlate(const aj_value *corr, const aj_value *z, size_t count, aj_valu
     aj_operand_free(result);
 }
 
-static const aj_op *const ops[] = {&interp_op, &correlate_op};
+static const aj_op *const ops[] = {&aj_interp_op, &correlate_op};
 const aj_family aj_array_ops = {"Curves and correlation", ops, AJ_COUNT(ops)};

@@ -12,6 +12,9 @@
 aj_value aj_horner(aj_value x, const double *coefficients, size_t count);
 #define aj_polynomial(x, coefficients) aj_horner(x, coefficients, AJ_COUNT(coefficients))
 
+/* The sum of products, which records nothing for a weight that is known to be 0. */
+aj_value aj_dot(const aj_value *weights, const aj_value *xs, size_t count);
+
 /* |x| with slope -1 at 0, as suits the other piecewise(x, ...) of a smooth macro. */
 static inline aj_value aj_magnitude(aj_value x) { return aj_piecewise(x, x, aj_neg(x)); }
 

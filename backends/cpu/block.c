@@ -26,6 +26,10 @@ bool aj_block_code_init(aj_block_code *code, const aj_build *build, aj_error *er
     return code->isa;
 }
 
+static size_t computed_columns(const aj_block_code *code) {
+    return code->build->columns - code->build->bins;
+}
+
 static size_t partials_size(const aj_block_code *code) {
     return aj_sums_size(code->build) * code->isa->lanes;
 }
@@ -44,13 +48,13 @@ static double *new_rows(aj_arena *arena, size_t rows, size_t width) {
 
 void *aj_block_open(const aj_code *code_head, const aj_task *task, aj_error *error) {
     const aj_block_code *code = (const aj_block_code *)code_head;
-    size_t columns = code->build->columns;
+    size_t columns = computed_columns(code);
     block_worker made = {.code = code, .task = *task};
     size_t draws = task->stream->count, work_rows = code->work_bytes / sizeof(double) / code->width;
     made.rows = new_rows(&made.arena, draws + columns + work_rows + 1, code->width);
     if (task->stream->sampler == AJ_ANTITHETIC)
         made.first_halves = new_rows(&made.arena, columns, code->width);
-    made.shifts = new_rows(&made.arena, task->scenarios, columns);
+    made.shifts = new_rows(&made.arena, task->scenarios, code->build->columns);
     made.partials = new_rows(&made.arena, task->scenarios, partials_size(code));
     block_worker *worker = aj_arena_alloc(&made.arena, 1, sizeof made);
     if (!worker || made.arena.failed) {
@@ -76,7 +80,11 @@ static aj_block next_block(const block_worker *worker, size_t paths) {
     while (code->narrows && width > 8 && width / 2 >= paths)
         width /= 2;
     double *columns = worker->rows + worker->task.stream->count * width;
-    return (aj_block){NULL, worker->rows, columns, columns + code->build->columns * width, width};
+    return (aj_block){.draws = worker->rows,
+                      .columns = columns,
+                      .work = columns + computed_columns(code) * width,
+                      .width = width,
+                      .live = paths};
 }
 
 /* Leaves a sample in each lane of the block's columns. */
@@ -84,10 +92,11 @@ static void run_scenario(const block_worker *worker, aj_block block, size_t scen
     const aj_block_code *code = worker->code;
     if (code->build->table_size)
         block.table = worker->task.tables + scenario * code->build->table_size;
+    block.bins = tally_of(worker, scenario).sums + computed_columns(code) * code->isa->lanes;
     code->run(code, &block);
     if (!worker->first_halves)
         return;
-    size_t size = code->build->columns * block.width;
+    size_t size = computed_columns(code) * block.width;
     memcpy(worker->first_halves, block.columns, size * sizeof(double));
     code->isa->mirror(worker->task.stream, block.width, worker->rows);
     code->run(code, &block);
@@ -96,10 +105,11 @@ static void run_scenario(const block_worker *worker, aj_block block, size_t scen
         code->isa->mirror(worker->task.stream, block.width, worker->rows);
 }
 
-/* Adds the first `live` lanes. The rest may hold anything, so they are made to add nothing. */
+/* Adds the live lanes. The rest may hold anything, so they are made to add nothing. */
 static void add_block(const aj_block_code *code, const aj_block *block, running_sums tally,
-                      bool is_first, size_t live) {
-    size_t width = block->width, columns = code->build->columns, values = code->build->values;
+                      bool is_first) {
+    size_t width = block->width, live = block->live;
+    size_t columns = computed_columns(code), values = code->build->values;
     for (size_t c = 0; is_first && c < columns; c++)
         tally.shifts[c] = block->columns[c * width];
     for (size_t c = 0; live < width && c < columns; c++)
@@ -118,9 +128,13 @@ static double across_lanes(const double *partials, size_t row, size_t lanes) {
     return sum;
 }
 
-static void report(const aj_block_code *code, running_sums tally, size_t samples, double *sums) {
+static void report(const block_worker *worker, running_sums tally, size_t samples, double *sums) {
+    const aj_block_code *code = worker->code;
     size_t columns = code->build->columns, lanes = code->isa->lanes;
-    for (size_t c = 0; c < columns; c++) {
+    size_t paths = worker->first_halves ? 2 * samples : samples;
+    for (size_t c = computed_columns(code); c < columns; c++)
+        sums[c] = across_lanes(tally.sums, c, lanes) / paths;
+    for (size_t c = 0; c < computed_columns(code); c++) {
         double sum = across_lanes(tally.sums, c, lanes), offset = sum / samples;
         sums[c] = tally.shifts[c] + offset;
         if (c < code->build->values) {
@@ -140,11 +154,11 @@ static void sum_chunk(const block_worker *worker, const aj_chunk *chunk, double 
         code->isa->draw(stream, chunk->scramble, chunk->first + done, block.width, worker->rows);
         for (size_t s = 0; s < scenarios; s++) {
             run_scenario(worker, block, s);
-            add_block(code, &block, tally_of(worker, s), done == 0, chunk->count - done);
+            add_block(code, &block, tally_of(worker, s), done == 0);
         }
     }
     for (size_t s = 0; s < scenarios; s++)
-        report(code, tally_of(worker, s), chunk->count, sums + s * aj_sums_size(code->build));
+        report(worker, tally_of(worker, s), chunk->count, sums + s * aj_sums_size(code->build));
 }
 
 bool aj_block_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums,

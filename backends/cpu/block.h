@@ -11,9 +11,11 @@ typedef struct aj_block_code aj_block_code;
 typedef struct aj_block {
     const double *table;
     const double *draws; /* a row per draw number */
-    double *columns;     /* a row per column, to fill */
+    double *columns;     /* a row per column that is no bin, to fill */
     void *work;          /* `work_bytes` that stay with the worker, zeroed at first */
     size_t width;
+    size_t live;  /* how many of the paths, from the first, belong to the chunk */
+    double *bins; /* [bin][lane of a vector of doubles], for those paths to add into */
 } aj_block;
 
 /* Such a backend's code starts with this. */

@@ -44,8 +44,8 @@ static void normals(double *values, size_t count) {
 static void finish_patch(const draw_patch *patch) {
     const uint8_t *kinds = patch->stream->kinds;
     for (size_t d = patch->from, end; d < patch->to; d = end + 1) {
-        for (end = d; end < patch->to && kinds[end] == AJ_OP_NORMAL;)
-            end++;
+        const uint8_t *uniform = memchr(kinds + d, AJ_OP_UNIFORM, patch->to - d);
+        end = uniform ? (size_t)(uniform - kinds) : patch->to;
         if (end > d)
             normals(patch->draws + d * patch->width, (end - d) * patch->width);
     }

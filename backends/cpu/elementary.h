@@ -13,7 +13,6 @@ typedef double scalar;
 #define VECTORS 8
 #define UNROLL UNROLLED
 #define NUMBER splat
-#define FUSED fused
 #include "codegen/emit/vector_math.prelude"
 
 /* sleef.h alone takes 0.4 s to compile. */

@@ -29,7 +29,8 @@ aj_frame aj_frame_enter(const aj_block_code *code, const aj_layout *layout, cons
     if (layout->constants)
         memcpy(scalars + layout->table_size, code->build->program->constants.items,
                layout->constants * sizeof *scalars);
-    return (aj_frame){block->columns - layout->draws * block->width, scalars, block->width};
+    double *rows = block->columns - layout->draws * block->width;
+    return (aj_frame){rows, scalars, block->width, block};
 }
 
 void aj_frame_call(const aj_frame *frame, const aj_native *native, const aj_place *arguments,

@@ -9,7 +9,8 @@
 typedef struct aj_frame {
     double *rows;
     const double *scalars;
-    size_t width; /* a power of 2 */
+    size_t width;          /* a power of 2 */
+    const aj_block *block; /* for look-up */
 } aj_frame;
 
 /* Sets the code's work bytes and its width. Wide rows spread the cost of dispatch, so they narrow

@@ -3,9 +3,9 @@
 #ifndef AJ_BACKENDS_CPU_ROWS_H
 #define AJ_BACKENDS_CPU_ROWS_H
 
-#include "backends/cpu/elementary.h"
 #include "backends/cpu/frame.h"
 #include "backends/cpu/isa.h"
+#include "backends/cpu/lookup.h"
 #include "codegen/bytecode/instructions.h"
 
 enum { STRIP = 8 }; /* vectors in an unrolled stretch of a row */
@@ -41,13 +41,6 @@ INLINE vec evaluate(aj_pattern pattern, vec a, vec b, vec c, vec d) {
     return apply(pattern.outer, a, b, c);
 }
 
-/* An operand: a row, or a scalar in every lane, or neither if the instruction has too few. */
-typedef struct source {
-    bool is_row;
-    const vec *row;
-    vec scalar;
-} source;
-
 INLINE source find_source(unsigned form, unsigned k, const aj_frame *frame, const uint32_t *words) {
     if (k >= aj_form_operands(form))
         return (source){false, NULL, splat(0)};
@@ -55,8 +48,6 @@ INLINE source find_source(unsigned form, unsigned k, const aj_frame *frame, cons
         return (source){false, NULL, splat(frame->scalars[words[1 + k]])};
     return (source){true, (const vec *)aj_frame_row(frame, words[1 + k]), splat(0)};
 }
-
-#define READ(from, i) ((from).is_row ? (from).row[i] : (from).scalar)
 
 typedef void (*row_function)(aj_opcode op, vec *to, const vec *x, size_t count);
 
@@ -73,6 +64,10 @@ INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t
         for (; !a.is_row && i < count; i++)
             to[i] = a.scalar;
         function(pattern.outer, to, a.is_row ? a.row : to, count);
+        return;
+    }
+    if (aj_accesses_table(pattern.outer)) {
+        look_up_row(pattern.outer, frame->block, to, (source[]){a, b, c});
         return;
     }
     /* Hoisting leaves too little arithmetic on scalars alone to be worth unrolling. */

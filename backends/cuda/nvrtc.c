@@ -100,7 +100,7 @@ bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architectur
     char target[32];
     aj_format(target, sizeof target, "-arch=sm_%d", architecture);
     /* The last is new in 13, and keeps NVRTC from loading the driver to keep a cache of its own. */
-    const char *const options[] = {target, "-default-device", "-w", "-no-cache"};
+    const char *const options[] = {target, "-default-device", "-fmad=false", "-w", "-no-cache"};
     int count = (int)AJ_COUNT(options) - (nvrtc->major < 13);
     aj_nvrtc_program program = NULL;
     aj_text log = {0};

@@ -4,8 +4,9 @@
 
 enum {
     LARGEST_PIECE = 4096,
-    MOST_THREADS = 1 << 21, /* several waves of the largest GPU */
-    MOST_GROUPS = 65535,    /* that every Vulkan device can launch at once */
+    MOST_THREADS = 1 << 21,     /* several waves of the largest GPU */
+    MOST_GROUPS = 65535,        /* that every Vulkan device can launch at once */
+    DEPOSITS_AT_ONCE = 1 << 14, /* by one thread, well within lavapipe's limit on a loop */
     SHARE_OF_MEMORY = 16,
     WIDE = 8 /* bytes of a sum */
 };
@@ -14,12 +15,13 @@ enum {
  * and each later one by how long the last took. */
 static const double FIRST_LAUNCH_COST = 4e9, LAUNCH_SECONDS = 0.1, FASTEST_GROWTH = 16;
 
-static size_t totals(const aj_gpu_launch *l) { return (size_t)l->columns + l->values; }
+static size_t totals(const aj_gpu_launch *l) { return (size_t)l->columns + l->values + l->bins; }
 static size_t results(const aj_gpu_launch *l) { return l->columns + totals(l); } /* of a piece */
 
 static size_t work_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
     const aj_gpu_launch *l = &w->launch;
-    return ((size_t)l->slots + l->draws) * pieces * l->twins * stride * aj_gpu_real_size(w->code);
+    size_t rows = (size_t)l->slots + l->draws + 2 * (size_t)l->deposits;
+    return rows * pieces * l->twins * stride * aj_gpu_real_size(w->code);
 }
 
 static size_t sums_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
@@ -36,7 +38,9 @@ static void plan(aj_gpu_worker *w) {
     const aj_stream *stream = w->task.stream;
     w->launch = (aj_gpu_launch){
         .twins = stream->sampler == AJ_ANTITHETIC ? 2 : 1,
-        .columns = (uint32_t)code->build->columns,
+        .columns = (uint32_t)(code->build->columns - code->build->bins),
+        .bins = (uint32_t)code->build->bins,
+        .deposits = (uint32_t)code->traits.deposits,
         .values = (uint32_t)code->build->values,
         .slots = (uint32_t)code->rolled.slots,
         .draws = code->traits.needs_draws || stream->sobol ? (uint32_t)stream->count : 0,
@@ -100,6 +104,18 @@ static bool run_pass(aj_gpu_worker *w, aj_gpu_pass pass, size_t items, aj_error 
     return true;
 }
 
+static bool fill_bins(aj_gpu_worker *w, aj_error *error) {
+    aj_gpu_launch *l = &w->launch;
+    size_t lanes = (size_t)l->pieces * l->lanes, samples = (l->stride + l->lanes - 1) / l->lanes;
+    size_t deposits = samples * l->twins * l->deposits; /* of one lane */
+    bool ok = run_pass(w, AJ_CLEAR_BINS, lanes * l->bins, error);
+    for (l->from = 0; ok && l->from < deposits; l->from = l->to) {
+        l->to = (uint32_t)aj_smaller(deposits, (size_t)l->from + DEPOSITS_AT_ONCE);
+        ok = run_pass(w, AJ_ADD_DEPOSITS, lanes, error);
+    }
+    return ok;
+}
+
 static bool run_passes(aj_gpu_worker *w, aj_error *error) {
     const aj_gpu_launch *l = &w->launch;
     size_t blocks = (l->draws + 3) / 4, pieces = l->pieces;
@@ -107,7 +123,7 @@ static bool run_passes(aj_gpu_worker *w, aj_error *error) {
                                        : run_pass(w, AJ_MAKE_DRAWS, blocks * l->threads, error);
     return drawn && run_pass(w, AJ_RUN_PATHS, l->threads, error) &&
            run_pass(w, AJ_ADD_LANES, pieces * l->columns * l->lanes, error) &&
-           run_pass(w, AJ_ADD_PIECES, pieces * totals(l), error);
+           fill_bins(w, error) && run_pass(w, AJ_ADD_PIECES, pieces * totals(l), error);
 }
 
 static double sum_at(const aj_gpu_worker *w, size_t index) {
@@ -122,14 +138,18 @@ static void merge_piece(const aj_gpu_worker *w, size_t piece) {
     aj_gpu_share share = w->shares.items[piece];
     size_t columns = w->launch.columns, at = 1 + piece * results(&w->launch);
     double count = w->pieces.items[piece].count, weight = count / (share.before + count);
+    double *bins = share.sums + columns, *spreads = bins + w->launch.bins;
+    for (size_t b = 0; b < w->launch.bins; b++) {
+        double sum = sum_at(w, at + 2 * columns + w->launch.values + b);
+        bins[b] += (sum / (count * w->launch.twins) - bins[b]) * weight;
+    }
     for (size_t c = 0; c < columns; c++) {
         double sum = sum_at(w, at + columns + c), offset = sum / count;
         double gap = sum_at(w, at + c) + offset - share.sums[c];
         share.sums[c] += gap * weight;
         if (c < w->launch.values) {
             double deviations = sum_at(w, at + 2 * columns + c) - sum * offset;
-            share.sums[columns + c] +=
-                (deviations < 0 ? 0 : deviations) + share.before * weight * gap * gap;
+            spreads[c] += (deviations < 0 ? 0 : deviations) + share.before * weight * gap * gap;
         }
     }
 }

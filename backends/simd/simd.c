@@ -7,7 +7,8 @@
 
 #include <dlfcn.h>
 
-enum { NARROWEST_BLOCK = 8, LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32, FEW_RUNS = 100 };
+enum { NARROWEST_BLOCK = 8, MOST_VECTORS = 8, LARGEST_VECTOR = 64 };
+enum { LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32, FEW_RUNS = 100 };
 
 typedef struct simd_code {
     aj_block_code block;
@@ -42,7 +43,7 @@ static bool is_interpreted(const aj_rolled *rolled) {
 static aj_vector_shape shape_for(const simd_code *code) {
     const aj_rolled *rolled = &code->rolled;
     aj_vector_shape shape = {.bytes = code->block.isa->lanes * sizeof(double),
-                             .vectors = is_interpreted(rolled) ? 8 : 4,
+                             .vectors = is_interpreted(rolled) ? MOST_VECTORS : 4,
                              .fp32 = code->block.build->precision == AJ_FP32};
     while (rolled->slots * shape.vectors * shape.bytes > LARGE_WORKSPACE &&
            aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
@@ -73,9 +74,19 @@ static double call_native(const aj_native *natives, uint32_t native, const doubl
     return aj_native_value(&natives[native], arguments);
 }
 
+static void mark_live_lanes(const simd_code *code, const aj_block *block, char *lanes) {
+    size_t bytes = code->shape.vectors * code->shape.bytes;
+    size_t live = aj_smaller(block->live, block->width) * (bytes / block->width);
+    memset(lanes, 0xFF, live);
+    memset(lanes + live, 0, bytes - live);
+}
+
 static void run(const aj_block_code *block_code, const aj_block *block) {
     const simd_code *code = (const simd_code *)block_code;
     const aj_program *program = code->rolled.program;
+    _Alignas(LARGEST_VECTOR) char live_lanes[MOST_VECTORS * LARGEST_VECTOR];
+    if (block_code->build->bins)
+        mark_live_lanes(code, block, live_lanes);
     code->kernel(&(aj_vector_machine){.schedule = code->rolled.schedule.items,
                                       .table = block->table,
                                       .constants = program->constants.items,
@@ -86,13 +97,15 @@ static void run(const aj_block_code *block_code, const aj_block *block) {
                                       .functions = code->shape.fp32 ? block_code->isa->functions32
                                                                     : block_code->isa->functions64,
                                       .call = call_native,
-                                      .natives = program->natives});
+                                      .natives = program->natives,
+                                      .bins = block->bins,
+                                      .live_lanes = live_lanes});
 }
 
 static void gather_flags(const aj_compiler *compiler, const aj_isa *isa,
                          const char *flags[MOST_FLAGS]) {
     static const char *const common[] = {"-O2",
-                                         "-ffp-contract=fast",
+                                         "-ffp-contract=off",
                                          "-fno-math-errno",
                                          "-fno-stack-protector",
                                          "-fno-asynchronous-unwind-tables",
@@ -171,6 +184,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
 
 const aj_backend aj_backend_simd = {.name = "simd",
                                     .has_fp32 = true,
+                                    .fuses = true,
                                     .storage_penalty = 1.25,
                                     .probe = probe,
                                     .emit = emit,

@@ -105,6 +105,12 @@ static bool make_pipeline(aj_vulkan_code *code, VkShaderModule module, uint32_t 
                  NULL, &code->pipelines[pass]);
 }
 
+static bool is_run(const aj_gpu_traits *traits, aj_gpu_pass pass) {
+    if (pass == AJ_CLEAR_BINS || pass == AJ_ADD_DEPOSITS)
+        return traits->deposits > 0;
+    return pass != AJ_MAKE_DRAWS || traits->needs_draws;
+}
+
 static bool make_pipelines(aj_vulkan_code *code, const aj_text *spirv, aj_error *error) {
     VkShaderModuleCreateInfo source = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = spirv->length,
@@ -112,7 +118,7 @@ static bool make_pipelines(aj_vulkan_code *code, const aj_text *spirv, aj_error 
     VkShaderModule module;
     bool ok = AJ_VK_MAKE(error, CreateShaderModule, code->device->logical, &source, &module);
     for (uint32_t pass = 0; ok && pass < AJ_GPU_PASSES; pass++)
-        if (pass != AJ_MAKE_DRAWS || code->gpu.traits.needs_draws)
+        if (is_run(&code->gpu.traits, pass))
             ok = make_pipeline(code, module, pass, error);
     aj_vk->DestroyShaderModule(code->device->logical, module, NULL);
     return ok;

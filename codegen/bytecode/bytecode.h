@@ -20,8 +20,7 @@ typedef struct aj_bytecode {
 } aj_bytecode;
 
 /* False without memory. Free `words.items` either way. */
-bool aj_bytecode_generate(const aj_program *program, size_t draws, size_t table_size,
-                          aj_bytecode *bytecode);
+bool aj_bytecode_generate(const aj_program *program, size_t draws, aj_bytecode *bytecode);
 void aj_bytecode_print(const aj_bytecode *bytecode, aj_text *text);
 
 #endif

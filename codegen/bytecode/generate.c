@@ -185,11 +185,10 @@ static bool write_repeated_columns(generator *g) {
     return true;
 }
 
-bool aj_bytecode_generate(const aj_program *program, size_t draws, size_t table_size,
-                          aj_bytecode *bytecode) {
+bool aj_bytecode_generate(const aj_program *program, size_t draws, aj_bytecode *bytecode) {
     *bytecode = (aj_bytecode){.program = program};
     generator g = {program, bytecode, .absorbed = calloc(program->nodes.count + 1, sizeof(bool))};
-    bool ok = aj_allocator_init(&g.allocator, program, draws, table_size) && g.absorbed;
+    bool ok = aj_allocator_init(&g.allocator, program, draws) && g.absorbed;
     if (ok)
         find_absorbed(&g);
     ok = ok && write_nodes(&g) && write_repeated_columns(&g) &&

@@ -22,8 +22,8 @@
     AJ_EACH(OP, _, _, SRR) AJ_EACH(OP, _, _, SRS) AJ_EACH(OP, _, _, SSR) AJ_EACH(OP, _, _, SSS)
 #define AJ_EVERY_FORM(NAME, name, number, operands, ...) AJ_FORMS_##operands(NAME)
 
-/* Each primitive that works lane by lane, in every form. */
-#define AJ_PLAIN_INSTRUCTIONS AJ_ARITHMETIC(AJ_EVERY_FORM) AJ_FUNCTIONS(AJ_EVERY_FORM)
+/* Each primitive of a kernel but `call`, in every form. */
+#define AJ_PLAIN_INSTRUCTIONS AJ_ARITHMETIC(AJ_EVERY_FORM) AJ_FUNCTIONS(AJ_EVERY_FORM) AJ_TABLE_ACCESS(AJ_EVERY_FORM)
 
 /* Where operands commute, the generator tries both orders and puts a scalar last. */
 #define AJ_COMPOUND_INSTRUCTIONS(X)                                                                \

@@ -16,13 +16,21 @@ static aj_place leaf_place(const aj_layout *layout, const aj_node *node) {
     }
 }
 
-bool aj_allocator_init(aj_allocator *allocator, const aj_program *program, size_t draws,
-                       size_t table_size) {
+/* The entries of rows, which come after these, are read in place. */
+static size_t scalars_in_table(const aj_program *program) {
+    size_t count = 0;
+    for (size_t i = 0; i < program->nodes.count; i++)
+        if (program->nodes.items[i].op == AJ_OP_INPUT)
+            count = aj_larger(count, program->nodes.items[i].immediate + 1);
+    return count;
+}
+
+bool aj_allocator_init(aj_allocator *allocator, const aj_program *program, size_t draws) {
     size_t count = program->nodes.count;
     *allocator = (aj_allocator){
         .layout = {.draws = draws,
                    .columns = program->results.count,
-                   .table_size = table_size,
+                   .table_size = scalars_in_table(program),
                    .constants = program->constants.count},
         .places = calloc(count + 1, sizeof(aj_place)),
         .reads = calloc(count + 1, sizeof(uint32_t)),
@@ -77,8 +85,11 @@ static aj_place take_register(aj_allocator *allocator) {
 }
 
 aj_place aj_allocator_write(aj_allocator *allocator, aj_id node) {
-    if (allocator->places[node] == AJ_NONE)
+    if (allocator->places[node] == AJ_NONE) {
         allocator->places[node] = take_register(allocator);
+        if (allocator->reads[node] == 0) /* it is run for its effect */
+            allocator->free_rows[allocator->free_count++] = allocator->places[node];
+    }
     allocator->writes++;
     return use(allocator, allocator->places[node]);
 }

@@ -40,8 +40,7 @@ typedef struct aj_allocator {
 
 /* Places the leaves, and each result in its first column. The caller copies a result to any other
  * column that it has. False without memory; free the allocator either way. */
-bool aj_allocator_init(aj_allocator *allocator, const aj_program *program, size_t draws,
-                       size_t table_size);
+bool aj_allocator_init(aj_allocator *allocator, const aj_program *program, size_t draws);
 void aj_allocator_free(aj_allocator *allocator);
 
 aj_place aj_allocator_read(aj_allocator *allocator, aj_id node);

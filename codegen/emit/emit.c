@@ -99,28 +99,10 @@ static bool is_done_together(const walker *w, aj_opcode op) {
     return op == AJ_OP_EXP && w->ways > 1;
 }
 
-/* Whether a branch turns on the sign of this difference. Fused with a product, a * u - b * u would
- * be a rounding error where it should tie at 0. Only the next few readers count. */
-static bool is_margin(const aj_body *body, size_t index) {
-    enum { READERS = 64 };
-    if (body->instructions.items[index].op != AJ_OP_SUB)
-        return false;
-    for (size_t i = index + 1; i < aj_smaller(body->instructions.count, index + READERS); i++) {
-        const aj_body_instruction *reader = &body->instructions.items[i];
-        for (size_t k = 0; k < aj_deciding_operands(reader->op); k++) {
-            aj_use use = body->operands.items[reader->first + k];
-            if (use.source == AJ_LOCAL && use.index == index)
-                return true;
-        }
-    }
-    return false;
-}
-
 static void print_instruction(const walker *w, size_t index, unsigned way) {
     const aj_body_instruction *instruction = &w->body->instructions.items[index];
-    const char *symbol = is_done_together(w, instruction->op) ? ""
-                         : is_margin(w->body, index)          ? NULL
-                                                     : aj_primitives[instruction->op].symbol;
+    const char *symbol =
+        is_done_together(w, instruction->op) ? "" : aj_primitives[instruction->op].symbol;
     if (symbol)
         aj_text_add(w->text, instruction->count == 1 ? symbol : "");
     else if (instruction->op == AJ_OP_CALL)
@@ -128,6 +110,8 @@ static void print_instruction(const walker *w, size_t index, unsigned way) {
     else
         aj_text_printf(w->text, "%s%s(", w->dialect->prefix, aj_primitives[instruction->op].name);
     print_operands(w, instruction, way, symbol ? symbol : ", ");
+    if (aj_has_trait(instruction->op, AJ_EFFECT))
+        aj_text_printf(w->text, ", %u", way);
     aj_text_add(w->text, symbol ? "" : ")");
 }
 

@@ -8,8 +8,8 @@
  *     NUMBER(x)           a literal as a real; INFINITE and NOT_A_NUMBER are reals too
  *     TABLE(i), CONSTANT(i)
  *     WORK(slot, way), NORMAL(draw, way), UNIFORM(draw, way), STORE(slot, way, value)
- *     exp, max, ...       with a prefix, each primitive of engine/tape/primitive.h that is no
- * operator sub                 with the prefix too: a difference that is never fused with a product
+ *     exp, max, ...       with a prefix, each primitive of a kernel that has no symbol. One that
+ * has an effect takes the way as a last argument.
  *
  * The walker defines a function per body, and `run_schedule`, which runs from word `at`, 1 at
  * first, and returns where the columns' slots start. No text from a user enters the source. */

@@ -7,6 +7,9 @@ static const char math_prelude[] = {
 static const char thread_prelude[] = {
 #include "codegen/emit/gpu_thread.prelude.inc"
 };
+static const char lookup_prelude[] = {
+#include "codegen/emit/gpu_lookup.prelude.inc"
+};
 static const char passes_prelude[] = {
 #include "codegen/emit/gpu_passes.prelude.inc"
 };
@@ -33,7 +36,7 @@ typedef struct amount {
 } amount;
 
 typedef struct census {
-    amount instructions, functions, draws;
+    amount instructions, functions, draws, deposits;
     size_t loops;
 } census;
 
@@ -52,7 +55,9 @@ static census take_census(const aj_rolled *rolled) {
         for (size_t i = 0; i < body->instructions.count; i++) {
             aj_opcode op = body->instructions.items[i].op;
             count(&c.instructions, body->trips);
-            if (aj_is_function(op) || op == AJ_OP_CALL)
+            if (op == AJ_OP_DEPOSIT)
+                count(&c.deposits, body->trips);
+            if (aj_is_function(op) || op == AJ_OP_SEARCH || op == AJ_OP_CALL)
                 count(&c.functions, body->trips);
         }
     }
@@ -72,6 +77,7 @@ static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const c
                     {"GROUP", AJ_GPU_GROUP},
                     {"PRIVATE_SLOTS", rolled->slots <= most_private ? rolled->slots : 0},
                     {"NEEDS_DRAWS", needs_draws},
+                    {"HAS_BINS", c->deposits.run > 0},
                     {"MANY_DRAWS", c->draws.printed > MOST_INLINE_DRAWS},
                     {"MANY_FUNCTIONS", c->functions.printed > MOST_INLINE_FUNCTIONS},
                     {"MANY_INSTRUCTIONS", c->instructions.printed > MOST_INLINE_INSTRUCTIONS}};
@@ -94,6 +100,23 @@ static void emit_prelude(const char *prelude, const aj_dialect *dialect, aj_text
         aj_text_add(text, is_suffix ? dialect->literal_suffix : "R");
     }
     aj_text_add(text, prelude);
+}
+
+/* A search has no loop, but as many halvings in a row as the longest row needs. */
+static void emit_look_up(const aj_program *program, const aj_dialect *dialect, aj_text *text) {
+    size_t longest = 0;
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (node->op != AJ_OP_SEARCH)
+            continue;
+        const aj_node *length = &program->nodes.items[aj_operands(program, node)[2]];
+        longest = aj_larger(longest, (size_t)program->constants.items[length->immediate]);
+    }
+    aj_text_add(text, "\n#define EACH_HALVING");
+    for (size_t left = longest; left > 1; left -= left / 2)
+        aj_text_add(text, " HALVE");
+    aj_text_add(text, "\n");
+    emit_prelude(lookup_prelude, dialect, text);
 }
 
 static void emit_native_wrapper(const aj_native *native, size_t number, aj_text *text) {
@@ -150,6 +173,7 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
                        (language->inlines_everything && c.draws.printed > MOST_DRAWS_IN_A_SHADER),
         .cost = (double)(c.instructions.run + FUNCTION_COST * c.functions.run +
                          DRAW_COST * c.draws.run),
+        .deposits = c.deposits.run,
         .loops = c.loops};
     emit_settings(rolled, target, &c, traits->needs_draws, text);
     emit_prelude(language->prelude, &dialect, text);
@@ -159,6 +183,7 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
     if (!emit_natives(rolled, tape->natives.count, language, text, error))
         return false;
     emit_prelude(thread_prelude, &dialect, text);
+    emit_look_up(rolled->program, &dialect, text);
     aj_emit_rolled(rolled, &dialect, text);
     emit_prelude(passes_prelude, &dialect, text);
     return !text->failed || aj_fail_memory(error);

@@ -1,7 +1,7 @@
 /* The CUDA-C and GLSL dialects. Each has a short prelude of its own; the arithmetic, the draws and
  * the sums are written once, in the gpu_*.prelude files, in what the two languages have in common.
  *
- * A kernel is one entry point that runs any of four passes. No thread waits for another and none
+ * A kernel is one entry point that runs any of several passes. No thread waits for another and none
  * adds to another's result, so the order of every sum is fixed by the source. */
 #ifndef AJ_CODEGEN_EMIT_GPU_H
 #define AJ_CODEGEN_EMIT_GPU_H
@@ -24,6 +24,10 @@ typedef enum aj_gpu_pass {
     AJ_RUN_PATHS,  /* an item per thread */
     AJ_ADD_LANES,  /* an item per piece, column and lane */
     AJ_ADD_PIECES, /* an item per piece and total: a sum of a column, or of a value's squares */
+    /* Only for a kernel with bins, and between the last two. A path only writes its deposits down,
+     * since threads that added to one bin would do so in no fixed order. */
+    AJ_CLEAR_BINS,   /* an item per piece, bin and lane */
+    AJ_ADD_DEPOSITS, /* an item per piece and lane, which adds its paths' deposits in turn */
     AJ_GPU_PASSES
 } aj_gpu_pass;
 
@@ -32,10 +36,10 @@ typedef enum aj_gpu_buffer {
     AJ_GPU_WORDS,   /* the schedule, and then for each draw whether it is a normal */
     AJ_GPU_PIECES,  /* of this launch */
     AJ_GPU_NUMBERS, /* reals: the constants, and then each scenario's table */
-    AJ_GPU_WORK,    /* reals, as [row][thread]: the slots, and then any draws */
+    AJ_GPU_WORK, /* reals, as [row][thread]: the slots, any draws, each deposit's bin and amount */
     /* Of 8 bytes each. The first turns nonzero if the device cuts a loop short. Then for each piece
-     * come each column's first sample, each column's sum of deviations from that, and each value's
-     * sum of squared deviations. The lanes' partial sums follow. */
+     * come each column's first sample, each column's sum of deviations from that, each value's
+     * sum of squared deviations, and each bin's sum. The lanes' partial sums follow. */
     AJ_GPU_SUMS,
     AJ_GPU_BUFFERS
 } aj_gpu_buffer;
@@ -52,10 +56,13 @@ typedef struct aj_gpu_piece {
  *     twins        2 for antithetic pairs, else 1
  *     stride       threads for each piece, and again for its twins
  *     draws        how many are in the workspace: all, or 0 if each is made where it is used
+ *     columns      not counting the bins
+ *     deposits     how many a path makes
+ *     from, to     which of a lane's deposits to add, counting through its paths
  *     zero         0, which no optimiser can know */
 #define AJ_LAUNCH_FIELDS                                                                           \
-    pass, first, end, pieces, twins, stride, threads, lanes, columns, values, slots, draws,        \
-        seed_low, seed_high, zero
+    pass, first, end, pieces, twins, stride, threads, lanes, columns, values, slots, draws, bins,  \
+        deposits, from, to, seed_low, seed_high, zero
 
 typedef struct aj_gpu_launch {
     uint32_t AJ_LAUNCH_FIELDS;
@@ -85,6 +92,7 @@ typedef struct aj_gpu_target {
 typedef struct aj_gpu_traits {
     bool needs_draws; /* in the workspace, whatever the sampler */
     double cost;      /* of a path, in additions */
+    size_t deposits;  /* that a path makes */
     size_t loops;     /* how many times, at least, a path goes round any loop */
 } aj_gpu_traits;
 

@@ -6,6 +6,9 @@ static const char types[] = {
 static const char math[] = {
 #include "codegen/emit/vector_math.prelude.inc"
 };
+static const char lookup[] = {
+#include "codegen/emit/vector_lookup.prelude.inc"
+};
 static const char machine[] = {
 #include "codegen/emit/vector.prelude.inc"
 };
@@ -16,12 +19,22 @@ typedef struct vector_dialect {
     size_t work; /* instructions per path */
 } vector_dialect;
 
+/* A fused instruction needs the registers of the two that it stands for. */
+static size_t size_of(const aj_body *body) {
+    size_t size = body->instructions.count;
+    for (size_t i = 0; i < body->instructions.count; i++) {
+        aj_opcode op = body->instructions.items[i].op;
+        size += op == AJ_OP_FMA || op == AJ_OP_FMS || op == AJ_OP_FNMA;
+    }
+    return size;
+}
+
 /* More ways hide latency, and cost registers and compile time, so only busy bodies get them. */
 static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const aj_body *body) {
     (void)rolled;
     const vector_dialect *d = (const vector_dialect *)dialect;
-    size_t size = body->instructions.count;
-    if (size > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
+    size_t size = size_of(body);
+    if (body->instructions.count > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
         return 1;
     /* With AVX-512's 32 registers, two ways that fit in them beat four that do not. */
     bool crowded = d->shape.bytes == 64 && 4 * body->carries.count >= 32;
@@ -42,11 +55,11 @@ static void emit_functions(aj_text *text) {
 void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
     vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
-        d.work += rolled->bodies.items[b].trips * rolled->bodies.items[b].instructions.count;
+        d.work += rolled->bodies.items[b].trips * size_of(&rolled->bodies.items[b]);
     aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n",
                    shape.fp32, shape.bytes, shape.vectors);
     aj_text_printf(text, "#define OPCODE_log %d\n\n", AJ_OP_LOG);
-    aj_text_printf(text, "%s\n%s\n%s\n", types, math, machine);
+    aj_text_printf(text, "%s\n%s\n%s\n%s\n", types, math, lookup, machine);
     emit_functions(text);
     for (size_t n = 0; n < natives; n++)
         if (aj_rolled_calls(rolled, n))

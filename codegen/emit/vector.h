@@ -27,6 +27,8 @@ typedef struct aj_vector_machine {
     const aj_vector_function *functions; /* by opcode */
     double (*call)(const aj_native *natives, uint32_t native, const double *arguments);
     const aj_native *natives;
+    double *bins;
+    const void *live_lanes; /* a block of reals: all ones for a path of the chunk, else 0 */
 } aj_vector_machine;
 
 /* The source defines `void adjoin_kernel(const aj_vector_machine *)`, and names its compiler in

@@ -3,9 +3,10 @@
  *
  * The chain rule's product must be 0 when either factor is, even against NaN. That instruction,
  * `chain`, costs five of a plain product, and no analysis can prove it needless, since any value
- * may overflow. But a plain product differs from it only by giving NaN. So a hopeful program uses
+ * may overflow. But a plain product differs from it only by giving NaN. So the fast kernel uses
  * `chain` just where a singularity is likely, and each derivative that it gives is either right or
- * not finite. The driver reruns a chunk of the second kind on the careful program. */
+ * not finite. A chunk of the second kind is run again on the guarded kernel, which uses it always.
+ */
 #ifndef AJ_CODEGEN_PASSES_DIFFERENTIATE_H
 #define AJ_CODEGEN_PASSES_DIFFERENTIATE_H
 
@@ -26,11 +27,9 @@ int aj_pair_order(const void *a, const void *b);
 typedef struct aj_derivative_request {
     size_t results;     /* how many to differentiate, from the first */
     const bool *wanted; /* for each input, whether to differentiate by it */
-    bool hopeful;
-    bool recompute; /* see codegen/passes/recompute.h */
-    aj_mode mode;
-    double storage_penalty; /* for AJ_CHEAPER_MODE: see aj_backend */
-    size_t most_steps;      /* of the chain rule, past which it is refused; 0 is the usual limit */
+    aj_mode mode;       /* aj_choose_mode turns AJ_CHEAPER_MODE into one of the others */
+    bool few_guards;    /* for the fast kernel */
+    bool recomputes;    /* the recompute pass will follow */
 } aj_derivative_request;
 
 typedef struct aj_derivatives {
@@ -38,10 +37,13 @@ typedef struct aj_derivatives {
     aj_program program;
     aj_pairs pairs; /* in order; one that is absent is 0 whatever the inputs and draws */
     aj_mode mode;
+    size_t forward; /* how many nodes come before the backward sweeps, if there are any */
+    size_t bins;    /* the entries of all the rows' adjoints together */
 } aj_derivatives;
 
+/* False without memory. The caller frees the derivatives either way. */
 bool aj_differentiate(const aj_program *program, const aj_derivative_request *request,
-                      aj_derivatives *derivatives, aj_error *error);
+                      aj_derivatives *derivatives);
 void aj_derivatives_free(aj_derivatives *derivatives);
 
 /* Sets, for each node, whether it has a derivative by some wanted input. */

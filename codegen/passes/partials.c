@@ -48,10 +48,21 @@ static aj_id by_divisor(const step *at, aj_id seed) {
     const aj_id *operands = aj_operands(s->from, &s->from->nodes.items[at->id]);
     aj_id inverse = aj_build2(b, AJ_OP_DIV, aj_build_constant(b, 1), s->names[operands[1]]);
     aj_id quotient = s->names[at->id];
-    if (s->reverse && s->request->recompute && is_cheap_to_remake(s, operands[0]))
+    if (s->reverse && s->request->recomputes && is_cheap_to_remake(s, operands[0]))
         quotient = aj_build2(b, at->times, s->names[operands[0]], inverse);
     aj_id scaled = aj_build2(b, at->times, seed, inverse);
     return aj_build1(b, AJ_OP_NEG, aj_build2(b, at->times, scaled, quotient));
+}
+
+/* The row that a read's adjoint is added into. Each new one gets bins of its own. */
+static aj_id row_so_far(const step *at, aj_id sum) {
+    aj_sweep *s = at->sweep;
+    if (sum != AJ_NONE)
+        return sum;
+    aj_id row = aj_operands(s->from, &s->from->nodes.items[at->id])[0];
+    aj_id zeros = aj_build_constant(&s->builder, (double)s->bins);
+    s->bins += s->from->nodes.items[row].count;
+    return zeros;
 }
 
 static aj_id same_node(aj_builder *builder, aj_id id) {
@@ -67,19 +78,29 @@ static aj_id same_node(aj_builder *builder, aj_id id) {
 #define SIGN(x) sign_of(builder, x)
 #define OWN_SHARE aj_sweep_share(at->sweep, at->id, at->k)
 #define BY_DIVISOR by_divisor(at, seed)
+#define POSITION ((double)at->k)
+#define ROW_SO_FAR row_so_far(at, sum)
 
 #define PARTIALS(NAME, name, number, operands, traits, symbol, value, by_a, by_b, by_c)            \
-    case AJ_OP_##NAME: return at->k == 0 ? NODE(by_a) : at->k == 1 ? NODE(by_b) : NODE(by_c);
+    case AJ_OP_##NAME: return k == 0 ? NODE(by_a) : k == 1 ? NODE(by_b) : NODE(by_c);
 
-aj_id aj_sweep_partial(aj_sweep *sweep, aj_id id, size_t k, aj_opcode times, aj_id seed) {
-    const step *at = &(step){sweep, id, k, times};
+static aj_id partial(const step *at, aj_id seed, aj_id sum) {
+    aj_sweep *sweep = at->sweep;
     aj_builder *builder = &sweep->builder;
-    const aj_node *node = &sweep->from->nodes.items[id];
+    const aj_node *node = &sweep->from->nodes.items[at->id];
+    size_t k = aj_has_trait(node->op, AJ_VARIADIC) ? 0 : at->k;
     aj_id a = sweep->names[aj_operand_or_last(sweep->from, node, 0)];
     aj_id b = sweep->names[aj_operand_or_last(sweep->from, node, 1)];
     aj_id c = sweep->names[aj_operand_or_last(sweep->from, node, 2)];
-    aj_id y = sweep->names[id];
+    aj_id y = sweep->names[at->id];
     /* NOLINTNEXTLINE(bugprone-branch-clone, misc-redundant-expression): rows may match */
     switch ((aj_opcode)node->op) { AJ_PRIMITIVES(PARTIALS) }
     return AJ_NONE;
+}
+
+aj_id aj_sweep_add_partial(aj_sweep *sweep, aj_id id, size_t k, aj_opcode times, aj_id seed,
+                           aj_id sum) {
+    aj_id term = partial(&(step){sweep, id, k, times}, seed, sum);
+    bool includes_sum = sweep->from->nodes.items[id].op == AJ_OP_READ;
+    return sum == AJ_NONE || includes_sum ? term : aj_build2(&sweep->builder, AJ_OP_ADD, sum, term);
 }

@@ -5,14 +5,8 @@ enum {
     AT_HAND = 64           /* a value used this few nodes ago needs neither storing nor making */
 };
 
-enum need {
-    NEEDED = 1,
-    /* It decides a branch. Made again with other fusing, it might decide otherwise. */
-    DECISIVE = 2
-};
-
 typedef struct forward_node {
-    uint8_t need;
+    bool is_needed;  /* by the backward sweep */
     uint8_t cost;    /* of making it again; 0 for a leaf, or a value that is kept */
     uint32_t makers; /* a bit for the shape of each needed value that it would be made from */
     uint32_t last_use;
@@ -40,9 +34,8 @@ static void mark_needs(rewriter *r) {
         const aj_node *node = &r->from->nodes.items[i];
         for (size_t k = 0; k < node->count; k++) {
             aj_id operand = r->from->operands.items[node->first + k];
-            bool decides = node->op == AJ_OP_SHARE || (node->op == AJ_OP_PICK && k == 0);
             if (operand < r->forward)
-                r->nodes[operand].need |= decides ? NEEDED | DECISIVE : NEEDED;
+                r->nodes[operand].is_needed = true;
         }
     }
 }
@@ -61,10 +54,9 @@ static void choose(rewriter *r, aj_id id) {
         cost += operand->cost;
         own->makers |= operand->makers;
     }
-    bool kept =
-        own->need && (own->need & DECISIVE || cost > MOST_INSTRUCTIONS || own->makers & bit);
+    bool kept = own->is_needed && (cost > MOST_INSTRUCTIONS || own->makers & bit);
     own->cost = kept ? 0 : (uint8_t)aj_smaller(cost, MOST_INSTRUCTIONS + 1);
-    own->makers = (kept ? 0 : own->makers) | (own->need ? bit : 0);
+    own->makers = (kept ? 0 : own->makers) | (own->is_needed ? bit : 0);
 }
 
 static void copy(rewriter *r, aj_id id) {
@@ -104,8 +96,7 @@ bool aj_recompute(const aj_program *from, size_t forward, aj_program *to) {
             bring_to_hand(&r, from->operands.items[node->first + k], i);
         copy(&r, i);
     }
-    for (size_t k = 0; !r.failed && k < from->results.count; k++)
-        r.failed = !aj_push(&to->results, r.names[from->results.items[k]]);
+    bool ok = !r.failed && aj_program_append_results(to, from, r.names) && aj_program_prune(to);
     aj_arena_free(&scratch);
-    return !r.failed;
+    return ok;
 }

@@ -54,7 +54,7 @@ void aj_sweep_reverse(aj_sweep *sweep) {
         aj_sweep_value(sweep, i);
         a.of[i] = AJ_NONE;
     }
-    sweep->forward = sweep->builder.program ? sweep->builder.program->nodes.count : 0;
+    sweep->forward = aj_sweep_builds(sweep) ? sweep->builder.program->nodes.count : 0;
     for (size_t r = 0; r < sweep->request->results && aj_sweep_going(sweep); r++) {
         aj_id id = sweep->from->results.items[r];
         if (!sweep->active[id])

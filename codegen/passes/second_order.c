@@ -9,7 +9,7 @@ static void stamp_from(aj_program *program, size_t first) {
         node->flags = AJ_IN_RULE;
         for (size_t k = 0; k < node->count; k++) {
             const aj_node *operand = &program->nodes.items[aj_operands(program, node)[k]];
-            node->flags |= operand->flags & (AJ_RANDOM | AJ_PARAMETRIC);
+            node->flags |= operand->flags & (AJ_RANDOM | AJ_PARAMETRIC | AJ_PER_PATH);
             node->site = operand->site ? operand->site : node->site;
         }
     }
@@ -32,15 +32,11 @@ static void add_tangents(const aj_tape *tape, const size_t *inputs, size_t count
     for (size_t g = 0; g < count; g++)
         wanted[inputs[g]] = true;
     aj_derivative_request request = {.results = tape->outputs.count, .wanted = wanted};
-    aj_sweep sweep = {.from = &tape->program,
-                      .request = &request,
-                      .in_place = true,
-                      .builder.program = &copy->program,
-                      .budget = AJ_MAX_NODES};
+    aj_sweep sweep = {.from = &tape->program, .request = &request, .in_place = true};
     if (aj_tape_allocated(copy, aj_sweep_open(&sweep)))
-        aj_sweep_tangent(&sweep);
+        aj_sweep_run(&sweep, AJ_TANGENT, AJ_MAX_NODES, &copy->program);
     aj_tape_allocated(copy, aj_builder_close(&sweep.builder));
-    if (sweep.work > sweep.budget)
+    if (sweep.steps > sweep.budget)
         aj_tape_refuse(copy, AJ_INVALID, "these gammas are past the limit of %d nodes",
                        AJ_MAX_NODES);
     stamp_from(&copy->program, tape->program.nodes.count);

@@ -1,14 +1,9 @@
 #include "codegen/passes/sweep.h"
 
-enum hazard {
-    FLOORED = 1,  /* exactly 0 on some paths: a max or the like, perhaps scaled */
-    STEEP = 2,    /* floored and under a square root, so that its adjoint can be infinite */
-    NEEDED = 4,   /* reaches a result other than through the branch of a select */
-    UNDEFINED = 8 /* may be NaN where its branch is not taken */
-};
+#include "codegen/passes/guards.h"
 
-static bool chooses(aj_opcode op) { return aj_has_trait(op, AJ_CHOOSES); }
-static bool scales(aj_opcode op) { return op == AJ_OP_MUL || op == AJ_OP_DIV || op == AJ_OP_NEG; }
+/* While counting, a derivative is known only as one of these. */
+enum { COUNTED_UNIT, COUNTED_OTHER };
 
 void aj_mark_active(const aj_program *program, const bool *wanted, bool *active) {
     for (size_t i = 0; i < program->nodes.count; i++) {
@@ -19,59 +14,41 @@ void aj_mark_active(const aj_program *program, const bool *wanted, bool *active)
     }
 }
 
-/* Backwards: which nodes a result differentiates, and which it always needs. */
-static void mark_uses(aj_sweep *s, bool *useful) {
-    for (size_t r = 0; r < s->request->results; r++) {
-        useful[s->from->results.items[r]] = true;
-        s->hazard[s->from->results.items[r]] = NEEDED;
-    }
+/* Leaves active only the nodes that a differentiated result has a derivative by. */
+static void drop_unused(aj_sweep *s, bool *used) {
+    for (size_t r = 0; r < s->request->results; r++)
+        used[s->from->results.items[r]] = true;
     for (size_t i = s->from->nodes.count; i--;) {
         const aj_node *node = &s->from->nodes.items[i];
-        s->active[i] &= useful[i];
-        for (size_t k = 0; k < node->count; k++) {
-            aj_id operand = aj_operands(s->from, node)[k];
-            useful[operand] |= useful[i] && aj_has_partial(node->op, k);
-            s->hazard[operand] |= chooses(node->op) && k > 0 ? 0 : s->hazard[i] & NEEDED;
-        }
-    }
-}
-
-static void mark_hazards(aj_sweep *s) {
-    for (size_t i = 0; i < s->from->nodes.count; i++) {
-        const aj_node *node = &s->from->nodes.items[i];
-        aj_opcode op = node->op;
-        uint8_t inherited = 0;
-        for (size_t k = 0; k < node->count; k++)
-            inherited |= s->hazard[aj_operands(s->from, node)[k]];
-        if (op == AJ_OP_MAX || op == AJ_OP_MIN || chooses(op) ||
-            (scales(op) && inherited & FLOORED))
-            s->hazard[i] |= FLOORED;
-        bool partial_function = aj_has_trait(op, AJ_RESTRICTED);
-        if (!(s->hazard[i] & NEEDED) && (partial_function || inherited & UNDEFINED))
-            s->hazard[i] |= UNDEFINED;
-    }
-    for (size_t i = s->from->nodes.count; i--;) {
-        const aj_node *node = &s->from->nodes.items[i];
-        bool steepens = node->op == AJ_OP_SQRT || (scales(node->op) && s->hazard[i] & STEEP);
-        for (size_t k = 0; steepens && k < node->count; k++) {
-            uint8_t *hazard = &s->hazard[aj_operands(s->from, node)[k]];
-            *hazard |= *hazard & FLOORED ? STEEP : 0;
-        }
+        s->active[i] &= used[i];
+        for (size_t k = 0; used[i] && k < node->count; k++)
+            used[aj_operands(s->from, node)[k]] |= aj_has_partial(node->op, k);
     }
 }
 
 bool aj_sweep_open(aj_sweep *sweep) {
     size_t count = sweep->from->nodes.count;
-    bool *useful = aj_arena_array(&sweep->arena, count, bool);
+    bool *used = aj_arena_array(&sweep->arena, count, bool);
     sweep->active = aj_arena_array(&sweep->arena, count, bool);
     sweep->hazard = aj_arena_array(&sweep->arena, count, uint8_t);
     sweep->names = aj_arena_array(&sweep->arena, count, aj_id);
     if (sweep->arena.failed)
         return false;
     aj_mark_active(sweep->from, sweep->request->wanted, sweep->active);
-    mark_uses(sweep, useful);
-    mark_hazards(sweep);
+    drop_unused(sweep, used);
+    if (sweep->request->few_guards)
+        aj_find_hazards(sweep);
     return true;
+}
+
+void aj_sweep_run(aj_sweep *sweep, aj_mode mode, size_t budget, aj_program *program) {
+    if (sweep->builder.failed)
+        return;
+    sweep->builder.program = program;
+    sweep->reverse = mode == AJ_REVERSE;
+    sweep->steps = sweep->instructions = sweep->found.count = 0;
+    sweep->budget = budget;
+    (sweep->reverse ? aj_sweep_reverse : aj_sweep_tangent)(sweep);
 }
 
 void aj_sweep_close(aj_sweep *sweep) {
@@ -79,7 +56,12 @@ void aj_sweep_close(aj_sweep *sweep) {
     aj_arena_free(&sweep->arena);
 }
 
-/* A share is one value to keep for the backward sweep, in place of two operands. */
+aj_id aj_sweep_unit(aj_sweep *sweep) {
+    return aj_sweep_builds(sweep) ? aj_build_constant(&sweep->builder, 1) : COUNTED_UNIT;
+}
+
+/* Computing a max's share beside its value leaves the backward sweep one value to keep, in place
+ * of two operands. A leaf needs no keeping, so there it gains nothing. */
 static void share_early(aj_sweep *s, aj_id id) {
     const aj_node *node = &s->from->nodes.items[id];
     if (!s->active[id] || (node->op != AJ_OP_MAX && node->op != AJ_OP_MIN))
@@ -92,47 +74,42 @@ static void share_early(aj_sweep *s, aj_id id) {
 
 void aj_sweep_value(aj_sweep *sweep, aj_id id) {
     const aj_node *node = &sweep->from->nodes.items[id];
-    if (sweep->in_place || !sweep->builder.program)
+    if (sweep->in_place || !aj_sweep_builds(sweep))
         sweep->names[id] = id;
     else if (node->count && (node->op == AJ_OP_STOP || node->op == AJ_OP_ATTACH))
         sweep->names[id] = sweep->names[aj_operands(sweep->from, node)[0]];
     else
         sweep->names[id] = aj_build_like(&sweep->builder, sweep->from, id, sweep->names);
-    if (sweep->reverse && sweep->builder.program)
+    if (sweep->reverse && aj_sweep_builds(sweep))
         share_early(sweep, id);
 }
 
 bool aj_sweep_flows(const aj_sweep *sweep, aj_id id, size_t k) {
     const aj_node *node = &sweep->from->nodes.items[id];
-    return aj_has_partial(node->op, k) &&
-           sweep->active[sweep->from->operands.items[node->first + k]];
+    aj_id operand = sweep->from->operands.items[node->first + k];
+    return aj_has_partial(node->op, k) && sweep->active[operand];
 }
 
-/* Whether a hopeful program expects a zero to meet an infinity or NaN on the way to operand `k`. A
- * select drops the tangents of the branch not taken, but an adjoint goes on into it. A steep
- * adjoint is infinite or NaN until a floored factor absorbs it. */
-static bool needs_guard(const aj_sweep *s, aj_id id, size_t k) {
-    const aj_node *node = &s->from->nodes.items[id];
-    const aj_id *operands = s->from->operands.items + node->first;
-    if (!s->request->hopeful || node->op == AJ_OP_ATTACH || node->op == AJ_OP_CHAIN)
-        return true;
-    if (!s->reverse)
-        return node->op == AJ_OP_SQRT && s->hazard[operands[0]] & FLOORED;
-    if (s->hazard[id] & STEEP)
-        return node->op != AJ_OP_MUL || s->hazard[operands[1 - k]] & FLOORED;
-    return s->hazard[id] & UNDEFINED;
+/* A sum passes a derivative on as it is, and a product with a seed of 1 folds away. */
+static aj_id count_step(aj_sweep *s, aj_opcode op, size_t k, aj_id seed, aj_id sum) {
+    bool passes_on =
+        op == AJ_OP_ADD || op == AJ_OP_SUB || op == AJ_OP_NEG || (op == AJ_OP_ATTACH && k == 0);
+    bool multiplies = !passes_on && seed != COUNTED_UNIT, adds = sum != AJ_NONE;
+    s->instructions += multiplies + adds;
+    return passes_on && !adds ? seed : COUNTED_OTHER;
 }
 
 aj_id aj_sweep_carry(aj_sweep *sweep, aj_id id, size_t k, aj_id seed, aj_id sum) {
-    sweep->work++;
-    if (!sweep->builder.program)
-        return 0;
-    aj_opcode times = needs_guard(sweep, id, k) ? AJ_OP_CHAIN : AJ_OP_MUL;
-    aj_id term = aj_sweep_partial(sweep, id, k, times, seed);
-    return sum == AJ_NONE ? term : aj_build2(&sweep->builder, AJ_OP_ADD, sum, term);
+    sweep->steps++;
+    if (!aj_sweep_builds(sweep))
+        return count_step(sweep, sweep->from->nodes.items[id].op, k, seed, sum);
+    aj_opcode times = aj_needs_guard(sweep, id, k) ? AJ_OP_CHAIN : AJ_OP_MUL;
+    return aj_sweep_add_partial(sweep, id, k, times, seed, sum);
 }
 
 void aj_sweep_found(aj_sweep *sweep, size_t result, aj_id input, aj_id node) {
-    sweep->work++;
-    sweep->builder.failed |= !aj_push(&sweep->found, (aj_derivative){{(aj_id)result, input}, node});
+    sweep->steps++;
+    if (aj_sweep_builds(sweep) &&
+        !aj_push(&sweep->found, (aj_derivative){{(aj_id)result, input}, node}))
+        sweep->builder.failed = true;
 }

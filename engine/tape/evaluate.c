@@ -15,6 +15,38 @@ static double call_value(const aj_program *program, const aj_node *node, const d
     return aj_native_value(&program->natives[node->immediate], arguments);
 }
 
+/* How many knots are below x, plus how many are not above it. */
+static double find_value(const aj_program *program, const aj_node *row, double x,
+                         const double *values) {
+    const aj_id *knots = aj_operands(program, row);
+    size_t low = 0;
+    for (size_t left = row->count; left > 1; left -= left / 2)
+        if (values[knots[low + left / 2]] <= x)
+            low += left / 2;
+    return 2.0 * (double)low + (values[knots[low]] <= x) + (values[knots[low]] < x);
+}
+
+/* A row has no value of its own: its entries are found where it was put together. */
+static double read_value(const aj_program *program, const aj_node *row, double cell,
+                         const double *values) {
+    if (row->op == AJ_OP_ROW)
+        return values[aj_operands(program, row)[(size_t)cell]];
+    double sum = 0;
+    while (row->op == AJ_OP_SCATTER) {
+        const aj_id *operands = aj_operands(program, row);
+        sum += values[operands[1]] == cell ? values[operands[2]] : 0;
+        row = &program->nodes.items[operands[0]];
+    }
+    return sum;
+}
+
+static double look_up_value(const aj_program *program, const aj_node *node, const double *values) {
+    const aj_id *operands = aj_operands(program, node);
+    const aj_node *row = &program->nodes.items[operands[0]];
+    return (node->op == AJ_OP_FIND ? find_value : read_value)(program, row, values[operands[1]],
+                                                              values);
+}
+
 static inline double node_value(const aj_program *program, const aj_node *node, aj_leaves leaves,
                                 const double *values) {
     switch (node->op) {
@@ -23,6 +55,8 @@ static inline double node_value(const aj_program *program, const aj_node *node, 
     case AJ_OP_NORMAL:
     case AJ_OP_UNIFORM: return leaves.draws[node->immediate];
     case AJ_OP_CALL: return call_value(program, node, values);
+    case AJ_OP_FIND:
+    case AJ_OP_READ: return look_up_value(program, node, values);
     default: break;
     }
     double a = values[aj_operand_or_last(program, node, 0)];

@@ -17,12 +17,15 @@
 enum aj_trait {
     AJ_SAVED = 1 << 0,      /* it can be recorded, and so stand in a saved tape */
     AJ_COMMUTES = 1 << 1,   /* its two operands can swap */
-    AJ_COMPARES = 1 << 2,   /* it compares its two operands, or its only one with 0 */
+    AJ_COMPARES = 1 << 2,   /* it compares its operands, or its only one with 0 */
     AJ_CHOOSES = 1 << 3,    /* it gives b or c, by the sign of a */
     AJ_RESTRICTED = 1 << 4, /* some finite operands are outside its domain */
     AJ_CHEAP = 1 << 5,      /* computing it again costs less than storing it */
     AJ_VARIADIC = 1 << 6,   /* each node has its own count of operands */
-    AJ_NO_KERNEL = 1 << 7   /* it is gone by the time that a backend sees the program */
+    AJ_NO_KERNEL = 1 << 7,  /* it is gone by the time that a backend sees the program */
+    AJ_GIVES_ROW = 1 << 8,  /* its value is a row, and not a number */
+    AJ_TAKES_ROW = 1 << 9,  /* so is its first operand */
+    AJ_EFFECT = 1 << 10     /* it is run for what it does, and nothing reads its value */
 };
 
 /* clang-format off */
@@ -36,8 +39,9 @@ enum aj_trait {
 
 /* A few machine instructions each. `stop` has no derivative, and in a kernel is a plain copy.
  *
- * Only differentiation makes the last three: the chain rule's product, in which a zero factor wins
- * even against NaN; the share of max(a, b) that goes to a; and a select that ignores a NaN. */
+ * Differentiation makes three: `chain`, the chain rule's product, in which a zero factor wins even
+ * against NaN; `share`, the part of max(a, b) that goes to a; and `pick`, a select that ignores a
+ * NaN. Fusing makes the last three, which a backend may round once or twice. */
 #define AJ_ARITHMETIC(X)                                                                           \
     X(ADD,    add,     4, 2, AJ_SAVED | AJ_CHEAP | AJ_COMMUTES, " + ", a + b, seed, seed, 0)       \
     X(SUB,    sub,     5, 2, AJ_SAVED | AJ_CHEAP, " - ", a - b, seed, OF(NEG, seed), 0)            \
@@ -60,7 +64,10 @@ enum aj_trait {
       TIMES(b), TIMES(a), 0)                                                                       \
     X(SHARE,  share,  21, 2, AJ_COMPARES, NULL, a > b ? 1 : a == b ? 0.5 : 0, 0, 0, 0)             \
     X(PICK,   pick,   22, 3, AJ_CHOOSES, NULL, a > 0 ? b : c,                                      \
-      0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))
+      0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))                                               \
+    X(FMA,    fma,    30, 3, 0, NULL, a * b + c, 0, 0, 0)                                          \
+    X(FMS,    fms,    31, 3, 0, NULL, a * b - c, 0, 0, 0)                                          \
+    X(FNMA,   fnma,   32, 3, 0, NULL, c - a * b, 0, 0, 0)
 
 /* Functions of one number, which libm and SLEEF have under these names. Their last bit may differ
  * between backends. */
@@ -78,9 +85,29 @@ enum aj_trait {
     X(CALL,    call,    18, 0, AJ_SAVED | AJ_VARIADIC, NULL, NAN, 0, 0, 0)                         \
     X(REQUIRE, require, 19, 1, AJ_SAVED | AJ_NO_KERNEL, NULL, a, 0, 0, 0)
 
+/* Look-up, as engine/tape/lookup.h describes it. The adjoint of a row is a row too, built up by
+ * `scatter(row, cell, amount)`: that row with the amount added at the cell. A constant in the place
+ * of its row is a row of zeros, and says where the row's bins start. */
+#define AJ_ON_HOST (AJ_SAVED | AJ_NO_KERNEL)
+#define AJ_LOOK_UP(X)                                                                              \
+    X(ROW,     row,     26, 0, AJ_ON_HOST | AJ_GIVES_ROW | AJ_VARIADIC, NULL, 0,                   \
+      OF(READ, seed, POSITION), 0, 0)                                                              \
+    X(FIND,    find,    27, 2, AJ_ON_HOST | AJ_TAKES_ROW | AJ_COMPARES, NULL, NAN, 0, 0, 0)        \
+    X(READ,    read,    28, 2, AJ_ON_HOST | AJ_TAKES_ROW, NULL, NAN,                               \
+      OF(SCATTER, ROW_SO_FAR, b, seed), 0, 0)                                                      \
+    X(SCATTER, scatter, 29, 3, AJ_NO_KERNEL | AJ_TAKES_ROW | AJ_GIVES_ROW, NULL, 0, 0, 0, 0)
+
+/* What those become in a kernel, where a row is the number of its first entry in the table:
+ * search(x, start, length), gather(start, cell) and deposit(first bin, cell, amount). */
+#define AJ_TABLE_ACCESS(X)                                                                         \
+    X(SEARCH,  search,  33, 3, AJ_COMPARES, NULL, NAN, 0, 0, 0)                                    \
+    X(GATHER,  gather,  34, 2, 0, NULL, NAN, 0, 0, 0)                                              \
+    X(DEPOSIT, deposit, 35, 3, AJ_EFFECT, NULL, c, 0, 0, 0)
+
 /* clang-format on */
 
-#define AJ_PRIMITIVES(X) AJ_LEAVES(X) AJ_ARITHMETIC(X) AJ_FUNCTIONS(X) AJ_STRUCTURE(X)
+#define AJ_PRIMITIVES(X)                                                                           \
+    AJ_LEAVES(X) AJ_ARITHMETIC(X) AJ_FUNCTIONS(X) AJ_STRUCTURE(X) AJ_LOOK_UP(X) AJ_TABLE_ACCESS(X)
 
 #define AJ_ENUMERATE(NAME, name, number, ...) AJ_OP_##NAME = (number),
 typedef enum aj_opcode { AJ_PRIMITIVES(AJ_ENUMERATE) } aj_opcode;
@@ -128,6 +155,13 @@ static inline bool aj_is_leaf(aj_opcode op) {
 static inline bool aj_is_function(aj_opcode op) {
     switch (op) {
         AJ_FUNCTIONS(AJ_CASE) return true;
+    default: return false;
+    }
+}
+
+static inline bool aj_accesses_table(aj_opcode op) {
+    switch (op) {
+        AJ_TABLE_ACCESS(AJ_CASE) return true;
     default: return false;
     }
 }

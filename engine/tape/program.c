@@ -25,6 +25,28 @@ aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, c
     return copy;
 }
 
+bool aj_program_append_results(aj_program *to, const aj_program *from, const aj_id *names) {
+    for (size_t r = 0; r < from->results.count; r++)
+        if (!aj_push(&to->results, names[from->results.items[r]]))
+            return false;
+    return true;
+}
+
+bool *aj_program_live_nodes(const aj_program *program) {
+    bool *live = calloc(program->nodes.count + 1, sizeof *live);
+    if (!live)
+        return NULL;
+    for (size_t r = 0; r < program->results.count; r++)
+        live[program->results.items[r]] = true;
+    for (size_t i = program->nodes.count; i--;) {
+        const aj_node *node = &program->nodes.items[i];
+        live[i] |= aj_has_trait(node->op, AJ_EFFECT);
+        for (size_t k = 0; live[i] && k < node->count; k++)
+            live[aj_operands(program, node)[k]] = true;
+    }
+    return live;
+}
+
 /* Moves a node down to the end of what is kept, and returns its new number. */
 static aj_id keep(aj_program *kept, const aj_program *whole, aj_node node, const aj_id *names) {
     for (size_t k = 0; k < node.count; k++)
@@ -40,24 +62,33 @@ static aj_id keep(aj_program *kept, const aj_program *whole, aj_node node, const
     return (aj_id)kept->nodes.count++;
 }
 
-bool aj_program_prune(aj_program *program) {
+static void compact(aj_program *program, const bool *live, aj_id *names, size_t *boundary) {
     const aj_program whole = *program;
-    aj_id *names = calloc(whole.nodes.count + 1, sizeof *names); /* at first, whether needed */
-    if (!names)
-        return false;
-    for (size_t r = 0; r < whole.results.count; r++)
-        names[whole.results.items[r]] = true;
-    for (size_t i = whole.nodes.count; i--;)
-        for (size_t k = 0; names[i] && k < whole.nodes.items[i].count; k++)
-            names[aj_operands(&whole, &whole.nodes.items[i])[k]] = true;
+    size_t live_before_boundary = 0;
     program->nodes.count = program->operands.count = program->constants.count = 0;
-    for (size_t i = 0; i < whole.nodes.count; i++)
-        if (names[i])
+    for (size_t i = 0; i < whole.nodes.count; i++) {
+        live_before_boundary += live[i] && i < *boundary;
+        if (live[i])
             names[i] = keep(program, &whole, whole.nodes.items[i], names);
+    }
     for (size_t r = 0; r < whole.results.count; r++)
         program->results.items[r] = names[whole.results.items[r]];
+    *boundary = live_before_boundary;
+}
+
+bool aj_program_prune_around(aj_program *program, size_t *boundary) {
+    bool *live = aj_program_live_nodes(program);
+    aj_id *names = calloc(program->nodes.count + 1, sizeof *names);
+    bool ok = live && names;
+    if (ok)
+        compact(program, live, names, boundary);
+    free(live);
     free(names);
-    return true;
+    return ok;
+}
+
+bool aj_program_prune(aj_program *program) {
+    return aj_program_prune_around(program, &(size_t){0});
 }
 
 bool aj_program_copy(const aj_program *from, aj_program *to) {

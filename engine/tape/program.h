@@ -17,20 +17,24 @@ enum aj_node_flag {
     AJ_PARAMETRIC = 2, /* an input went into its value */
     AJ_CONTINUOUS = 4, /* a select whose branches meet */
     AJ_IN_RULE = 8,    /* recorded for a partial derivative, not for a value */
-    AJ_SMOOTH = 16     /* inside an op whose first derivative is continuous */
+    AJ_SMOOTH = 16,    /* inside an op whose first derivative is continuous */
+    AJ_PER_PATH = 32   /* a draw went into its value or, through a rule, into its derivative */
 };
 
+enum { AJ_MAX_OPERANDS = (1 << 20) - 1 };
+
 typedef struct aj_node {
-    uint8_t op;     /* an aj_opcode */
-    uint8_t flags;  /* on a tape only */
-    uint16_t count; /* of operands */
-    uint32_t first; /* where they start in the program's `operands` */
+    unsigned op : 6;     /* an aj_opcode */
+    unsigned flags : 6;  /* on a tape only */
+    unsigned count : 20; /* of operands */
+    uint32_t first;      /* where they start in the program's `operands` */
     /* Which constant, input, draw or native op; for `require`, which string of the tape. */
     uint32_t immediate;
     uint32_t site; /* where it was recorded, on a tape only */
 } aj_node;
 
 _Static_assert(sizeof(aj_node) == 16, "tapes run to millions of nodes");
+_Static_assert(AJ_OPCODE_COUNT <= 1 << 6, "a node holds its opcode");
 
 enum { AJ_MAX_NATIVE_VALUES = 256 }; /* arguments, and also results */
 
@@ -64,6 +68,15 @@ static inline aj_id aj_operand_or_last(const aj_program *program, const aj_node 
     return program->operands.items[node->first + aj_smaller(k, node->count - 1U)];
 }
 
+/* Whether the operand is a row just where the primitive takes one. */
+static inline bool aj_operand_fits(const aj_program *program, aj_opcode op, size_t k,
+                                   aj_id operand) {
+    aj_opcode given = program->nodes.items[operand].op;
+    if (op == AJ_OP_SCATTER && k == 0 && given == AJ_OP_CONST)
+        return true;
+    return aj_has_trait(given, AJ_GIVES_ROW) == (k == 0 && aj_has_trait(op, AJ_TAKES_ROW));
+}
+
 /* Whether the node is abs(x), or sqrt(x * x). */
 static inline bool aj_is_magnitude(const aj_program *program, const aj_node *node) {
     if (node->op != AJ_OP_SQRT)
@@ -78,10 +91,15 @@ aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands
 aj_id aj_program_append_constant(aj_program *program, double number);
 /* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
 aj_id aj_program_append_like(aj_program *to, const aj_program *from, aj_id id, const aj_id *names);
+/* Likewise all its results. False without memory. */
+bool aj_program_append_results(aj_program *to, const aj_program *from, const aj_id *names);
 
-/* Drops the nodes that no result needs. Operands and constants must lie in the order of their
- * nodes, as appending leaves them. */
+/* For each node, whether it has an effect or a result needs it. From malloc, so perhaps NULL. */
+bool *aj_program_live_nodes(const aj_program *program);
+/* Drops the other nodes. Operands and constants must lie in the order of their nodes, as appending
+ * leaves them. The second also updates a count of nodes from the first. */
 bool aj_program_prune(aj_program *program);
+bool aj_program_prune_around(aj_program *program, size_t *boundary);
 bool aj_program_copy(const aj_program *from, aj_program *to);
 void aj_program_free(aj_program *program);
 

@@ -1,6 +1,6 @@
 /* The recorder: each public call checks its operands and appends one node. Names of calls that
  * are also macros stand in brackets. */
-#include "engine/tape/tape.h"
+#include "engine/tape/lookup.h"
 
 /* What a recording call returns once its tape has failed. */
 static aj_value failed(aj_tape *tape) { return (aj_value){tape, NAN, AJ_NONE}; }
@@ -45,24 +45,41 @@ static aj_id node_on(aj_tape *tape, aj_value value) {
     return aj_tape_recording(tape) ? value.node : AJ_NONE;
 }
 
-aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values) {
-    aj_id operands[AJ_MAX_NATIVE_VALUES];
+/* `operands` is room for the nodes of the values. */
+static aj_value append_reader(aj_tape *tape, aj_node node, const aj_value *values,
+                              aj_id *operands) {
     for (size_t k = 0; k < node.count; k++) {
         operands[k] = node_on(tape, values[k]);
         if (operands[k] == AJ_NONE)
             return failed(tape);
-        if (k == 0 || node.op != AJ_OP_ATTACH)
-            node.flags |=
-                tape->program.nodes.items[operands[k]].flags & (AJ_RANDOM | AJ_PARAMETRIC);
+        bool is_in_value = k == 0 || node.op != AJ_OP_ATTACH;
+        unsigned inherited = is_in_value ? AJ_RANDOM | AJ_PARAMETRIC | AJ_PER_PATH : AJ_PER_PATH;
+        node.flags |= tape->program.nodes.items[operands[k]].flags & inherited;
     }
+    const char *fault = aj_row_fault(&tape->program, node, operands);
+    if (fault)
+        aj_tape_fail(tape, fault);
     return append(tape, node, operands);
+}
+
+aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values) {
+    aj_id few[3];
+    if (!aj_tape_recording(tape))
+        return failed(tape);
+    if (node.count <= AJ_COUNT(few))
+        return append_reader(tape, node, values, few);
+    aj_id *many = calloc(node.count, sizeof *many);
+    aj_tape_allocated(tape, many != NULL);
+    aj_value value = many ? append_reader(tape, node, values, many) : failed(tape);
+    free(many);
+    return value;
 }
 
 static aj_value record(aj_opcode op, uint8_t flags, aj_value a, aj_value b, aj_value c) {
     aj_tape *tape = a.tape ? a.tape : b.tape ? b.tape : c.tape;
     if (!tape)
         return aj_number(aj_primitive_value(op, a.number, b.number, c.number));
-    aj_node node = {.op = op, .flags = flags, .count = (uint16_t)aj_primitives[op].operands};
+    aj_node node = {.op = op, .flags = flags, .count = aj_primitives[op].operands};
     return aj_record_node(tape, node, (aj_value[]){a, b, c});
 }
 
@@ -114,16 +131,18 @@ aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *
     }
     if (known)
         return aj_number(aj_native_value(native, numbers));
-    aj_node node = {.op = AJ_OP_CALL, .count = (uint16_t)native->arguments};
+    aj_node node = {.op = AJ_OP_CALL, .count = native->arguments};
     node.immediate = aj_tape_native(tape, native);
     return aj_record_node(tape, node, arguments);
 }
 
-bool aj_is_random(aj_value value) {
+unsigned aj_value_flags(aj_value value) {
     const aj_tape *tape = value.tape;
-    return tape && value.node < tape->program.nodes.count &&
-           tape->program.nodes.items[value.node].flags & AJ_RANDOM;
+    bool is_node = tape && value.node < tape->program.nodes.count;
+    return is_node ? tape->program.nodes.items[value.node].flags : 0;
 }
+
+bool aj_is_random(aj_value value) { return aj_value_flags(value) & AJ_RANDOM; }
 
 void(aj_require)(aj_tape *tape, aj_value condition, const char *message) {
     if (aj_is_random(condition))
@@ -141,7 +160,8 @@ static aj_value draw(aj_tape *tape, aj_opcode op) {
         aj_tape_fail(tape, "a derivative rule cannot make a draw");
     if (!aj_tape_recording(tape) || !aj_tape_allocated(tape, aj_push(&tape->draws, op)))
         return failed(tape);
-    aj_node node = {.op = op, .flags = AJ_RANDOM, .immediate = (uint32_t)tape->draws.count - 1};
+    aj_node node = {.op = op, .flags = AJ_RANDOM | AJ_PER_PATH};
+    node.immediate = (uint32_t)tape->draws.count - 1;
     return append(tape, node, NULL);
 }
 
@@ -191,6 +211,8 @@ void(aj_output)(aj_tape *tape, const char *name, aj_value value) {
     if (!aj_tape_recording(tape))
         return;
     aj_id node = node_on(tape, value);
-    if (node != AJ_NONE && declare(tape, &tape->outputs, "output", name, AJ_MAX_OUTPUTS))
+    if (node != AJ_NONE && tape->program.nodes.items[node].op == AJ_OP_ROW)
+        aj_tape_fail(tape, "a row cannot be an output");
+    else if (node != AJ_NONE && declare(tape, &tape->outputs, "output", name, AJ_MAX_OUTPUTS))
         aj_tape_allocated(tape, aj_push(&tape->program.results, node));
 }

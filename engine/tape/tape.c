@@ -21,6 +21,8 @@ void aj_tape_free(aj_tape *tape) {
     aj_names_free(&tape->inputs);
     aj_names_free(&tape->outputs);
     aj_names_free(&tape->strings);
+    aj_names_free(&tape->memo_keys);
+    free(tape->memos.items);
     free(tape->input_values.items);
     free(tape->draws.items);
     free(tape->natives.items);

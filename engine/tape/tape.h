@@ -29,6 +29,12 @@ typedef struct aj_scope {
     bool stopped;        /* inside an expansion whose derivative a rule replaces */
 } aj_scope;
 
+/* What some work on arrays gave, kept so that it is recorded once: see ops/memo.h. */
+typedef struct aj_memo {
+    aj_value values[6];
+    const aj_value *array; /* for more than those, from aj_call_keep */
+} aj_memo;
+
 struct aj_tape {
     aj_program program; /* its results are the outputs */
     aj_names inputs, outputs, strings;
@@ -38,11 +44,13 @@ struct aj_tape {
     AJ_VECTOR(aj_site) sites;
     AJ_VECTOR(aj_note) notes;
     AJ_VECTOR(aj_const) consts;
-    aj_arena arena; /* for what natives and consts point to */
+    aj_arena arena; /* for what natives, consts and memos point to */
 
     /* Used only while recording. */
     const aj_ops *ops;
     aj_scope scope;
+    aj_names memo_keys;
+    AJ_VECTOR(aj_memo) memos; /* one for each key */
     aj_id recent_sites[1024]; /* by hash, so that a loop reuses its sites */
     aj_error error;
     size_t cause_offset; /* in its message, past the outermost file and line */
@@ -65,6 +73,8 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
  * draws), until the caller puts the returned scope back in `tape->scope`. */
 aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
 
+/* The flags of the value's node, or 0 for a known number. */
+unsigned aj_value_flags(aj_value value);
 /* Appends a node that has operands. Its flags gain what follows from them. */
 aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
 /* A primitive of one operand. A known number gives a known number. */

@@ -1,6 +1,13 @@
 /* Term structures. A zero rate is the average of the forward rate from time 0, and an implied
  * variance that of the forward variance, so one integral serves both. */
+#include "ops/interpolation.h"
 #include "ops/models/model.h"
+
+static aj_memo require_sound_times(aj_call *call, const aj_operand *times) {
+    aj_need_at_least_zero(call, times->items[0], "a curve's times must not be negative");
+    aj_require_increasing(call, times, "a curve's times must increase");
+    return (aj_memo){0};
+}
 
 aj_curve aj_curve_argument(aj_call *call, size_t first) {
     const aj_operand *times = &call->arguments[first], *values = times + 1;
@@ -9,10 +16,7 @@ aj_curve aj_curve_argument(aj_call *call, size_t first) {
                     "a curve needs one value for each time, and at least one");
     if (!fits)
         return (aj_curve){0};
-    aj_need_at_least_zero(call, times->items[0], "a curve's times must not be negative");
-    for (size_t i = 1; i < times->count; i++)
-        aj_call_require(call, aj_sub(times->items[i], times->items[i - 1]),
-                        "a curve's times must increase");
+    aj_call_once(call, require_sound_times, times, 1);
     return (aj_curve){times->items, values->items, times->count};
 }
 
@@ -31,7 +35,7 @@ static aj_value level_on_piece(aj_curve curve, size_t i) {
 }
 
 /* Summed by piece, since a difference of two integrals from 0 loses digits on a short step. */
-aj_value aj_curve_integral(aj_curve averages, aj_value start, aj_value end) {
+static aj_value sum_over_pieces(aj_curve averages, aj_value start, aj_value end) {
     aj_value total = aj_number(0);
     for (size_t i = 0; averages.count && i <= averages.count; i++) {
         aj_value from = within_piece(averages, i, start);
@@ -42,10 +46,70 @@ aj_value aj_curve_integral(aj_curve averages, aj_value start, aj_value end) {
     return total;
 }
 
+/* Rows by cell, after the pillars themselves. Each cell has a level, and at each of its two ends a
+ * time and the integral from 0 to it. A cell that lacks an end has the other one twice. */
+enum { PILLARS, LEVELS, LEFT_TIMES, RIGHT_TIMES, LEFT_INTEGRALS, RIGHT_INTEGRALS, ROWS };
+
+/* From the times and the averages. A pillar's own level is the mean of its neighbours'. */
+static aj_memo record_cells(aj_call *call, const aj_operand *arrays) {
+    aj_curve curve = {arrays[0].items, arrays[1].items, arrays[0].count};
+    size_t cells = aj_cell_count(curve.count);
+    aj_value *integrals = aj_call_scratch(call, curve.count), *rows[ROWS];
+    bool ok = integrals;
+    for (size_t r = LEVELS; r < ROWS; r++)
+        ok &= (rows[r] = aj_call_scratch(call, cells)) != NULL;
+    aj_memo memo = {0};
+    if (!ok)
+        return memo;
+    for (size_t i = 0; i < curve.count; i++)
+        integrals[i] = aj_mul(curve.times[i], curve.values[i]);
+    for (size_t i = 0; i <= curve.count; i++)
+        rows[LEVELS][2 * i] = level_on_piece(curve, i);
+    for (size_t cell = 0; cell < cells; cell++) {
+        size_t left = aj_knot_of_cell(cell), right = aj_smaller(cell / 2, curve.count - 1);
+        if (aj_cell_is_knot(cell))
+            rows[LEVELS][cell] = aj_half(aj_add(rows[LEVELS][cell - 1], rows[LEVELS][cell + 1]));
+        rows[LEFT_TIMES][cell] = curve.times[left];
+        rows[RIGHT_TIMES][cell] = curve.times[right];
+        rows[LEFT_INTEGRALS][cell] = integrals[left];
+        rows[RIGHT_INTEGRALS][cell] = integrals[right];
+    }
+    memo.values[PILLARS] = aj_record_row(call->tape, curve.times, curve.count);
+    for (size_t r = LEVELS; r < ROWS; r++)
+        memo.values[r] = aj_record_row(call->tape, rows[r], cells);
+    return memo;
+}
+
+/* The rest of the start's cell, the whole cells between, and the end's cell so far. On a short step
+ * the middle term is exactly 0, so no digits are lost. */
+static aj_value look_up_integral(const aj_value *rows, aj_value start, aj_value end) {
+    aj_value first = aj_record_find(rows[PILLARS], start),
+             last = aj_record_find(rows[PILLARS], end);
+    aj_value first_level = aj_record_read(rows[LEVELS], first);
+    aj_value last_level = aj_record_read(rows[LEVELS], last);
+    aj_value head = aj_sub(aj_record_read(rows[RIGHT_TIMES], first), start);
+    aj_value tail = aj_sub(end, aj_record_read(rows[LEFT_TIMES], last));
+    aj_value up_to_first = aj_record_read(rows[RIGHT_INTEGRALS], first);
+    aj_value middle = aj_sub(aj_record_read(rows[LEFT_INTEGRALS], last), up_to_first);
+    aj_value across = aj_add(middle, aj_mul(first_level, head));
+    across = aj_add(across, aj_mul(last_level, tail));
+    aj_value within = aj_mul(last_level, aj_sub(end, start));
+    return aj_piecewise(aj_abs(aj_sub(last, first)), across, within);
+}
+
+aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end) {
+    aj_operand arrays[] = {AJ_CURVE_OPERANDS(averages)};
+    bool are_pieces_known = !start.tape && !end.tape && aj_all_known(&arrays[0]);
+    if (are_pieces_known || !aj_can_search(&arrays[0]) || !aj_all_can_enter_row(&arrays[1]))
+        return sum_over_pieces(averages, start, end);
+    aj_memo rows = aj_call_once(call, record_cells, arrays, AJ_COUNT(arrays));
+    return look_up_integral(rows.values, start, end);
+}
+
 static void discount(aj_call *call) {
     aj_value time = aj_argument(call, 0);
     aj_need_at_least_zero(call, time, "the time must not be negative");
-    aj_value integral = aj_curve_integral(aj_curve_argument(call, 1), aj_number(0), time);
+    aj_value integral = aj_curve_integral(call, aj_curve_argument(call, 1), aj_number(0), time);
     aj_return_number(call, aj_exp(aj_neg(integral)));
 }
 
@@ -55,27 +119,34 @@ static aj_value average_over_period(aj_call *call, aj_curve averages) {
     aj_value length = aj_sub(end, start);
     aj_need_at_least_zero(call, start, "the start must not be negative");
     aj_call_require(call, length, "the end must come after the start");
-    return aj_div(aj_curve_integral(averages, start, end), length);
+    return aj_div(aj_curve_integral(call, averages, start, end), length);
 }
 
 static void forward_rate(aj_call *call) {
     aj_return_number(call, average_over_period(call, aj_curve_argument(call, 2)));
 }
 
-static void forward_vol(aj_call *call) {
-    aj_curve vols = aj_curve_argument(call, 2);
-    aj_value *squares = aj_call_scratch(call, vols.count);
-    if (!squares)
-        return;
-    aj_curve variances = {vols.times, squares, vols.count};
-    for (size_t i = 0; i < vols.count; i++) {
-        squares[i] = aj_square(vols.values[i]);
-        aj_call_require(call, vols.values[i], "the vols must be positive");
+/* From the times and the vols. */
+static aj_memo record_variances(aj_call *call, const aj_operand *arrays) {
+    const aj_operand *vols = &arrays[1];
+    aj_value *squares = aj_call_keep(call, vols->count);
+    aj_curve variances = {arrays[0].items, squares, vols->count};
+    for (size_t i = 0; squares && i < vols->count; i++) {
+        squares[i] = aj_square(vols->items[i]);
+        aj_call_require(call, vols->items[i], "the vols must be positive");
         aj_call_require(
             call, level_on_piece(variances, i),
             "vol^2 * time must increase along the curve, or there is a calendar arbitrage");
     }
-    aj_return_number(call, aj_sqrt(average_over_period(call, variances)));
+    return (aj_memo){.array = squares};
+}
+
+static void forward_vol(aj_call *call) {
+    aj_curve curve = aj_curve_argument(call, 2);
+    aj_operand arrays[] = {AJ_CURVE_OPERANDS(curve)};
+    curve.values = aj_call_once(call, record_variances, arrays, AJ_COUNT(arrays)).array;
+    if (curve.values)
+        aj_return_number(call, aj_sqrt(average_over_period(call, curve)));
 }
 
 static void cash_dividends(aj_call *call) {

@@ -19,7 +19,7 @@ static period read_period(aj_call *call, size_t first) {
     aj_need_at_least_zero(call, start, "a time must not be negative");
     aj_need_at_least_zero(call, p.length, "the second time must not come before the first");
     aj_need_at_least_zero(call, p.vol, "the vol must not be negative");
-    p.forward_integral = aj_curve_integral(aj_curve_argument(call, first + 4), start, end);
+    p.forward_integral = aj_curve_integral(call, aj_curve_argument(call, first + 4), start, end);
     p.span = aj_reversion_span(p.a, p.length);
     return p;
 }

@@ -53,7 +53,7 @@ aj_value aj_log_return(aj_value rate, aj_value vol, aj_value dt, aj_value z);
 /* The curve whose times are argument `first`, and whose values come next; empty if refused. */
 aj_curve aj_curve_argument(aj_call *call, size_t first);
 /* The integral from `start` to `end` of what has the curve's values as its averages from time 0. */
-aj_value aj_curve_integral(aj_curve averages, aj_value start, aj_value end);
+aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end);
 
 /* Mean reversion at speed `a` over a time `t`. All are free of cancellation, at a = 0 too. */
 typedef struct aj_reversion {

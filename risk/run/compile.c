@@ -34,7 +34,7 @@ static const aj_backend *auto_choice(const aj_kernel *kernel, size_t attempt) {
 }
 
 static bool try_backend(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
-    if (!aj_kernel_plan(kernel, backend, error))
+    if (!aj_kernel_plan(kernel, backend, NULL, NULL, error))
         return false;
     kernel->build.may_decline = kernel->build.precision == AJ_FP64;
     return aj_kernel_build(kernel, error);
@@ -53,7 +53,7 @@ static bool build_on(aj_kernel *kernel, const aj_backend *backend, aj_error *err
     if (kernel->options.precision == AJ_FP32 && !backend->has_fp32)
         return aj_fail(error, AJ_UNAVAILABLE, "the %s backend has no fp32 precision; simd has",
                        backend->name);
-    return aj_kernel_plan(kernel, backend, error) && aj_kernel_build(kernel, error);
+    return aj_kernel_plan(kernel, backend, NULL, NULL, error) && aj_kernel_build(kernel, error);
 }
 
 /* A NULL backend is "auto". */

@@ -12,6 +12,9 @@ static aj_id cause_of(const aj_program *program, const double *values, aj_id id)
         return operands[0];
     if (node->op == AJ_OP_PICK || (node->op == AJ_OP_SELECT && !isnan(values[operands[0]])))
         return operands[values[operands[0]] > 0 ? 1 : 2];
+    if (node->op == AJ_OP_READ)
+        return aj_operands(program,
+                           &program->nodes.items[operands[0]])[(size_t)values[operands[1]]];
     aj_id infinite = AJ_NONE;
     for (size_t k = 0; k < node->count; k++) {
         if (isnan(values[operands[k]]))

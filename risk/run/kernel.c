@@ -1,5 +1,7 @@
 #include "risk/run/kernel.h"
 
+#include <float.h>
+
 /* Whether `input` is `name` or an element of the array of that name. */
 static bool is_part_of(const char *input, const char *name) {
     size_t length = strlen(name);
@@ -51,7 +53,7 @@ static bool check_request(const aj_tape *tape, const aj_compile_options *options
 static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_options *options,
                        aj_error *error) {
     kernel->info.tape = kernel->tape = aj_tape_copy(tape);
-    if (!kernel->tape || !aj_guard_make(kernel->tape, &kernel->guard))
+    if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements))
         return aj_fail_memory(error);
     if (!choose_greeks(kernel, options, error))
         return false;
@@ -83,10 +85,17 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
     return NULL;
 }
 
-bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
+bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *stage,
+                    aj_text *listing, aj_error *error) {
     const aj_compile_options *options = &kernel->options;
-    aj_plan_request request = {kernel->tape, kernel->wanted, options->no_hoist, options->mode,
-                               backend->storage_penalty};
+    aj_plan_request request = {.tape = kernel->tape,
+                               .wanted = kernel->wanted,
+                               .no_hoist = options->no_hoist,
+                               .mode = options->mode,
+                               .storage_penalty = backend->storage_penalty,
+                               .fuses = backend->fuses,
+                               .listed_stage = stage,
+                               .listing = listing};
     aj_plan *plan = &kernel->plan;
     aj_plan_free(plan);
     if (!(backend->is_oracle ? aj_plan_direct : aj_plan_make)(&request, plan, error))
@@ -97,6 +106,7 @@ bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, aj_error *erro
                                .table_size = plan->table_size,
                                .columns = plan->columns,
                                .values = plan->values,
+                               .bins = plan->kernel.bins,
                                .greeks = kernel->info.greeks,
                                .greek_count = kernel->info.greek_count,
                                .precision = backend->has_fp32 ? options->precision : AJ_FP64,
@@ -111,11 +121,21 @@ static bool build_nothing(aj_kernel *kernel, aj_error *error) {
     return aj_backend_require(kernel->backend, kernel->options.device, error);
 }
 
+/* A kernel holds the place of a row's entry as a real. */
+static bool can_address_rows(const aj_kernel *kernel) {
+    const aj_build *build = &kernel->build;
+    return build->precision == AJ_FP64 || !kernel->plan.hoisted.row_entries ||
+           aj_larger(build->table_size, build->bins) <= (size_t)1 << FLT_MANT_DIG;
+}
+
 bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
     kernel->info.backend = kernel->backend->name;
     kernel->info.precision = kernel->build.precision;
     if (kernel->build.columns == 0)
         return build_nothing(kernel, error);
+    if (!can_address_rows(kernel))
+        return aj_fail(error, AJ_UNAVAILABLE,
+                       "fp32 cannot number the entries of arrays as long as these; ask for fp64");
     kernel->code = kernel->backend->compile(&kernel->build, error);
     if (!kernel->code)
         return false;
@@ -124,15 +144,15 @@ bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
     return true;
 }
 
-const aj_code *aj_kernel_careful(const aj_kernel *kernel, aj_error *error) {
+const aj_code *aj_kernel_guarded(const aj_kernel *kernel, aj_error *error) {
     aj_kernel_state *state = kernel->state;
     pthread_mutex_lock(&state->lock);
     if (!state->code) {
-        aj_derivatives_free(&state->careful);
+        aj_derivatives_free(&state->guarded);
         state->build = kernel->build;
-        state->build.program = &state->careful.program;
+        state->build.program = &state->guarded.program;
         state->build.may_decline = false;
-        if (aj_plan_careful(&kernel->plan, &state->careful, error))
+        if (aj_plan_guarded(&kernel->plan, kernel->backend->fuses, &state->guarded, error))
             state->code = kernel->backend->compile(&state->build, error);
     }
     const aj_code *code = state->code;
@@ -147,11 +167,11 @@ void aj_kernel_free(aj_kernel *kernel) {
         kernel->backend->release(kernel->code);
     if (kernel->code && kernel->state->code)
         kernel->backend->release(kernel->state->code);
-    aj_derivatives_free(&kernel->state->careful);
+    aj_derivatives_free(&kernel->state->guarded);
     pthread_mutex_destroy(&kernel->state->lock);
     aj_plan_free(&kernel->plan);
     aj_warnings_free(&kernel->warnings);
-    aj_guard_free(&kernel->guard);
+    aj_requirements_free(&kernel->requirements);
     aj_tape_free(kernel->tape);
     aj_arena arena = kernel->arena;
     aj_arena_free(&arena);
@@ -164,5 +184,5 @@ const aj_warning *aj_kernel_warning(const aj_kernel *kernel, size_t index) {
 }
 
 bool aj_kernel_accepts(const aj_kernel *kernel, const double *inputs, aj_error *error) {
-    return aj_guard_check(&kernel->guard, inputs, error);
+    return aj_requirements_check(&kernel->requirements, inputs, error);
 }

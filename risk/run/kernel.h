@@ -3,7 +3,7 @@
 #define AJ_RISK_RUN_KERNEL_H
 
 #include "codegen/plan.h"
-#include "engine/tape/guard.h"
+#include "engine/tape/requirements.h"
 #include "engine/tape/warnings.h"
 #include "risk/run/job.h"
 
@@ -14,7 +14,7 @@
 typedef struct aj_kernel_state {
     atomic_size_t references; /* the caller's, and one for each result */
     pthread_mutex_t lock;     /* guards the rest, which is made when a run first needs it */
-    aj_derivatives careful;
+    aj_derivatives guarded;
     aj_build build;
     aj_code *code;
 } aj_kernel_state;
@@ -24,7 +24,7 @@ struct aj_kernel {
     aj_compile_options options; /* less its pointers */
     aj_tape *tape;
     bool *wanted; /* by input */
-    aj_guard guard;
+    aj_requirements requirements;
     aj_warnings warnings;
     const aj_backend *backend;
     aj_plan plan;
@@ -35,16 +35,18 @@ struct aj_kernel {
 };
 
 /* The steps of compiling: what any backend needs, then the plan for one, then its code. The last
- * two may be tried again with another backend. */
+ * two may be tried again with another backend. Unless `stage` is NULL, planning prints that stage.
+ */
 aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options, aj_error *error);
-bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, aj_error *error);
+bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *stage,
+                    aj_text *listing, aj_error *error);
 bool aj_kernel_build(aj_kernel *kernel, aj_error *error);
 
 /* The backend that the options name, or NULL for "auto". */
 bool aj_backend_asked(const aj_compile_options *options, const aj_backend **backend,
                       aj_error *error);
 
-/* The code of the careful program: see codegen/passes/differentiate.h. */
-const aj_code *aj_kernel_careful(const aj_kernel *kernel, aj_error *error);
+/* The code of the guarded program: see codegen/passes/differentiate.h. */
+const aj_code *aj_kernel_guarded(const aj_kernel *kernel, aj_error *error);
 
 #endif

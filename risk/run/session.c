@@ -44,8 +44,7 @@ static bool fill_tables(aj_session *s) {
         for (size_t i = 0; i < plan->inputs; i++)
             inputs[i] = s->job->inputs[k * plan->inputs + i];
         aj_program_evaluate(host, (aj_leaves){inputs, NULL}, values);
-        for (size_t e = 0; e < plan->table_size; e++)
-            *tables++ = values[host->results.items[plan->outputs + e]];
+        aj_plan_fill_table(plan, values, tables + k * plan->table_size);
     }
     return true;
 }
@@ -63,7 +62,9 @@ static bool locate_terms(aj_session *s) {
 /* Each chunk is carried back through the hoisted work, so that work must not make chunks small. */
 static size_t hoisted_nodes(const aj_kernel *kernel) {
     size_t all = kernel->tape->program.nodes.count;
-    size_t per_path = kernel->backend->is_oracle ? all : kernel->plan.hoisted.kernel.nodes.count;
+    const aj_hoisted *hoisted = &kernel->plan.hoisted;
+    size_t per_path =
+        kernel->backend->is_oracle ? all : hoisted->kernel.nodes.count - hoisted->row_entries;
     return all - aj_smaller(per_path, all);
 }
 

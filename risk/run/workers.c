@@ -7,7 +7,7 @@
 enum { FIRST_GPU_TAKE = 16, LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
 static const double GPU_TAKE_SECONDS = 0.1, WORTH_THREADS = 1e5; /* the last in paths times nodes */
 
-typedef struct crew {
+typedef struct pool {
     aj_session *session;
     uint64_t first, end;
     pthread_mutex_t lock; /* guards the rest, and the session's tally */
@@ -15,22 +15,22 @@ typedef struct crew {
     uint64_t failed_chunk;  /* the earliest, or UINT64_MAX */
     size_t failed_scenario; /* whose output is not finite there, or AJ_NOT_FOUND: see `error` */
     aj_error error;
-} crew;
+} pool;
 
 typedef struct worker {
-    crew *crew;
+    pool *pool;
     const aj_kernel *kernel;
-    void *hopeful, *careful; /* the backend's workers */
+    void *fast, *guarded; /* the backend's workers */
     size_t take, largest_take;
     size_t chunk_size; /* in sums */
     aj_chunk *chunks;
-    double *sums, *careful_sums, *scratch;
+    double *sums, *guarded_sums, *scratch;
     aj_error error;
     aj_arena arena;
 } worker;
 
 static bool report_failure(worker *w, uint64_t chunk, size_t scenario) {
-    crew *c = w->crew;
+    pool *c = w->pool;
     pthread_mutex_lock(&c->lock);
     if (chunk < c->failed_chunk) {
         c->failed_chunk = chunk;
@@ -43,7 +43,7 @@ static bool report_failure(worker *w, uint64_t chunk, size_t scenario) {
 }
 
 static size_t claim_chunks(worker *w, uint64_t *first) {
-    crew *c = w->crew;
+    pool *c = w->pool;
     pthread_mutex_lock(&c->lock);
     size_t count = c->failed_chunk == UINT64_MAX ? aj_smaller(w->take, c->end - c->next) : 0;
     *first = c->next;
@@ -61,32 +61,32 @@ static bool all_finite(const double *numbers, size_t count) {
     return finite;
 }
 
-static bool hope_failed(const aj_build *build, const double *sums) {
+static bool needs_guards(const aj_build *build, const double *sums) {
     return build->program && all_finite(sums, build->values) && !all_finite(sums, build->columns);
 }
 
-/* Replaces the sums whose derivatives are not finite by the careful program's. */
-static bool redo_carefully(worker *w, size_t count) {
+/* Replaces the sums whose derivatives are not finite by the guarded program's. */
+static bool redo_with_guards(worker *w, size_t count) {
     const aj_build *build = &w->kernel->build;
     size_t size = aj_sums_size(build), end = count * w->chunk_size, first = 0;
-    while (first < end && !hope_failed(build, w->sums + first))
+    while (first < end && !needs_guards(build, w->sums + first))
         first += size;
     if (first == end)
         return true;
     const aj_backend *backend = w->kernel->backend;
-    const aj_code *code = w->careful ? NULL : aj_kernel_careful(w->kernel, &w->error);
+    const aj_code *code = w->guarded ? NULL : aj_kernel_guarded(w->kernel, &w->error);
     if (code)
-        w->careful = backend->open(code, &w->crew->session->task, &w->error);
-    if (!w->careful || !backend->sum(w->careful, w->chunks, count, w->careful_sums, &w->error))
+        w->guarded = backend->open(code, &w->pool->session->task, &w->error);
+    if (!w->guarded || !backend->sum(w->guarded, w->chunks, count, w->guarded_sums, &w->error))
         return false;
     for (size_t at = first; at < end; at += size)
-        if (hope_failed(build, w->sums + at))
-            memcpy(w->sums + at, w->careful_sums + at, size * sizeof *w->sums);
+        if (needs_guards(build, w->sums + at))
+            memcpy(w->sums + at, w->guarded_sums + at, size * sizeof *w->sums);
     return true;
 }
 
 static bool tally_chunk(worker *w, uint64_t number, size_t position) {
-    crew *c = w->crew;
+    pool *c = w->pool;
     aj_subtree leaf = {.index = number, .samples = w->chunks[position].count, .batches = 1};
     leaf.moments = malloc(c->session->tally.figures * sizeof *leaf.moments);
     if (!leaf.moments)
@@ -106,16 +106,16 @@ static bool tally_chunk(worker *w, uint64_t number, size_t position) {
 
 /* A GPU takes as many chunks as it can do in a moment. Their sums do not depend on how many. */
 static bool sum_chunks(worker *w, size_t count) {
-    if (!w->hopeful)
+    if (!w->fast)
         return true; /* everything was hoisted */
     double start = w->largest_take > 1 ? aj_seconds() : 0;
-    if (!w->kernel->backend->sum(w->hopeful, w->chunks, count, w->sums, &w->error))
+    if (!w->kernel->backend->sum(w->fast, w->chunks, count, w->sums, &w->error))
         return false;
     if (w->largest_take > 1) {
         double speedup = fmin(GPU_TAKE_SECONDS / (aj_seconds() - start), 16);
         w->take = (size_t)fmax(1, fmin(speedup * (double)count, (double)w->largest_take));
     }
-    return redo_carefully(w, count);
+    return redo_with_guards(w, count);
 }
 
 /* False once there is nothing more to do. */
@@ -130,14 +130,14 @@ static bool step(worker *w) {
     return count > 0;
 }
 
-static bool open_worker(worker *w, crew *c) {
+static bool open_worker(worker *w, pool *c) {
     const aj_session *s = c->session;
     const aj_kernel *kernel = s->kernel;
     size_t size = s->job->scenarios * aj_sums_size(&kernel->build);
     size_t take = aj_smaller(aj_smaller(SUMS_PER_TAKE / (size + 1) + 1, LARGEST_TAKE), c->end);
-    w->crew = c;
+    w->pool = c;
     w->kernel = kernel;
-    w->hopeful = w->careful = NULL;
+    w->fast = w->guarded = NULL;
     w->chunk_size = size;
     w->largest_take = kernel->backend->is_gpu ? take : 1;
     w->take = aj_smaller(FIRST_GPU_TAKE, w->largest_take);
@@ -146,18 +146,18 @@ static bool open_worker(worker *w, crew *c) {
     w->sums = aj_arena_array(&w->arena, 2 * w->largest_take * size + aj_session_scratch(s), double);
     if (!w->chunks || !w->sums)
         return aj_fail_memory(&w->error);
-    w->careful_sums = w->sums + w->largest_take * size;
-    w->scratch = w->careful_sums + w->largest_take * size;
+    w->guarded_sums = w->sums + w->largest_take * size;
+    w->scratch = w->guarded_sums + w->largest_take * size;
     if (kernel->code)
-        w->hopeful = kernel->backend->open(kernel->code, &s->task, &w->error);
-    return w->hopeful || !kernel->code;
+        w->fast = kernel->backend->open(kernel->code, &s->task, &w->error);
+    return w->fast || !kernel->code;
 }
 
 static void close_worker(worker *w) {
-    if (w->hopeful)
-        w->kernel->backend->close(w->hopeful);
-    if (w->careful)
-        w->kernel->backend->close(w->careful);
+    if (w->fast)
+        w->kernel->backend->close(w->fast);
+    if (w->guarded)
+        w->kernel->backend->close(w->guarded);
     aj_arena_free(&w->arena);
 }
 
@@ -171,7 +171,7 @@ static void *help(void *shared) {
 }
 
 static bool report_progress(worker *w) {
-    crew *c = w->crew;
+    pool *c = w->pool;
     const aj_run_options *options = &c->session->job->options;
     if (!options->progress)
         return true;
@@ -183,7 +183,7 @@ static bool report_progress(worker *w) {
            report_failure(w, 0, AJ_NOT_FOUND);
 }
 
-static size_t count_helpers(const crew *c) {
+static size_t count_helpers(const pool *c) {
     const aj_session *s = c->session;
     double work = (double)s->schedule.samples * (double)s->kernel->tape->program.nodes.count;
     if (s->kernel->backend->is_gpu || !s->kernel->code || c->end - c->first < 2)
@@ -195,17 +195,17 @@ static size_t count_helpers(const crew *c) {
 
 static void lead(worker *w) {
     pthread_t helpers[AJ_MAX_THREADS];
-    size_t started = 0, wanted = count_helpers(w->crew);
-    while (started < wanted && pthread_create(&helpers[started], NULL, help, w->crew) == 0)
+    size_t started = 0, wanted = count_helpers(w->pool);
+    while (started < wanted && pthread_create(&helpers[started], NULL, help, w->pool) == 0)
         started++;
-    w->crew->session->threads = (int)started + 1;
+    w->pool->session->threads = (int)started + 1;
     while (step(w) && report_progress(w))
         continue;
     while (started)
         pthread_join(helpers[--started], NULL);
 }
 
-static bool explain_failure(const crew *c, aj_error *error) {
+static bool explain_failure(const pool *c, aj_error *error) {
     const aj_session *s = c->session;
     if (c->failed_scenario == AJ_NOT_FOUND)
         return aj_fail_as(error, &c->error);
@@ -226,7 +226,7 @@ static bool explain_failure(const crew *c, aj_error *error) {
 }
 
 bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error *error) {
-    crew c = {.session = session,
+    pool c = {.session = session,
               .first = first,
               .end = end,
               .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -16,7 +16,7 @@ endif()
 
 function(acceptance_test name)
     add_test(acceptance.${name} ${runner} ${ARGN})
-    set(environment ADJOIN_CACHE=${build}/kernel-cache)
+    set(environment ADJOIN_CACHE=${build}/kernel-cache ADJOIN_VERIFY=1)
     # Under sanitizers one topic is enough; the others then skip it, and say so.
     if(NOT name MATCHES vulkan OR (sanitizers AND NOT name STREQUAL core.vulkan))
         list(APPEND environment ${without_vulkan})

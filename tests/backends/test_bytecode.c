@@ -17,7 +17,7 @@ static aj_id node(aj_program *program, aj_opcode op, aj_id a, aj_id b) {
 static void check_listing(aj_program *program, const char *wanted) {
     aj_bytecode bytecode;
     aj_text text = {0};
-    assert_that(aj_bytecode_generate(program, 2, 1, &bytecode));
+    assert_that(aj_bytecode_generate(program, 2, &bytecode));
     aj_bytecode_print(&bytecode, &text);
     assert_string_equal(text.data, wanted);
     aj_text_free(&text);
@@ -53,7 +53,7 @@ TEST(every_instruction_can_be_generated) {
     bool seen[AJ_COUNT(operands)] = {0};
     aj_program program = program_of_patterns();
     aj_bytecode bytecode;
-    assert_that(aj_bytecode_generate(&program, 1, AJ_MOST_OPERANDS, &bytecode));
+    assert_that(aj_bytecode_generate(&program, 1, &bytecode));
     for (const uint32_t *at = bytecode.words.items; *at < AJ_DO_CALL; at += 2 + operands[*at])
         seen[*at] = true;
     for (size_t i = 0; i < AJ_COUNT(seen); i++)
@@ -75,7 +75,7 @@ TEST(a_long_reverse_sweep_prefetches_what_it_reads_next) {
     assert_that(aj_push(&p.results, last));
     aj_bytecode bytecode;
     aj_text text = {0};
-    assert_that(aj_bytecode_generate(&p, 1, 0, &bytecode));
+    assert_that(aj_bytecode_generate(&p, 1, &bytecode));
     aj_bytecode_print(&bytecode, &text);
     assert_mentions(text.data, "max(r100, r5999)\nprefetch r97\n");
     assert_mentions(text.data, "max(r5900, r5999)\nr5999 = "); /* which is still in cache */
@@ -109,8 +109,9 @@ static void check_elementary(aj_instruction instruction, double (*exact)(double)
                 row[i] = x[i] = at((double)(r * WIDTH + i) / (ROWS * WIDTH));
             memcpy(narrow, x, sizeof narrow);
             narrow[7] = NAN; /* which must not change its neighbours' bits */
-            isa->operations[instruction](&(aj_frame){row, NULL, WIDTH}, 0, 0, 0, 0);
-            isa->operations[instruction](&(aj_frame){narrow, NULL, 8}, 0, 0, 0, 0);
+            const uint32_t words[] = {instruction, 0, 0, AJ_DO_RETURN};
+            isa->execute(&(aj_frame){row, .width = WIDTH}, words, NULL);
+            isa->execute(&(aj_frame){narrow, .width = 8}, words, NULL);
             for (size_t i = 0; i < WIDTH; i++)
                 assert_close(row[i], exact(x[i]), 0x1p-52, 0x1p-1074);
             assert_memory_equal(narrow, row, 7 * sizeof *row);

@@ -25,8 +25,6 @@ template <class To, class From> To same_bits(From from) {
 typedef unsigned long long long_word;
 template <class T> T __ldg(const T *place) { return *place; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return (long_word)a * b >> 32; }
-inline float __fsub_rn(float a, float b) { return a - b; }
-inline double __dsub_rn(double a, double b) { return a - b; }
 inline unsigned __float_as_uint(float x) { return same_bits<unsigned>(x); }
 inline float __uint_as_float(unsigned x) { return same_bits<float>(x); }
 inline int __double2hiint(double x) { return same_bits<long_word>(x) >> 32; }

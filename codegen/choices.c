@@ -1,0 +1,100 @@
+#include "codegen/choices.h"
+
+#include "codegen/passes/sweep.h"
+
+enum { MOST_STEPS = 4 * AJ_MAX_NODES };
+
+typedef struct cost {
+    bool fits; /* the budget that it was counted under */
+    aj_mode mode;
+    size_t steps, instructions;
+} cost;
+
+static cost count_mode(aj_sweep *sweep, aj_mode mode, size_t budget) {
+    aj_mode asked = sweep->request->mode;
+    if (asked != AJ_CHEAPER_MODE && asked != mode)
+        return (cost){.fits = false};
+    aj_sweep_run(sweep, mode, budget, NULL);
+    size_t instructions = sweep->from->nodes.count + sweep->instructions;
+    if (mode == AJ_REVERSE && sweep->request->recomputes)
+        instructions += instructions / 12; /* about what that pass adds, on the samples */
+    return (cost){aj_sweep_going(sweep), mode, sweep->steps, instructions};
+}
+
+static cost cheaper_of(cost reverse, cost tangent, double storage_penalty) {
+    if (!reverse.fits || !tangent.fits)
+        return reverse.fits ? reverse : tangent;
+    bool is_close_enough = tangent.instructions < storage_penalty * reverse.instructions;
+    return tangent.steps <= reverse.steps || is_close_enough ? tangent : reverse;
+}
+
+/* Either mode can be quadratic where the other is linear, and counting takes a time in proportion
+ * to the count. So both are counted up to a budget, which grows until one of them fits. */
+static cost count_cheaper(aj_sweep *sweep, double storage_penalty, size_t most_steps) {
+    size_t nodes = sweep->from->nodes.count;
+    for (size_t budget = 4 * nodes + 1000;; budget *= 3) {
+        cost reverse = count_mode(sweep, AJ_REVERSE, aj_smaller(budget, most_steps));
+        /* Past this many steps, tangents cannot win. */
+        size_t rival =
+            reverse.fits ? (size_t)(1.5 * storage_penalty * (nodes + reverse.steps)) : 2 * budget;
+        cost tangent = count_mode(sweep, AJ_TANGENT, aj_smaller(rival, most_steps));
+        cost cheaper = cheaper_of(reverse, tangent, storage_penalty);
+        if (cheaper.fits || budget >= most_steps || sweep->builder.failed)
+            return cheaper;
+    }
+}
+
+/* False without memory. */
+static bool count(const aj_program *program, const aj_derivative_request *request,
+                  double storage_penalty, size_t most_steps, cost *counted) {
+    aj_sweep sweep = {.from = program, .request = request};
+    sweep.builder.failed = !aj_sweep_open(&sweep);
+    *counted = count_cheaper(&sweep, storage_penalty, most_steps);
+    aj_sweep_close(&sweep);
+    return !sweep.builder.failed;
+}
+
+bool aj_choose_mode(const aj_program *program, double storage_penalty,
+                    aj_derivative_request *request, aj_error *error) {
+    cost cheaper;
+    if (!count(program, request, storage_penalty, MOST_STEPS, &cheaper))
+        return aj_fail_memory(error);
+    request->mode = cheaper.mode;
+    return cheaper.fits ||
+           aj_fail(error, AJ_INVALID,
+                   "these Greeks are past the limit of %d chain-rule steps; ask for fewer",
+                   MOST_STEPS);
+}
+
+static bool count_kernel(const aj_program *whole, const aj_plan_request *request, bool no_hoist,
+                         size_t most_steps, cost *counted) {
+    aj_hoisted split;
+    bool ok = aj_hoist(whole, request->wanted, no_hoist, &split);
+    aj_derivative_request greeks = {split.kernel.results.count, split.wanted,
+                                    .mode = request->mode};
+    ok = ok && count(&split.kernel, &greeks, request->storage_penalty, most_steps, counted);
+    aj_hoisted_free(&split);
+    return ok;
+}
+
+/* Hoisting can turn a few inputs into a table entry per date. With an output per date as well, both
+ * modes are then quadratic, where tangents by the inputs are linear. So the kernel is left whole if
+ * hoisting makes its derivatives far outgrow both the tape and those of the whole kernel. */
+bool aj_choose_hoisting(const aj_program *whole, const aj_plan_request *request, bool *no_hoist) {
+    enum { FEW_STEPS = 50000, STEPS_PER_NODE = 16, MANY_STEPS = 4000000 };
+    *no_hoist = request->no_hoist;
+    if (request->no_hoist || request->mode == AJ_REVERSE || whole->results.count <= STEPS_PER_NODE)
+        return true;
+    size_t linear = FEW_STEPS + STEPS_PER_NODE * whole->nodes.count;
+    cost hoisted, unhoisted = {.fits = false};
+    if (!count_kernel(whole, request, false, linear, &hoisted))
+        return false;
+    if (!hoisted.fits &&
+        !count_kernel(whole, request, true, aj_larger(linear, MANY_STEPS), &unhoisted))
+        return false;
+    bool is_open = unhoisted.fits && 2 * unhoisted.steps > linear;
+    if (is_open && !count_kernel(whole, request, false, 2 * unhoisted.steps, &hoisted))
+        return false;
+    *no_hoist = unhoisted.fits && !hoisted.fits;
+    return true;
+}

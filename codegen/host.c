@@ -1,0 +1,89 @@
+#include "codegen/host.h"
+
+#include "codegen/builder.h"
+#include "codegen/choices.h"
+
+/* The mean of the kernel's result `result`, as an input of the host. */
+static aj_id mean_of(const aj_plan *plan, aj_builder *builder, size_t result) {
+    return aj_build_input(builder, plan->inputs + plan->kernel_columns.items[result]);
+}
+
+static bool stand_in_for_kernel(const aj_plan *plan, aj_program *whole) {
+    aj_builder builder = {.program = whole};
+    const aj_pairs *pairs = &plan->kernel.pairs;
+    for (size_t o = 0, p = 0; o < plan->outputs; o++) {
+        aj_id value = plan->hoisted.columns.items[o];
+        if (value == AJ_NONE)
+            continue;
+        aj_id output = mean_of(plan, &builder, value);
+        for (; p < pairs->count && pairs->items[p].result == value; p++) {
+            aj_id entry = plan->hoisted.table.items[pairs->items[p].input];
+            aj_id slope = mean_of(plan, &builder, plan->values + p);
+            output = aj_build3(&builder, AJ_OP_ATTACH, output, entry, slope);
+        }
+        whole->results.items[o] = output;
+    }
+    for (size_t e = 0; e < plan->table_size; e++)
+        aj_build_result(&builder, plan->hoisted.table.items[e]);
+    return aj_builder_finish(&builder);
+}
+
+static bool list_late_nodes(aj_plan *plan) {
+    const aj_program *host = &plan->host.program;
+    bool *late = calloc(host->nodes.count + 1, sizeof *late), ok = late != NULL;
+    for (aj_id i = 0; ok && i < host->nodes.count; i++) {
+        const aj_node *node = &host->nodes.items[i];
+        late[i] = node->op == AJ_OP_INPUT && node->immediate >= plan->inputs;
+        for (size_t k = 0; k < node->count; k++)
+            late[i] |= late[aj_operands(host, node)[k]];
+        ok = !late[i] || aj_push(&plan->late, i);
+    }
+    free(late);
+    return ok;
+}
+
+bool aj_make_host(const aj_plan_request *request, aj_program *whole, aj_plan *plan,
+                  aj_error *error) {
+    bool *wanted = calloc(plan->inputs + plan->columns + 1, sizeof *wanted);
+    if (!wanted)
+        return aj_fail_memory(error);
+    memcpy(wanted, request->wanted, plan->inputs * sizeof *wanted);
+    aj_derivative_request greeks = {plan->outputs, wanted, .mode = request->mode};
+    bool ok = (stand_in_for_kernel(plan, whole) || aj_fail_memory(error)) &&
+              aj_choose_mode(whole, 1, &greeks, error);
+    if (ok && !(aj_differentiate(whole, &greeks, &plan->host) && list_late_nodes(plan)))
+        ok = aj_fail_memory(error);
+    free(wanted);
+    return ok;
+}
+
+/* ---- The oracle's host, which only passes its columns on ---- */
+
+static bool pass_through(aj_program *host, size_t first_input, size_t count) {
+    for (size_t i = first_input; i < first_input + count; i++) {
+        aj_id id =
+            aj_program_append(host, (aj_node){.op = AJ_OP_INPUT, .immediate = (aj_id)i}, NULL);
+        if (id == AJ_NONE || !aj_push(&host->results, id))
+            return false;
+    }
+    return true;
+}
+
+bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
+    size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count, greeks = 0;
+    for (size_t i = 0; i < inputs; i++)
+        greeks += request->wanted[i] ? outputs : 0;
+    *plan = (aj_plan){inputs, outputs, inputs, .columns = outputs + greeks, .values = outputs};
+    if (greeks > AJ_MAX_NODES)
+        return aj_fail(error, AJ_INVALID, "the scalar backend has a limit of %d Greeks in all",
+                       AJ_MAX_NODES);
+    aj_program *host = &plan->host.program;
+    bool ok = pass_through(host, inputs, outputs) && pass_through(host, 0, inputs) &&
+              pass_through(host, inputs + outputs, greeks) && list_late_nodes(plan);
+    for (aj_id o = 0; ok && o < outputs; o++) {
+        ok = aj_push(&plan->hoisted.columns, o);
+        for (aj_id i = 0; ok && greeks && i < inputs; i++)
+            ok = !request->wanted[i] || aj_push(&plan->host.pairs, (aj_pair){o, i});
+    }
+    return ok || aj_fail_memory(error);
+}

@@ -1,0 +1,53 @@
+#include "engine/tape/requirements.h"
+
+bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements) {
+    *requirements = (aj_requirements){.tape = tape};
+    for (aj_id i = 0; i < tape->program.nodes.count; i++)
+        if (tape->program.nodes.items[i].op == AJ_OP_REQUIRE && !aj_push(&requirements->nodes, i))
+            return false;
+    if (!requirements->nodes.count)
+        return true;
+    aj_program whole;
+    bool ok = aj_program_copy(&tape->program, &whole) &&
+              aj_assign(&whole.results, &requirements->nodes) && aj_program_prune(&whole) &&
+              aj_program_copy(&whole, &requirements->program);
+    aj_program_free(&whole);
+    return ok;
+}
+
+static bool refuse(const aj_tape *tape, aj_id id, aj_error *error) {
+    const aj_node *node = &tape->program.nodes.items[id];
+    aj_text place = {0};
+    aj_site_describe(tape, node->site, &place);
+    aj_error_set(error, AJ_INVALID, "%s%s", place.data ? place.data : "",
+                 tape->strings.items[node->immediate]);
+    aj_text_free(&place);
+    return false;
+}
+
+bool aj_requirements_check(const aj_requirements *requirements, const double *inputs,
+                           aj_error *error) {
+    const aj_tape *tape = requirements->tape;
+    for (size_t i = 0; i < tape->inputs.count; i++)
+        if (!isfinite(inputs[i]))
+            return aj_fail(error, AJ_INVALID, "the input '%s' must be finite, not %g",
+                           tape->inputs.items[i], inputs[i]);
+    if (!requirements->nodes.count)
+        return true;
+    /* A rule beside a condition may read a draw, though the condition's value cannot. */
+    double *values = calloc(requirements->program.nodes.count + tape->draws.count, sizeof *values);
+    if (!values)
+        return aj_fail_memory(error);
+    aj_leaves leaves = {inputs, values + requirements->program.nodes.count};
+    aj_program_evaluate(&requirements->program, leaves, values);
+    size_t met = 0;
+    while (met < requirements->nodes.count && values[requirements->program.results.items[met]] > 0)
+        met++;
+    free(values);
+    return met == requirements->nodes.count || refuse(tape, requirements->nodes.items[met], error);
+}
+
+void aj_requirements_free(aj_requirements *requirements) {
+    free(requirements->nodes.items);
+    aj_program_free(&requirements->program);
+}

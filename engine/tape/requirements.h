@@ -1,0 +1,20 @@
+/* A tape's requirements, as a program of their own that is quick to check before every run. */
+#ifndef AJ_ENGINE_TAPE_REQUIREMENTS_H
+#define AJ_ENGINE_TAPE_REQUIREMENTS_H
+
+#include "engine/tape/tape.h"
+
+typedef struct aj_requirements {
+    const aj_tape *tape;
+    aj_ids nodes;       /* the tape's `require` nodes */
+    aj_program program; /* with a result for each */
+} aj_requirements;
+
+/* False without memory. The caller frees them either way. */
+bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements);
+/* Fails on an input that is not finite, or with the first requirement that is not met. */
+bool aj_requirements_check(const aj_requirements *requirements, const double *inputs,
+                           aj_error *error);
+void aj_requirements_free(aj_requirements *requirements);
+
+#endif

@@ -1,0 +1,163 @@
+#include "ops/interpolation.h"
+
+#include "ops/numerics.h"
+
+bool aj_all_known(const aj_operand *array) {
+    for (size_t i = 0; i < array->count; i++)
+        if (array->items[i].tape)
+            return false;
+    return true;
+}
+
+bool aj_all_can_enter_row(const aj_operand *array) {
+    for (size_t i = 0; i < array->count; i++)
+        if (!aj_can_enter_row(array->items[i]))
+            return false;
+    return true;
+}
+
+bool aj_can_search(const aj_operand *knots) {
+    return knots->count >= AJ_FEWEST_LOOKED_UP && aj_cell_count(knots->count) <= AJ_MAX_OPERANDS &&
+           aj_all_can_enter_row(knots);
+}
+
+void aj_require_increasing(aj_call *call, const aj_operand *xs, const char *message) {
+    for (size_t i = 1; i < xs->count; i++)
+        aj_call_require(call, aj_sub(xs->items[i], xs->items[i - 1]), message);
+}
+
+/* ---- Hat functions ---- */
+
+/* How much of the segment lies left of x: exactly 0 or 1 outside it. At a knot, the ties of two
+ * segments give the mean of their slopes. */
+static aj_value share_passed(aj_value x, aj_value from, aj_value to) {
+    aj_value inside = aj_min(aj_max(x, from), to), length = aj_sub(to, from);
+    return aj_div(aj_sub(inside, from), length);
+}
+
+/* A point's weight, and so its Greek, is exactly 0 away from its two segments. */
+aj_value *aj_hat_weights(aj_call *call, aj_value x, const aj_operand *xs) {
+    aj_value *weights = aj_call_scratch(call, xs->count);
+    if (!weights)
+        return NULL;
+    aj_value before = xs->count > 1 ? aj_number(1) : aj_piecewise(x, 1, 1); /* or NaN */
+    for (size_t i = 0; i + 1 < xs->count; i++) {
+        aj_value after = share_passed(x, xs->items[i], xs->items[i + 1]);
+        weights[i] = aj_sub(before, after);
+        before = after;
+    }
+    weights[xs->count - 1] = before;
+    return weights;
+}
+
+/* ---- Look-up ---- */
+
+enum { KNOTS_ROW, KNOT_OF_CELL_ROW };
+
+static aj_memo record_knots(aj_call *call, const aj_operand *xs) {
+    size_t cells = aj_cell_count(xs->count);
+    aj_value *knot_of_cell = aj_call_scratch(call, cells);
+    if (!knot_of_cell)
+        return (aj_memo){0};
+    for (size_t cell = 0; cell < cells; cell++)
+        knot_of_cell[cell] = xs->items[aj_knot_of_cell(cell)];
+    aj_value knots = aj_record_row(call->tape, xs->items, xs->count);
+    return (aj_memo){.values = {knots, aj_record_row(call->tape, knot_of_cell, cells)}};
+}
+
+aj_location aj_locate(aj_call *call, aj_value x, const aj_operand *xs) {
+    aj_memo rows = aj_call_once(call, record_knots, xs, 1);
+    aj_value inside = aj_min(aj_max(x, xs->items[0]), xs->items[xs->count - 1]);
+    aj_value cell = aj_record_find(rows.values[KNOTS_ROW], inside);
+    return (aj_location){cell, aj_sub(inside, aj_record_read(rows.values[KNOT_OF_CELL_ROW], cell))};
+}
+
+/* The end knots take their one segment's slope: holding x between them has halved it already. */
+void aj_line_by_cell(const aj_operand *xs, const aj_value *ys, size_t stride, aj_value *levels,
+                     aj_value *slopes) {
+    size_t cells = aj_cell_count(xs->count), last = cells - 1;
+    for (size_t k = 0; k + 1 < xs->count; k++) {
+        aj_value rise = aj_sub(ys[(k + 1) * stride], ys[k * stride]);
+        slopes[(2 * k + 2) * stride] = aj_div(rise, aj_sub(xs->items[k + 1], xs->items[k]));
+    }
+    slopes[0] = slopes[last * stride] = aj_number(0);
+    slopes[stride] = slopes[2 * stride];
+    slopes[(last - 1) * stride] = slopes[(last - 2) * stride];
+    for (size_t cell = 3; cell + 1 < last; cell += 2)
+        slopes[cell * stride] =
+            aj_mul(0.5, aj_add(slopes[(cell - 1) * stride], slopes[(cell + 1) * stride]));
+    for (size_t cell = 0; cell < cells; cell++)
+        levels[cell * stride] = ys[aj_knot_of_cell(cell) * stride];
+}
+
+aj_value aj_read_line(aj_value levels, aj_value slopes, aj_location at) {
+    aj_value level = aj_record_read(levels, at.cell), slope = aj_record_read(slopes, at.cell);
+    return aj_add(level, aj_mul(at.offset, slope));
+}
+
+enum { LEVELS_ROW, SLOPES_ROW };
+
+/* From the xs and the ys. */
+static aj_memo record_line(aj_call *call, const aj_operand *points) {
+    size_t cells = aj_cell_count(points->count);
+    aj_value *levels = aj_call_scratch(call, 2 * cells);
+    if (!levels)
+        return (aj_memo){0};
+    aj_value *slopes = levels + cells;
+    aj_line_by_cell(&points[0], points[1].items, 1, levels, slopes);
+    aj_value level_row = aj_record_row(call->tape, levels, cells);
+    return (aj_memo){.values = {level_row, aj_record_row(call->tape, slopes, cells)}};
+}
+
+aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys) {
+    bool are_weights_known = !x.tape && aj_all_known(xs);
+    if (are_weights_known || !aj_can_search(xs) || !aj_all_can_enter_row(ys)) {
+        aj_value *weights = aj_hat_weights(call, x, xs);
+        return weights ? aj_dot(weights, ys->items, ys->count) : aj_number(NAN);
+    }
+    aj_memo line = aj_call_once(call, record_line, (aj_operand[]){*xs, *ys}, 2);
+    return aj_read_line(line.values[LEVELS_ROW], line.values[SLOPES_ROW], aj_locate(call, x, xs));
+}
+
+/* ---- The op ---- */
+
+static aj_memo require_order(aj_call *call, const aj_operand *xs) {
+    aj_require_increasing(call, xs, "xs must increase");
+    return (aj_memo){0};
+}
+
+static void interp(aj_call *call) {
+    const aj_operand *xs = &call->arguments[1], *ys = &call->arguments[2];
+    if (xs->count != ys->count || !xs->count) {
+        aj_tape_refuse(call->tape, AJ_INVALID,
+                       "xs and ys need the same length, of at least 1, but have %zu and %zu",
+                       xs->count, ys->count);
+        return;
+    }
+    aj_call_once(call, require_order, xs, 1);
+    aj_return_number(call, aj_interpolate(call, aj_argument(call, 0), xs, ys));
+}
+
+enum { KNOTS = 4 };
+
+/* xs are sampled as the gaps between them. */
+static void place_knots(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    numbers[1] -= KNOTS / 2.0;
+    for (size_t i = 2; i <= KNOTS; i++)
+        numbers[i] += numbers[i - 1];
+}
+
+const aj_op aj_interp_op = {AJ_OP("interp", AJ_WITHIN("x", -3, 3), {"xs", AJ_ARRAY, 0.1, 2, KNOTS},
+                                  {"ys", AJ_ARRAY, 0, 0, KNOTS}),
+                            .macro = interp,
+                            .into_domain = place_knots,
+                            .description = "linear through the points and flat outside them, "
+                                           "with the mean of the two slopes at a knot",
+                            .domain = "xs increasing, and as long as ys",
+                            .accuracy = AJ_ROUNDING_ONLY};
+
+aj_value(aj_interp)(aj_value x, const aj_value *xs, const aj_value *ys, size_t count) {
+    aj_operand arguments[] = {aj_scalar(x), aj_array(xs, count), aj_array(ys, count)};
+    return aj_apply_to_operands(&aj_interp_op, arguments).value;
+}
