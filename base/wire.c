@@ -43,14 +43,14 @@ char *aj_wire_seal(aj_text *bytes, size_t *length, aj_error *error) {
     return aj_text_take(bytes, error);
 }
 
-static bool has_left(aj_reader *reader, uint64_t size) {
+bool aj_has_left(aj_reader *reader, uint64_t size) {
     return aj_expect(reader, size <= (size_t)(reader->end - reader->at),
                      "something runs past the end");
 }
 
 static uint64_t get(aj_reader *reader, size_t size) {
     uint64_t little = 0;
-    if (has_left(reader, size)) {
+    if (aj_has_left(reader, size)) {
         memcpy(&little, reader->at, size);
         reader->at += size;
     }
@@ -71,8 +71,9 @@ double aj_get_f64(aj_reader *reader) {
 const char *aj_get_string(aj_reader *reader) {
     uint64_t length = aj_get_u32(reader);
     const char *string = (const char *)reader->at;
-    if (!has_left(reader, length + 1) || !aj_expect(reader, strnlen(string, length + 1) == length,
-                                                    "a string does not end where its length says"))
+    if (!aj_has_left(reader, length + 1) ||
+        !aj_expect(reader, strnlen(string, length + 1) == length,
+                   "a string does not end where its length says"))
         return "";
     reader->at += length + 1;
     return string;
@@ -80,7 +81,7 @@ const char *aj_get_string(aj_reader *reader) {
 
 uint32_t aj_get_count(aj_reader *reader, size_t item_size) {
     uint32_t count = aj_get_u32(reader);
-    return has_left(reader, (uint64_t)count * item_size) ? count : 0;
+    return aj_has_left(reader, (uint64_t)count * item_size) ? count : 0;
 }
 
 /* Every version has the same envelope, so damage is never mistaken for a newer format. */
@@ -92,7 +93,7 @@ static bool is_whole(aj_reader *reader, const unsigned char *start, const char *
         return aj_fail(error, AJ_INVALID, "%s: the %s is %s: it has %zu bytes, and says %" PRIu64,
                        name, what, stated > length ? "truncated" : "damaged", length, stated);
     reader->end -= AJ_ENVELOPE_TAIL;
-    aj_reader tail = {reader->end, start + length, NULL};
+    aj_reader tail = {.at = reader->end, .end = start + length};
     return aj_get_u64(&tail) == XXH64(start, length - AJ_ENVELOPE_TAIL, 0) ||
            aj_fail(error, AJ_INVALID, "%s: the %s is damaged or altered: its checksum is wrong",
                    name, what);
@@ -107,15 +108,15 @@ bool aj_wire_open(aj_reader *reader, const aj_envelope *envelope, const char *na
     if (length < AJ_ENVELOPE_HEAD + AJ_ENVELOPE_TAIL)
         return aj_fail(error, AJ_INVALID, "%s: the %s is truncated: it has only %zu bytes", name,
                        envelope->what, length);
-    *reader = (aj_reader){start + AJ_SIGNATURE_SIZE, start + length, NULL};
-    uint32_t version = aj_get_u32(reader);
+    *reader = (aj_reader){.at = start + AJ_SIGNATURE_SIZE, .end = start + length};
+    uint32_t version = reader->version = aj_get_u32(reader);
     bool whole = is_whole(reader, start, envelope->what, name, error);
-    if (version == envelope->version)
+    if (version >= 1 && version <= envelope->version)
         return whole;
     return aj_fail(error, AJ_INVALID,
-                   "%s: the %s has format version %u, and Adjoin " AJ_VERSION
-                   " reads version %u; %s",
-                   name, envelope->what, version, envelope->version,
+                   "%s: the %s has format version %u, and Adjoin " AJ_VERSION " reads %s %u; %s",
+                   name, envelope->what, version,
+                   envelope->version > 1 ? "versions 1 to" : "version", envelope->version,
                    whole && version > envelope->version ? "it needs a newer Adjoin"
                                                         : "it is also damaged or altered");
 }

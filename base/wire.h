@@ -9,7 +9,7 @@ enum { AJ_SIGNATURE_SIZE = 8, AJ_ENVELOPE_HEAD = 20, AJ_ENVELOPE_TAIL = 8 };
 typedef struct aj_envelope {
     const char *what;      /* for messages, such as "saved tape" */
     const char *signature; /* AJ_SIGNATURE_SIZE bytes */
-    uint32_t version;
+    uint32_t version;      /* the one written; those from 1 up to it are opened */
 } aj_envelope;
 
 /* Begin on an empty text, put the contents, and seal: that hands over the bytes, or NULL if an
@@ -28,6 +28,7 @@ void aj_put_string(aj_text *bytes, const char *string);
 typedef struct aj_reader {
     const unsigned char *at, *end;
     const char *fault;
+    uint32_t version; /* of the bytes */
 } aj_reader;
 
 /* Checks the envelope, and points the reader at its contents. `name` is for messages. */
@@ -40,6 +41,9 @@ static inline bool aj_expect(aj_reader *reader, bool holds, const char *fault) {
         reader->fault = fault;
     return holds && !reader->fault;
 }
+
+/* aj_expect, for that many more bytes. */
+bool aj_has_left(aj_reader *reader, uint64_t size);
 
 uint8_t aj_get_u8(aj_reader *reader);
 uint32_t aj_get_u32(aj_reader *reader);

@@ -13,6 +13,10 @@ enum { AJ_SAVED_FLAGS = AJ_CONTINUOUS | AJ_IN_RULE | AJ_SMOOTH };
 /* Gives a native op its code, or refuses it. The registry is a layer above this one. */
 typedef bool (*aj_linker)(aj_native *native, const aj_ops *ops, aj_error *error);
 
+/* The sections that version 2 adds. A fault in reading sticks to the reader or to the tape. */
+void aj_put_arrays(aj_text *out, const aj_tape *tape);
+void aj_get_arrays(aj_reader *in, aj_tape *tape);
+
 aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const aj_ops *ops,
                       aj_linker link, aj_error *error);
 

@@ -1,6 +1,7 @@
 /* Reading a saved tape, by recording it again. So the recorder numbers the draws and inputs, works
  * out what is random and enforces its limits, and no file can make a tape that a user could not. */
 #include "engine/tape/format.h"
+#include "engine/tape/lookup.h"
 
 #include <adjoin/ops.h>
 
@@ -14,6 +15,8 @@ enum {
     CONST_BYTES = STRING_BYTES + 5,
     NOTE_BYTES = 12
 };
+
+enum { LAST_OPCODE_OF_VERSION_1 = 19 };
 
 typedef struct loader {
     aj_reader in;
@@ -97,16 +100,34 @@ static void read_require(loader *l) {
 }
 
 static void read_operation(loader *l, aj_opcode op) {
-    aj_node node = {.op = op, .count = (uint16_t)aj_primitives[op].operands};
+    aj_node node = {.op = op, .count = aj_primitives[op].operands};
     if (op == AJ_OP_CALL) {
         node.immediate = get_below(l, l->tape->natives.count, "a call's native op is not listed");
-        node.count = going(l) ? (uint16_t)l->tape->natives.items[node.immediate].arguments : 0;
+        node.count = going(l) ? l->tape->natives.items[node.immediate].arguments : 0;
     }
     aj_value operands[AJ_MAX_NATIVE_VALUES];
     for (size_t k = 0; k < node.count; k++)
         operands[k] = get_value(l);
     if (going(l))
         aj_record_node(l->tape, node, operands);
+}
+
+static void read_row(loader *l) {
+    uint32_t count = aj_get_count(&l->in, sizeof(uint32_t));
+    if (!aj_expect(&l->in, count <= AJ_MAX_OPERANDS, "a row is past the limit of its length"))
+        return;
+    aj_value *entries = calloc((size_t)count + 1, sizeof *entries);
+    for (size_t k = 0; entries && k < count; k++)
+        entries[k] = get_value(l);
+    if (aj_tape_allocated(l->tape, entries != NULL) && going(l))
+        aj_record_row(l->tape, entries, count);
+    free(entries);
+}
+
+static bool is_known(const loader *l, uint8_t op) {
+    if (l->in.version == 1 && op > LAST_OPCODE_OF_VERSION_1)
+        return false;
+    return op < AJ_OPCODE_COUNT && aj_has_trait(op, AJ_SAVED);
 }
 
 static void read_node(loader *l) {
@@ -116,8 +137,7 @@ static void read_node(loader *l) {
     if (!aj_expect(&l->in, !(flags & ~allowed), "a node has a flag that it cannot have"))
         return;
     l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
-    bool is_known = op < AJ_OPCODE_COUNT && aj_has_trait(op, AJ_SAVED);
-    if (!aj_expect(&l->in, is_known, "a node has an unknown opcode"))
+    if (!aj_expect(&l->in, is_known(l, op), "a node has an unknown opcode"))
         return;
     switch (op) {
     case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
@@ -125,6 +145,7 @@ static void read_node(loader *l) {
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
     case AJ_OP_REQUIRE: read_require(l); break;
+    case AJ_OP_ROW: read_row(l); break;
     default: read_operation(l, op);
     }
 }
@@ -173,6 +194,8 @@ static void read_sections(loader *l) {
     read_section(l, read_output, OUTPUT_BYTES);
     read_section(l, read_const, CONST_BYTES);
     read_section(l, read_note, NOTE_BYTES);
+    if (l->in.version >= 2)
+        aj_get_arrays(&l->in, l->tape);
     aj_expect(&l->in, l->in.at == l->in.end, "bytes are left over after the last section");
 }
 

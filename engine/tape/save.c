@@ -5,7 +5,7 @@
 #include <adjoin/save.h>
 
 /* As in PNG: no text starts with the first byte, and a transfer as text changes the last four. */
-const aj_envelope aj_tape_envelope = {"saved tape", "\211AJT\r\n\032\n", 1};
+const aj_envelope aj_tape_envelope = {"saved tape", "\211AJT\r\n\032\n", 2};
 
 bool aj_is_saved_tape(const void *bytes, size_t length) {
     const char *start = bytes, *signature = aj_tape_envelope.signature;
@@ -56,6 +56,8 @@ static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
         aj_put_f64(out, tape->input_values.items[node->immediate]);
     } else if (node->op == AJ_OP_CALL || node->op == AJ_OP_REQUIRE) {
         aj_put_u32(out, node->immediate);
+    } else if (node->op == AJ_OP_ROW) {
+        put_count(out, node->count);
     }
     for (size_t k = 0; k < node->count; k++)
         aj_put_u32(out, aj_operands(&tape->program, node)[k]);
@@ -108,6 +110,7 @@ char *aj_tape_save_bytes(const aj_tape *tape, size_t *length, aj_error *error) {
     put_outputs(&out, tape);
     put_consts(&out, tape);
     put_notes(&out, tape);
+    aj_put_arrays(&out, tape);
     if (out.length + AJ_ENVELOPE_TAIL <= AJ_MAX_TAPE_BYTES)
         return aj_wire_seal(&out, length, error);
     aj_text_free(&out);

@@ -29,8 +29,19 @@ void aj_tape_free(aj_tape *tape) {
     free(tape->sites.items);
     free(tape->notes.items);
     free(tape->consts.items);
+    for (size_t role = 0; role < AJ_ARRAY_ROLES; role++) {
+        free(tape->arrays[role].items);
+        aj_names_free(&tape->arrays[role].names);
+    }
     aj_arena_free(&tape->arena);
     free(tape);
+}
+
+static void copy_arrays(aj_tape *copy, const aj_tape *tape, aj_array_role role) {
+    const aj_array_table *table = &tape->arrays[role];
+    for (size_t i = 0; i < table->count; i++)
+        aj_tape_add_array(copy, role, table->names.items[i], table->items[i].axes,
+                          table->items[i].first);
 }
 
 aj_tape *aj_tape_copy(const aj_tape *tape) {
@@ -49,6 +60,8 @@ aj_tape *aj_tape_copy(const aj_tape *tape) {
         aj_tape_native(copy, &tape->natives.items[i]);
     for (size_t i = 0; i < tape->consts.count; i++)
         aj_tape_note_const(copy, &tape->consts.items[i]);
+    for (size_t role = 0; role < AJ_ARRAY_ROLES; role++)
+        copy_arrays(copy, tape, (aj_array_role)role);
     if (ok && aj_tape_recording(copy))
         return copy;
     aj_tape_free(copy);

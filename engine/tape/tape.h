@@ -3,6 +3,7 @@
 #define AJ_ENGINE_TAPE_TAPE_H
 
 #include "base/names.h"
+#include "engine/tape/axes.h"
 #include "engine/tape/program.h"
 
 #include <adjoin/record.h>
@@ -19,6 +20,20 @@ typedef struct aj_site {
 typedef struct aj_note {
     aj_id kind, message, site;
 } aj_note;
+
+typedef struct aj_declared_array {
+    aj_axes axes;
+    size_t first; /* of its inputs or outputs, which are consecutive; or its const */
+} aj_declared_array;
+
+/* A vector of arrays, in the order declared, with a name for each. */
+typedef struct aj_array_table {
+    aj_declared_array *items;
+    size_t count, capacity;
+    aj_names names;
+} aj_array_table;
+
+enum { AJ_ARRAY_ROLES = AJ_CONST_ARRAYS + 1 };
 
 /* What new nodes inherit. */
 typedef struct aj_scope {
@@ -44,7 +59,8 @@ struct aj_tape {
     AJ_VECTOR(aj_site) sites;
     AJ_VECTOR(aj_note) notes;
     AJ_VECTOR(aj_const) consts;
-    aj_arena arena; /* for what natives, consts and memos point to */
+    aj_array_table arrays[AJ_ARRAY_ROLES];
+    aj_arena arena; /* for what natives, consts, arrays and memos point to */
 
     /* Used only while recording. */
     const aj_ops *ops;
@@ -68,6 +84,14 @@ static inline bool aj_tape_recording(const aj_tape *tape) { return tape && !tape
 /* These return a number in the tape's table, or fail the tape and return AJ_NONE. They copy. */
 aj_id aj_tape_string(aj_tape *tape, const char *string);
 aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
+
+/* Checks and copies an array, or fails the tape. The caller records the elements. */
+bool aj_tape_add_array(aj_tape *tape, aj_array_role role, const char *name, aj_axes axes,
+                       size_t first);
+/* For any role but that of consts. */
+static inline const aj_names *aj_tape_element_names(const aj_tape *tape, aj_array_role role) {
+    return role == AJ_INPUT_ARRAYS ? &tape->inputs : &tape->outputs;
+}
 
 /* Marks new nodes as inside `op`, with `flags` added (AJ_IN_RULE also counts a rule and refuses
  * draws), until the caller puts the returned scope back in `tape->scope`. */

@@ -2,6 +2,8 @@
 #include "frontends/market/bindings.h"
 #include "frontends/market/match.h"
 
+#include <adjoin/arrays.h>
+
 /* One of the tape's consts, numbers or arrays. */
 typedef struct target {
     const aj_const *constant;
@@ -15,7 +17,6 @@ typedef struct resolver {
     AJ_VECTOR(target) targets; /* one per name */
     AJ_VECTOR(size_t) inputs;
     bool *is_taken; /* for each input: an array holds it */
-    aj_text key;
     aj_match match;
 } resolver;
 
@@ -25,28 +26,17 @@ static bool add_target(resolver *r, const char *name, target added) {
     return number < r->targets.count || (number != AJ_NOT_FOUND && aj_push(&r->targets, added));
 }
 
-/* A tape knows only elements, so an array is the inputs named from "name[0]" up. */
-static bool add_array_from(resolver *r, const char *name) {
-    size_t index, length = aj_split_index(name, &index);
-    if (index != 0)
+/* An entry's index is a position, so the elements of a labelled array stay targets of their own. */
+static bool add_array(resolver *r, const aj_array_info *array) {
+    if (array->has_labels || !array->count)
         return true;
-    target array = {.first = r->inputs.count, .is_array = true};
-    r->key.length = 0;
-    aj_text_bytes(&r->key, name, length);
-    if (r->key.failed || aj_tape_find_input(r->tape, r->key.data) != AJ_NOT_FOUND)
-        return !r->key.failed;
-    for (;; array.count++) {
-        r->key.length = length;
-        aj_text_printf(&r->key, "[%zu]", array.count);
-        size_t input = r->key.failed ? AJ_NOT_FOUND : aj_tape_find_input(r->tape, r->key.data);
-        if (input == AJ_NOT_FOUND || r->is_taken[input])
-            break;
-        r->is_taken[input] = true;
-        if (!aj_push(&r->inputs, input))
+    target added = {.first = r->inputs.count, .count = array->count, .is_array = true};
+    for (size_t i = 0; i < array->count; i++) {
+        r->is_taken[array->elements[i]] = true;
+        if (!aj_push(&r->inputs, array->elements[i]))
             return false;
     }
-    r->key.data[length] = '\0';
-    return !r->key.failed && (!array.count || add_target(r, r->key.data, array));
+    return add_target(r, array->name, added);
 }
 
 static bool add_number(resolver *r, size_t input) {
@@ -57,9 +47,11 @@ static bool add_number(resolver *r, size_t input) {
 static bool find_targets(resolver *r) {
     size_t inputs = aj_tape_inputs(r->tape);
     r->is_taken = calloc(inputs + 1, sizeof *r->is_taken);
-    bool ok = r->is_taken;
-    for (size_t i = 0; ok && i < inputs; i++)
-        ok = add_array_from(r, aj_tape_input_name(r->tape, i));
+    aj_arrays *arrays = aj_tape_arrays(r->tape, AJ_INPUT_ARRAYS, NULL);
+    bool ok = r->is_taken && arrays;
+    for (size_t i = 0; ok && aj_arrays_at(arrays, i); i++)
+        ok = add_array(r, aj_arrays_at(arrays, i));
+    aj_arrays_free(arrays);
     for (size_t i = 0; ok && i < inputs; i++)
         ok = r->is_taken[i] || add_number(r, i);
     for (size_t i = 0; ok && i < aj_tape_consts(r->tape); i++) {
@@ -130,7 +122,6 @@ aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape, aj_
         ok = resolve_one(&r, i, row, error);
     aj_match_free(&r.match);
     aj_names_free(&r.names);
-    aj_text_free(&r.key);
     free(r.targets.items);
     free(r.inputs.items);
     free(r.is_taken);

@@ -1,6 +1,7 @@
 /* The machine's steps that declare inputs, consts and outputs. */
 #include "frontends/script/machine.h"
 
+#include <adjoin/arrays.h>
 #include <math.h>
 
 static variable *declared(machine *m) { return &m->file->top.variables.items[m->frame->at->n]; }
@@ -51,28 +52,28 @@ static bool settle(machine *m, aj_setting *setting) {
            aj_machine_refuse(m, "%s", missing.message);
 }
 
-typedef struct element_name {
-    char text[AJ_MAX_SCRIPT_NAME + 24];
-} element_name;
-
-static element_name name_of(const machine *m, bool is_array, size_t index) {
-    element_name name;
-    aj_format(name.text, sizeof name.text, is_array ? "%s[%zu]" : "%s", variable_name(m), index);
-    return name;
+static bool record_input_array(machine *m, const aj_setting *setting) {
+    size_t count = setting->elements.count;
+    aj_value *items = aj_machine_push_array(m, count);
+    if (!items)
+        return false;
+    double *numbers = malloc((count + 1) * sizeof *numbers);
+    if (!numbers)
+        return aj_fail_memory(&m->error);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = setting->elements.items[i].value;
+    locate(m);
+    aj_input_array(m->tape, setting->name, &(aj_axis){.length = count}, 1, numbers, items);
+    free(numbers);
+    return aj_machine_recorded(m) && aj_machine_keep_top(m, 1);
 }
 
 static bool record_input(machine *m, const aj_setting *setting) {
-    size_t count = setting->elements.count;
-    aj_value number, *items = setting->is_array ? aj_machine_push_array(m, count) : &number;
-    if (!items)
-        return false;
+    if (setting->is_array)
+        return record_input_array(m, setting);
     locate(m);
-    for (size_t i = 0; i < count && aj_tape_ok(m->tape, NULL); i++)
-        items[i] = aj_input(m->tape, name_of(m, setting->is_array, i).text,
-                            setting->elements.items[i].value);
-    return aj_machine_recorded(m) &&
-           (setting->is_array ? aj_machine_keep_top(m, 1)
-                              : aj_machine_yield(m, 1, number_value(number)));
+    aj_value number = aj_input(m->tape, setting->name, setting->elements.items[0].value);
+    return aj_machine_recorded(m) && aj_machine_yield(m, 1, number_value(number));
 }
 
 /* A const's numbers outlive the machine, for the ops that read it. */
@@ -114,8 +115,11 @@ bool aj_machine_output(machine *m) {
     if (!is_first_time(m))
         return false;
     locate(m);
-    for (size_t i = 0; i < aj_machine_operand(given).count && aj_tape_ok(m->tape, NULL); i++)
-        aj_output(m->tape, name_of(m, given->kind == ARRAY, i).text, elements_of(given)[i]);
+    if (given->kind == ARRAY)
+        aj_output_array(m->tape, variable_name(m), &(aj_axis){.length = given->count}, 1,
+                        given->items);
+    else
+        aj_output(m->tape, variable_name(m), given->number);
     aj_machine_store(m);
     return aj_machine_recorded(m);
 }

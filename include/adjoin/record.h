@@ -49,7 +49,7 @@ AJ_API void aj_tape_fail_memory(aj_tape *tape);
 /* Says where the nodes recorded from now on come from, for errors and warnings. */
 AJ_API void aj_tape_locate(aj_tape *tape, const char *file, int line);
 
-/* An input gets a Greek and can change between runs. Element 2 of an array is named "vol[2]". */
+/* An input gets a Greek and can change between runs. For arrays, see adjoin/arrays.h. */
 AJ_API aj_value aj_input(aj_tape *tape, const char *name, double value);
 /* Changes the value that an input has in runs that do not give it one. */
 AJ_API void aj_tape_set_input(aj_tape *tape, const char *name, double value);

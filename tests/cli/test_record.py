@@ -50,7 +50,7 @@ class SavedTapes(ProgramTest):
             (self.saved[:-1], "truncated"),
             (self.saved[:3], "truncated"),
             (self.saved[:99] + bytes([self.saved[99] ^ 1]) + self.saved[100:], "checksum"),
-            (self.saved[:8] + b"\2" + self.saved[9:], "version 2"),
+            (self.saved[:8] + b"\3" + self.saved[9:], "version 3"),
             (self.saved.replace(b"\r\n", b"\n"), "signature"),
         ]:
             (self.folder / "bad.tape").write_bytes(contents)

@@ -1,4 +1,4 @@
-/* Saved tapes: the round trip, the version 1 file, and every way of refusing a bad one. */
+/* Saved tapes: the round trip, a file of each version, and every way of refusing a bad one. */
 #include "tests/support/testing.h"
 
 #include "base/file.h"
@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define VERSION_1 SOURCE_DIR "/tests/engine/version1.tape"
+#define VERSION_2 SOURCE_DIR "/tests/engine/version2.tape"
 #define SCRATCH BUILD_DIR "/test_save.tape"
 
 static void cube(const double *x, size_t count, double *y, void *data) {
@@ -36,7 +37,7 @@ static aj_ops *ops_with_cube(uint32_t version, size_t parameter_count) {
     return ops;
 }
 
-/* Every opcode, flag and section. version1.tape is this tape, as first saved. */
+/* Every opcode, flag and section of version 1. version1.tape is this tape, as first saved. */
 static aj_tape *record_everything(const aj_ops *ops) {
     aj_tape *tape = aj_tape_new(ops);
     aj_tape_note_const(tape, &(aj_const){"steps", (double[]){12}, 1, false});
@@ -69,10 +70,10 @@ static aj_result *run(const aj_tape *tape, const aj_binding *input, aj_error *er
     return result;
 }
 
-static aj_text version_1(void) {
+static aj_text contents(const char *path) {
     aj_text bytes = {0};
     aj_error error;
-    assert_succeeds(aj_file_read(VERSION_1, AJ_MAX_TAPE_BYTES, &bytes, &error), error);
+    assert_succeeds(aj_file_read(path, AJ_MAX_TAPE_BYTES, &bytes, &error), error);
     return bytes;
 }
 
@@ -111,6 +112,9 @@ TEST(the_version_1_file_still_loads) {
     assert_string_equal(hash, "f1d46947ab077638009aaf89a845119c");
     assert_string_equal(aj_tape_const(tape, 1)->name, "dates");
     assert_exactly(aj_tape_const(tape, 1)->values[0], 0.5);
+    aj_arrays *arrays = aj_tape_arrays(tape, AJ_INPUT_ARRAYS, NULL);
+    assert_string_equal(aj_arrays_at(arrays, 0)->name, "w");
+    aj_arrays_free(arrays);
 
     aj_result *result = run(tape, NULL, &error);
     assert_succeeds(result, error);
@@ -130,6 +134,74 @@ TEST(the_version_1_file_still_loads) {
     aj_ops_free(ops);
 }
 
+/* Every kind of label, in every role. */
+static aj_tape *record_arrays(void) {
+    static const aj_axis_label tenors[] = {{AJ_TENOR_LABEL, "1Y"}, {AJ_TENOR_LABEL, "2Y"}};
+    static const aj_axis_label strikes[] = {
+        {AJ_NUMBER_LABEL, "90"}, {AJ_NUMBER_LABEL, "100"}, {AJ_NUMBER_LABEL, "110"}};
+    static const aj_axis_label assets[] = {{AJ_TEXT_LABEL, "SPX"}, {AJ_TEXT_LABEL, "SX5E"}};
+    static const aj_axis_label dates[] = {{AJ_DATE_LABEL, "2027-03-15"},
+                                          {AJ_DATE_LABEL, "2028-02-29"}};
+    static const double vols[] = {0.25, 0.2, 0.15, 0.5, 0.4, 0.3}, counting[] = {1, 2, 3, 4};
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value vol[6], spot[2], m[4], flows[2];
+    aj_input_array(tape, "vol", (aj_axis[]){{2, tenors}, {3, strikes}}, 2, vols, vol);
+    aj_input_array(tape, "spot", &(aj_axis){2, assets}, 1, (double[]){6000, 4300}, spot);
+    aj_input_array(tape, "m", (aj_axis[]){{2, NULL}, {2, NULL}}, 2, counting, m);
+    aj_tape_note_const_array(tape, "weights", (aj_axis[]){{2, assets}, {2, NULL}}, 2, counting);
+    flows[0] = aj_mul(vol[3], spot[0]);
+    flows[1] = aj_add(m[1], m[2]);
+    aj_output_array(tape, "flows", &(aj_axis){2, dates}, 1, flows);
+    return tape;
+}
+
+/* version2.tape was put together from docs/tape-format.md, without the writer. */
+TEST(the_writer_follows_the_specification) {
+    aj_tape *tape = record_arrays();
+    aj_text file = contents(VERSION_2);
+    size_t length;
+    char *bytes = aj_tape_save_bytes(tape, &length, NULL);
+    assert_int_equal(length, file.length);
+    assert_memory_equal(bytes, file.data, length);
+    aj_string_free(bytes);
+    aj_text_free(&file);
+    aj_tape_free(tape);
+}
+
+static void assert_label(const aj_tape *tape, aj_array_role role, size_t axis, aj_axis_label last) {
+    aj_arrays *arrays = aj_tape_arrays(tape, role, NULL);
+    const aj_axis *found = &aj_arrays_at(arrays, 0)->axes[axis];
+    assert_int_equal(found->labels[found->length - 1].kind, last.kind);
+    assert_string_equal(found->labels[found->length - 1].text, last.text);
+    aj_arrays_free(arrays);
+}
+
+TEST(the_version_2_file_still_loads) {
+    aj_error error;
+    aj_tape *tape = aj_tape_load(VERSION_2, NULL, &error);
+    assert_succeeds(tape, error);
+    char hash[AJ_HASH_SIZE];
+    aj_tape_hash(tape, hash);
+    assert_string_equal(hash,
+                        "e3b752088d9ad9eb01b7918cb47b1b9c"); /* release 0.1.0's, for these nodes */
+    assert_label(tape, AJ_INPUT_ARRAYS, 0, (aj_axis_label){AJ_TENOR_LABEL, "2Y"});
+    assert_label(tape, AJ_INPUT_ARRAYS, 1, (aj_axis_label){AJ_NUMBER_LABEL, "110"});
+    assert_label(tape, AJ_OUTPUT_ARRAYS, 0, (aj_axis_label){AJ_DATE_LABEL, "2028-02-29"});
+    assert_label(tape, AJ_CONST_ARRAYS, 0, (aj_axis_label){AJ_TEXT_LABEL, "SX5E"});
+    aj_arrays *arrays = aj_tape_arrays(tape, AJ_INPUT_ARRAYS, NULL);
+    const aj_array_info *m = aj_arrays_at(arrays, 2);
+    assert_true(m->axis_count == 2 && m->axes[1].length == 2 && !m->has_labels);
+    aj_arrays_free(arrays);
+
+    aj_result *result = run(tape, NULL, &error);
+    assert_succeeds(result, error);
+    assert_exactly(aj_result_value(result, "flows[2027-03-15]").value, 0.5 * 6000);
+    assert_exactly(aj_result_greek(result, "flows[2027-03-15]", "vol[2Y][90]").value, 6000);
+    assert_exactly(aj_result_value(result, "flows[2028-02-29]").value, 2 + 3);
+    aj_result_free(result);
+    aj_tape_free(tape);
+}
+
 static void assert_refused(const void *bytes, size_t length, const aj_ops *ops, const char *why) {
     aj_error error;
     assert_null(aj_tape_load_bytes("deal.tape", bytes, length, ops, &error));
@@ -138,9 +210,9 @@ static void assert_refused(const void *bytes, size_t length, const aj_ops *ops, 
     assert_mentions(error.message, why);
 }
 
-TEST(every_truncation_and_flipped_bit_is_refused) {
+static void truncate_and_flip(const char *path) {
     aj_ops *ops = ops_with_cube(7, 1);
-    aj_text file = version_1();
+    aj_text file = contents(path);
     for (size_t at = 0; at < file.length; at++) {
         assert_refused(file.data, at, ops, at ? "truncated" : "not a saved tape");
         for (int bit = 0; bit < 8; bit++) {
@@ -156,6 +228,11 @@ TEST(every_truncation_and_flipped_bit_is_refused) {
     aj_ops_free(ops);
 }
 
+TEST(every_truncation_and_flipped_bit_is_refused) {
+    truncate_and_flip(VERSION_1);
+    truncate_and_flip(VERSION_2);
+}
+
 /* The file with one byte changed, under a checksum that is right. */
 static char *resealed(const aj_text *file, size_t at, uint8_t byte) {
     aj_text copy = {0};
@@ -166,19 +243,83 @@ static char *resealed(const aj_text *file, size_t at, uint8_t byte) {
 }
 
 TEST(a_newer_version_is_refused) {
-    aj_text file = version_1();
-    char *newer = resealed(&file, AJ_SIGNATURE_SIZE, 2);
-    assert_refused(newer, file.length, NULL, "version 2");
+    aj_text file = contents(VERSION_1);
+    char *newer = resealed(&file, AJ_SIGNATURE_SIZE, 3);
+    assert_refused(newer, file.length, NULL, "version 3");
+    assert_refused(newer, file.length, NULL, "reads versions 1 to 2");
     assert_refused(newer, file.length, NULL, "needs a newer Adjoin");
     free(newer);
     aj_text_free(&file);
 }
 
+static size_t offset_of(const aj_text *file, const char *bytes, size_t length) {
+    const char *found = memmem(file->data, file->length, bytes, length);
+    assert_that(found);
+    return (size_t)(found - file->data);
+}
+
+TEST(version_1_holds_no_later_opcode) {
+    aj_ops *ops = ops_with_cube(7, 1);
+    aj_text file = contents(VERSION_1);
+    static const char negation_at_site_2[] = {AJ_OP_NEG, 0, 2, 0, 0, 0};
+    size_t at = offset_of(&file, negation_at_site_2, sizeof negation_at_site_2);
+    for (int op = 20; op <= UINT8_MAX; op++) {
+        char *altered = resealed(&file, at, (uint8_t)op);
+        assert_refused(altered, file.length, ops, "unknown opcode");
+        free(altered);
+    }
+    aj_text_free(&file);
+    aj_ops_free(ops);
+}
+
+/* Each case changes one byte of an array's entry, counted from the end of its name. */
+TEST(an_array_must_fit_the_file_and_its_elements) {
+    enum { FIRST = 0, AXES = 4, LENGTH = 5, HAS_LABELS = 9, KIND = 10, TEXT = 15, TOP_BYTE = 3 };
+    static const struct {
+        const char *array;
+        size_t at;
+        uint8_t byte;
+        const char *why;
+    } cases[] = {{"vol", LENGTH + TOP_BYTE, 255, "runs past the end"},
+                 {"vol", AXES, 255, "too many axes"},
+                 {"vol", AXES, 0, "from 1 to 64 axes"},
+                 {"vol", HAS_LABELS, 2, "neither has labels"},
+                 {"vol", KIND, 4, "unknown kind"},
+                 {"vol", KIND, AJ_DATE_LABEL, "is not a date"},
+                 {"vol", TEXT, '3', "the name that its array gives it"},
+                 {"vol", TEXT, '2', "'2Y' twice"},
+                 {"spot", FIRST, 5, "overlap"},
+                 {"m", FIRST + TOP_BYTE, 255, "out of range"},
+                 {"m", LENGTH + TOP_BYTE, 1, "out of range"},
+                 {"m", LENGTH + TOP_BYTE, 255, "too large"}};
+    aj_text file = contents(VERSION_2);
+    for (size_t c = 0; c < AJ_COUNT(cases); c++) {
+        size_t length = strlen(cases[c].array) + 1;
+        size_t at = offset_of(&file, cases[c].array, length) + length + cases[c].at;
+        char *altered = resealed(&file, at, cases[c].byte);
+        assert_refused(altered, file.length, NULL, cases[c].why);
+        free(altered);
+    }
+    aj_text_free(&file);
+}
+
+/* But for the envelope, and the three empty sections that a version 1 file gains. */
+static void assert_same_sections(const char *saved, size_t saved_length, const char *original,
+                                 size_t length) {
+    static const char empty[3 * sizeof(uint32_t)];
+    size_t gained = original[AJ_SIGNATURE_SIZE] == 1 ? sizeof empty : 0;
+    size_t end = length - AJ_ENVELOPE_TAIL;
+    assert_int_equal(saved_length, length + gained);
+    assert_memory_equal(saved + AJ_ENVELOPE_HEAD, original + AJ_ENVELOPE_HEAD,
+                        end - AJ_ENVELOPE_HEAD);
+    assert_memory_equal(saved + end, empty, gained);
+}
+
 /* Whatever gets past the checksum is refused, or is a sound tape that saves to the same bytes. */
-TEST(altered_contents_are_never_trusted) {
+static void alter_each_byte(const char *path) {
     static const uint8_t tried[] = {0, 1, AJ_OP_NORMAL, AJ_OP_CALL, AJ_OP_CHAIN, 255};
     aj_ops *ops = ops_with_cube(7, 1);
-    aj_text file = version_1();
+    aj_text file = contents(path);
     size_t refused = 0, accepted = 0, length;
     for (size_t at = AJ_ENVELOPE_HEAD; at < file.length - AJ_ENVELOPE_TAIL; at++)
         for (size_t t = 0; t < AJ_COUNT(tried); t++) {
@@ -186,7 +327,7 @@ TEST(altered_contents_are_never_trusted) {
             aj_tape *tape = aj_tape_load_bytes("altered", altered, file.length, ops, NULL);
             char *again = tape ? aj_tape_save_bytes(tape, &length, NULL) : NULL;
             if (tape) {
-                assert_memory_equal(again, altered, file.length);
+                assert_same_sections(again, length, altered, file.length);
                 aj_string_free(aj_emit(tape, NULL, "differentiate", NULL));
             }
             ++*(tape ? &accepted : &refused);
@@ -197,6 +338,11 @@ TEST(altered_contents_are_never_trusted) {
     assert_true(refused > accepted && accepted > 0);
     aj_text_free(&file);
     aj_ops_free(ops);
+}
+
+TEST(altered_contents_are_never_trusted) {
+    alter_each_byte(VERSION_1);
+    alter_each_byte(VERSION_2);
 }
 
 static void assert_saves_but_is_refused(aj_tape *tape, const char *why) {
@@ -233,10 +379,13 @@ TEST(what_the_recorder_refuses_is_refused) {
     for (int depth = 0; depth <= AJ_MAX_OP_DEPTH; depth++)
         aj_tape_enter(tape, "deep", 0);
     assert_saves_but_is_refused(tape, "nested past the limit");
+    tape = record_arrays();
+    tape->consts.items[0].count--;
+    assert_saves_but_is_refused(tape, "does not match its const");
 }
 
 TEST(a_missing_or_different_native_op_is_refused) {
-    aj_text file = version_1();
+    aj_text file = contents(VERSION_1);
     aj_ops *newer = ops_with_cube(8, 1), *binary = ops_with_cube(7, 2), *macro = aj_ops_new();
     aj_ops_add_unary(macro, "cube", aj_exp, NULL);
     assert_refused(file.data, file.length, NULL, "'cube', which is not registered");
@@ -275,8 +424,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loaded_tape_is_the_saved_one),
         cmocka_unit_test(the_version_1_file_still_loads),
+        cmocka_unit_test(the_writer_follows_the_specification),
+        cmocka_unit_test(the_version_2_file_still_loads),
         cmocka_unit_test(every_truncation_and_flipped_bit_is_refused),
         cmocka_unit_test(a_newer_version_is_refused),
+        cmocka_unit_test(version_1_holds_no_later_opcode),
+        cmocka_unit_test(an_array_must_fit_the_file_and_its_elements),
         cmocka_unit_test(altered_contents_are_never_trusted),
         cmocka_unit_test(what_the_recorder_refuses_is_refused),
         cmocka_unit_test(a_missing_or_different_native_op_is_refused),

@@ -131,6 +131,18 @@ static double ship(const char *backend, aj_sampler sampler, aj_error *error) {
     return greek;
 }
 
+/* Labelled arrays, loaded and listed beside one that only its names imply. */
+static double list_arrays(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    aj_tape *tape = aj_tape_load(SOURCE_DIR "/tests/engine/version2.tape", NULL, error);
+    aj_input(tape, "w[0]", 1);
+    aj_arrays *arrays = tape ? aj_tape_arrays(tape, AJ_INPUT_ARRAYS, error) : NULL;
+    double element = arrays ? (double)aj_arrays_at(arrays, 3)->elements[0] : NAN;
+    aj_arrays_free(arrays);
+    aj_tape_free(tape);
+    return element;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -166,6 +178,7 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
 
 TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(ship, "scalar", AJ_PHILOX);
+    fail_each_allocation(list_arrays, "scalar", AJ_SOBOL);
 }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {

@@ -40,6 +40,18 @@ static void survives_saving(const aj_tape *tape, const aj_ops *ops) {
     aj_string_free(bytes);
 }
 
+static void list_arrays(const aj_tape *tape, aj_array_role role, size_t bound) {
+    aj_arrays *arrays = aj_tape_arrays(tape, role, NULL);
+    insist(arrays);
+    for (size_t i = 0; aj_arrays_at(arrays, i); i++) {
+        const aj_array_info *array = aj_arrays_at(arrays, i);
+        insist(array->elements || array->const_index < bound);
+        for (size_t k = 0; array->elements && k < array->count; k++)
+            insist(array->elements[k] < bound);
+    }
+    aj_arrays_free(arrays);
+}
+
 static void load(const uint8_t *bytes, size_t size) {
     static aj_ops *ops;
     ops = ops ? ops : new_ops();
@@ -50,6 +62,9 @@ static void load(const uint8_t *bytes, size_t size) {
         return;
     }
     survives_saving(tape, ops);
+    list_arrays(tape, AJ_INPUT_ARRAYS, aj_tape_inputs(tape));
+    list_arrays(tape, AJ_OUTPUT_ARRAYS, aj_tape_outputs(tape));
+    list_arrays(tape, AJ_CONST_ARRAYS, aj_tape_consts(tape));
     exercise(tape, "scalar");
     exercise(tape, "bytecode");
     aj_market *market = aj_market_new();

@@ -250,6 +250,20 @@ TEST(a_tape_from_c_may_have_any_names) {
     aj_tape_free(tape);
 }
 
+TEST(a_labelled_element_is_set_by_its_name) {
+    aj_error error;
+    aj_tape *tape = aj_tape_load(SOURCE_DIR "/tests/engine/version2.tape", NULL, &error);
+    aj_market *market = aj_market_new();
+    assert_succeeds(aj_market_set(market, "vol[2Y][90]=0.7", &error), error);
+    aj_bindings *row = aj_market_resolve(market, tape, &error);
+    assert_succeeds(row, error);
+    assert_int_equal(aj_bindings_columns(row), 1);
+    assert_string_equal(aj_bindings_row(row, 0)->name, "vol[2Y][90]");
+    aj_bindings_free(row);
+    aj_market_free(market);
+    aj_tape_free(tape);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_as_they_are_shown),
@@ -262,6 +276,7 @@ int main(void) {
         cmocka_unit_test(a_market_gives_consts_and_bare_inputs_their_length),
         cmocka_unit_test(a_saved_tape_takes_inputs_but_no_new_const),
         cmocka_unit_test(a_tape_from_c_may_have_any_names),
+        cmocka_unit_test(a_labelled_element_is_set_by_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* What a program compiled against a release has built in. These figures are the first release's,
+/* What a program compiled against a release has built in. These figures are those first released,
  * and never change: a struct that may grow is held by where its last field then lay. */
 #include "tests/support/testing.h"
 
@@ -11,6 +11,8 @@ TEST(structs_that_callers_lay_out_keep_their_sizes) {
     assert_size(aj_operand, 48);
     assert_size(aj_parameter, 40);
     assert_size(aj_const, 32);
+    assert_size(aj_axis_label, 16);
+    assert_size(aj_axis, 16);
     assert_size(aj_binding, 16);
     assert_size(aj_estimate, 16);
     assert_size(aj_backend_info, 512);
@@ -37,6 +39,7 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_team, data, 32);
     assert_place(aj_op, accuracy, 144);
     assert_place(aj_call, data, 24);
+    assert_place(aj_array_info, const_index, 48);
     assert_place(aj_warning, output_count, 56);
     assert_place(aj_kernel_info, compile_seconds, 64);
     assert_place(aj_run_info, run_seconds, 48);
@@ -56,6 +59,8 @@ TEST(enumerators_keep_their_values) {
     assert_int_equal(AJ_NUMBER_OR_ARRAY, 2);
     assert_int_equal(AJ_CHECK_FAILED, 3);
     assert_int_equal(AJ_OP_WRONG, 3);
+    assert_int_equal(AJ_TENOR_LABEL, 3);
+    assert_int_equal(AJ_CONST_ARRAYS, 2);
 }
 
 int main(void) {

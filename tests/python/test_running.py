@@ -6,6 +6,7 @@ import pickle
 import signal
 import subprocess
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -174,6 +175,15 @@ def test_saved_and_pickled_tapes_give_the_same_bits(kernel, tmp_path):
     program = os.environ["ADJOIN_BUILD"] + "/adjoin"
     report = json.loads(subprocess.check_output([program, *words], cwd=tmp_path))
     assert report["outputs"]["price"]["value"] == result.value
+
+
+def test_a_labelled_array_loads_in_its_shape():
+    tape = aj.load(Path(__file__).parents[1] / "engine" / "version2.tape")
+    assert tape.outputs == ["flows"]
+    assert tape.inputs["vol"].tolist() == [[0.25, 0.2, 0.15], [0.5, 0.4, 0.3]]
+    assert tape.inputs["m"].tolist() == [1, 2, 3, 4]
+    result = tape.compile().run(inputs={"vol": [[0, 0, 0], [2, 0, 0]]})
+    assert result["flows"].value.tolist() == [2 * 6000, 2 + 3]
 
 
 def test_parts(kernel):

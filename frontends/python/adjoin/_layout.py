@@ -1,19 +1,17 @@
 """Between the library's flat names, such as "vol[2]", and NumPy's arrays."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._library import Pointer, call, each, ffi, lib, text
 from .errors import InvalidError
 
 Shapes = Mapping[str, tuple[int, ...]]
 Labels = Mapping[str, list[list[Any]]]
 Inputs = Mapping[str, ArrayLike]
-
-_ELEMENT = re.compile(r"(.+)\[(\d+)\]", re.DOTALL)
 
 
 def elements(name: str, array: NDArray[Any]) -> Iterator[tuple[str, Any]]:
@@ -38,23 +36,39 @@ def labels_of(value: object) -> list[list[Any]]:
     return [list(axis) for axis in getattr(value, "axes", ())]
 
 
+def arrays_of(tape: Pointer, role: int) -> dict[str, NDArray[Any]]:
+    """The element numbers of a tape's arrays. One without labels is flat, as its names are."""
+    listed = call(lib.aj_tape_arrays, tape, role, free=lib.aj_arrays_free)
+    arrays = {}
+    for array in each(lib.aj_arrays_at, listed):
+        group = np.array(ffi.unpack(array.elements, array.count), dtype=int)
+        if array.has_labels:
+            group = group.reshape([array.axes[a].length for a in range(array.axis_count)])
+        elif (backward := np.flatnonzero(np.diff(group) < 0)).size:
+            group = group[: backward[0] + 1]  # elements recorded out of order keep their own keys
+        if group.size:
+            arrays[text(array.name)] = group
+    return arrays
+
+
 class Layout:
     """A tape's inputs or outputs. `groups` gives each one's element numbers, in its shape."""
 
-    def __init__(self, names: list[str], shapes: Shapes, labels: Labels) -> None:
+    def __init__(
+        self, names: list[str], arrays: Mapping[str, NDArray[Any]], shapes: Shapes, labels: Labels
+    ) -> None:
         self.names = names
         self._labels = labels
         self._numbers = {name: number for number, name in enumerate(names)}
-        members: dict[str, list[int]] = {}
-        for number, name in enumerate(names):
-            element = _ELEMENT.fullmatch(name)
-            array = element[1] if element and element[1] not in self._numbers else ""
-            follows = element and array and element[2] == str(len(members.get(array, ())))
-            members.setdefault(array if follows else name, []).append(number)
-        self.groups = {
-            name: np.reshape(group, () if name in self._numbers else shapes.get(name, -1))
-            for name, group in members.items()
+        owners = {
+            number: name for name, group in arrays.items() for number in group.ravel().tolist()
         }
+        self.groups: dict[str, NDArray[Any]] = {}
+        for number, name in enumerate(names):
+            if (owner := owners.get(number)) is None:
+                self.groups[name] = np.array(number)
+            elif owner not in self.groups:
+                self.groups[owner] = arrays[owner].reshape(shapes.get(owner, arrays[owner].shape))
         self.groups |= {name: np.empty(shape, int) for name, shape in shapes.items() if 0 in shape}
 
     def find(self, name: str) -> NDArray[Any]:
@@ -73,7 +87,12 @@ class Layout:
                 raise InvalidError(f"'{name}' has the shape {shape}, not {array.shape}")
             if self._labels.get(name) and labels_of(value) not in ([], self._labels[name]):
                 raise InvalidError(f"'{name}' has other labels than recorded, or another order")
-            yield from elements(name, array)
+            if known:
+                yield from zip(
+                    [self.names[n] for n in self.find(name).flat], array.flat, strict=True
+                )
+            else:
+                yield from elements(name, array)
 
 
 def plain(array: Any) -> Any:

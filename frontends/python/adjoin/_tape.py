@@ -12,7 +12,7 @@ import numpy as np
 from ._arrays import as_array
 from ._check import Check
 from ._kernel import Kernel
-from ._layout import Inputs, Labels, Layout, Shapes, elements, labels_of, numbers, plain
+from ._layout import Inputs, Labels, Layout, Shapes, arrays_of, labels_of, numbers, plain
 from ._library import (
     Arena,
     FilePath,
@@ -49,10 +49,9 @@ class Tape:
         labels = labels or {}
         self._forms = shapes, labels
         inputs = [text(n) for n in each(lib.aj_tape_input_name, tape)]
-        self._inputs = Layout(inputs, shapes[0], labels)
-        self._outputs = Layout(
-            [text(n) for n in each(lib.aj_tape_output_name, tape)], shapes[1], {}
-        )
+        outputs = [text(n) for n in each(lib.aj_tape_output_name, tape)]
+        self._inputs = Layout(inputs, arrays_of(tape, lib.AJ_INPUT_ARRAYS), shapes[0], labels)
+        self._outputs = Layout(outputs, arrays_of(tape, lib.AJ_OUTPUT_ARRAYS), shapes[1], {})
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -123,26 +122,42 @@ def _unpickle(saved: bytes, shapes: tuple[Shapes, Shapes], labels: Labels) -> Ta
     return Tape(call(lib.aj_tape_load_bytes, *source, free=lib.aj_tape_free), shapes, labels)
 
 
+def _name_and_axes(name: str, shape: tuple[int, ...]) -> tuple[bytes, list[Any], int]:
+    return encode(f"{name}"), [{"length": length} for length in shape], len(shape)
+
+
 def _note_const(recording: Recording, name: str, value: Any) -> None:
     arena, array = Arena(), numbers(name, value)
     values = arena.array("double", array.ravel().tolist())
-    setting = (arena.string(name), values, array.size, array.ndim > 0)
-    lib.aj_tape_note_const(recording.tape, arena.array("aj_const", [setting]))
+    if array.ndim:
+        lib.aj_tape_note_const_array(recording.tape, *_name_and_axes(name, array.shape), values)
+    else:
+        setting = (arena.string(name), values, 1, False)
+        lib.aj_tape_note_const(recording.tape, arena.array("aj_const", [setting]))
 
 
 def _declare_input(recording: Recording, name: str, value: Any) -> Any:
     array = numbers(name, value)
-    made = [Value(lib.aj_input(recording.tape, encode(n), x)) for n, x in elements(name, array)]
+    if not array.ndim:
+        single = Value(lib.aj_input(recording.tape, encode(name), float(array)))
+        recording.check()
+        return single
+    made = ffi.new("aj_value[]", array.size)
+    values = array.ravel().tolist()
+    lib.aj_input_array(recording.tape, *_name_and_axes(name, array.shape), values, made)
     recording.check()
-    return as_array(made).reshape(array.shape) if array.ndim else made[0]
+    return as_array([Value(item) for item in made]).reshape(array.shape)
 
 
 def _declare_outputs(recording: Recording, returned: Any) -> Shapes:
     named = returned if isinstance(returned, Mapping) else {"price": returned}
     arrays = {name: np.asarray(value, dtype=object) for name, value in named.items()}
     for name, array in arrays.items():
-        for element, value in elements(name, array):
-            lib.aj_output(recording.tape, encode(element), to_c(value))
+        values = [to_c(value) for value in array.flat]
+        if array.ndim:
+            lib.aj_output_array(recording.tape, *_name_and_axes(name, array.shape), values)
+        else:
+            lib.aj_output(recording.tape, encode(name), values[0])
     recording.check()
     return {name: array.shape for name, array in arrays.items()}
 
