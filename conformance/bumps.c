@@ -1,5 +1,6 @@
 /* Bumping each input in turn. One job runs the centre and a round of bumps on the same draws. */
 #include "conformance/verdict.h"
+#include "engine/tape/conditions.h"
 
 #include <float.h>
 
@@ -203,7 +204,7 @@ static bool keep_verdict(bumper *b, aj_bump_ladder *ladder) {
 }
 
 static bool bump_input(bumper *b, size_t input, aj_error *error) {
-    if (!aj_find_kinks(b->check->tape, input, b->is_kinked, error))
+    if (!aj_find_kinks(&b->check->tape->program, input, b->is_kinked, error))
         return false;
     start_ladders(b, input);
     bool ok = run_rounds(b, input, error);

@@ -1,5 +1,7 @@
 #include "conformance/jump.h"
 
+#include "engine/tape/conditions.h"
+
 #include <float.h>
 
 /* In instructions evaluated. */
@@ -10,14 +12,8 @@ enum { FEWEST_PATHS = 64, PARTS = 4 };
 bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, aj_error *error) {
     const aj_tape *tape = check->tape;
     *finder = (aj_jump_finder){.check = check};
-    for (size_t i = 0; i < tape->program.nodes.count; i++) {
-        const aj_node *node = &tape->program.nodes.items[i];
-        if (node->flags & (AJ_SMOOTH | AJ_IN_RULE))
-            continue;
-        bool is_random = node->flags & AJ_RANDOM;
-        finder->has_branches |= is_random && (node->op == AJ_OP_SELECT || node->op == AJ_OP_CALL);
-        finder->has_rules |= node->op == AJ_OP_ATTACH || node->op == AJ_OP_STOP;
-    }
+    finder->has_branches = aj_has_effect(&tape->program, AJ_MAY_HIDE_JUMP, AJ_RANDOM);
+    finder->has_rules = aj_has_effect(&tape->program, AJ_SETS_SLOPE, 0);
     aj_arena *arena = &finder->arena;
     finder->inputs = aj_arena_copy(arena, check->inputs, aj_tape_inputs(tape), sizeof(double));
     finder->draws = aj_arena_array(arena, aj_tape_draws(tape), double);
@@ -97,7 +93,8 @@ static const aj_node *switched_select(aj_jump_finder *finder, const aj_jump_sear
     output_at(finder, search, to, finder->other_values);
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
-        if (node->op != AJ_OP_SELECT || node->flags & (AJ_SMOOTH | AJ_IN_RULE))
+        if (node->op != AJ_OP_SELECT ||
+            !(aj_condition_of(program, node).effects & AJ_MAY_HIDE_JUMP))
             continue;
         aj_id condition = aj_operands(program, node)[0];
         if ((finder->values[condition] > 0) != (finder->other_values[condition] > 0))

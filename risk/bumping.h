@@ -13,7 +13,4 @@ static inline bool aj_is_outside_domain(const aj_error *error) {
     return error->status == AJ_INVALID || error->status == AJ_NOT_FINITE;
 }
 
-/* Sets, for each output, whether its Greeks can jump along a path as `input` moves. */
-bool aj_find_kinks(const aj_tape *tape, size_t input, bool *is_kinked, aj_error *error);
-
 #endif

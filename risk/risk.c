@@ -2,6 +2,7 @@
 #include "risk/risk.h"
 
 #include "base/clock.h"
+#include "engine/tape/conditions.h"
 
 /* ---- The request ---- */
 
@@ -217,7 +218,7 @@ static bool run_gammas(aj_risk *risk, size_t gamma, aj_error *error) {
     bool *is_bumped = risk->is_bumped + gamma * risk->outputs;
     double to = (double)(gamma + 2) / (double)(risk->info.gamma_count + 1);
     if (!aj_stages_next(&risk->stages, to, error) ||
-        !aj_find_kinks(risk->kernel->tape, risk->info.gammas[gamma], is_bumped, error))
+        !aj_find_kinks(&risk->kernel->tape->program, risk->info.gammas[gamma], is_bumped, error))
         return false;
     bool any_bumped = memchr(is_bumped, true, risk->outputs);
     bool any_nested = memchr(is_bumped, false, risk->outputs);

@@ -1,43 +1,19 @@
-/* A select jumps if its condition depends on a draw and on a wanted input. Such selects are grouped
- * by source line, a bit for each, so one sweep forwards finds every line's outputs and one sweep
- * backwards its inputs. Dependence here is by value: `stop` does not cut it. */
+/* A jump warns if its condition depends, by value, on a draw and on a wanted input. Such jumps are
+ * grouped by source line, a mark for each, so one sweep forwards finds every line's outputs and one
+ * sweep backwards its inputs. */
 #include "engine/tape/warnings.h"
 
-enum { MOST_LINES = 64, NAMES_SHOWN = 6 }; /* the last bit stands for any further lines too */
+#include "engine/tape/conditions.h"
 
-typedef uint64_t line_set;
+enum { MOST_LINES = 64, NAMES_SHOWN = 6 }; /* the last mark stands for any further lines too */
 
 typedef struct search {
     const aj_tape *tape;
-    const bool *wanted;
-    bool *live, *moves; /* reaches an output; depends on a wanted input */
-    line_set *after, *before;
-    line_set *by_input, *by_output;
+    aj_ids jumps;
+    aj_marks *by_jump, *by_node, *by_input, *by_output;
     aj_id sites[MOST_LINES];
     size_t lines;
 } search;
-
-static size_t value_operands(const aj_node *node) {
-    return node->op == AJ_OP_ATTACH ? 1 : node->count;
-}
-
-/* The operand at whose zero the node may jump, or AJ_NONE. x / abs(x) is a select in disguise. */
-static aj_id condition_of(const aj_program *program, const aj_node *node) {
-    if (node->flags & (AJ_CONTINUOUS | AJ_IN_RULE) || node->count < 2)
-        return AJ_NONE;
-    const aj_id *operands = aj_operands(program, node);
-    if (node->op == AJ_OP_SELECT && operands[1] != operands[2])
-        return operands[0];
-    bool is_sign = node->op == AJ_OP_DIV && !(node->flags & AJ_SMOOTH) &&
-                   aj_is_magnitude(program, &program->nodes.items[operands[1]]);
-    return is_sign ? operands[1] : AJ_NONE;
-}
-
-static bool may_jump(const aj_program *program, const aj_node *node) {
-    aj_id condition = condition_of(program, node);
-    uint8_t flags = condition == AJ_NONE ? 0 : program->nodes.items[condition].flags;
-    return flags & AJ_RANDOM && flags & AJ_PARAMETRIC;
-}
 
 static bool same_place(const aj_tape *tape, aj_id a, aj_id b) {
     while (a != b && a != AJ_NONE && b != AJ_NONE) {
@@ -50,57 +26,44 @@ static bool same_place(const aj_tape *tape, aj_id a, aj_id b) {
     return a == b;
 }
 
-static line_set line_of(search *s, aj_id site) {
+static aj_marks line_of(search *s, aj_id site) {
     size_t line = 0;
     while (line < s->lines && line < MOST_LINES - 1 && !same_place(s->tape, s->sites[line], site))
         line++;
     if (line == s->lines)
         s->sites[s->lines++] = site;
-    return (line_set)1 << line;
+    return (aj_marks)1 << line;
 }
 
-static void mark_live(search *s) {
+static void find_lines(search *s) {
+    for (size_t j = 0; j < s->jumps.count; j++)
+        s->by_jump[j] = line_of(s, s->tape->program.nodes.items[s->jumps.items[j]].site);
+}
+
+static void find_outputs(search *s) {
     const aj_program *program = &s->tape->program;
+    for (size_t j = 0; j < s->jumps.count; j++)
+        s->by_node[s->jumps.items[j]] = s->by_jump[j];
+    aj_spread_forwards(program, AJ_BY_VALUE, s->by_node);
     for (size_t r = 0; r < program->results.count; r++)
-        s->live[program->results.items[r]] = true;
-    for (size_t i = program->nodes.count; i--;)
-        for (size_t k = 0; s->live[i] && k < value_operands(&program->nodes.items[i]); k++)
-            s->live[program->operands.items[program->nodes.items[i].first + k]] = true;
+        s->by_output[r] = s->by_node[program->results.items[r]];
 }
 
-static void sweep_forwards(search *s) {
+static void find_inputs(search *s, const bool *wanted) {
     const aj_program *program = &s->tape->program;
+    memset(s->by_node, 0, program->nodes.count * sizeof *s->by_node);
+    for (size_t j = 0; j < s->jumps.count; j++)
+        s->by_node[aj_jump_condition(program, s->jumps.items[j])] |= s->by_jump[j];
+    aj_spread_backwards(program, AJ_BY_VALUE, s->by_node);
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
-        const aj_id *operands = program->operands.items + node->first;
-        s->moves[i] = node->op == AJ_OP_INPUT && s->wanted[node->immediate];
-        for (size_t k = 0; k < value_operands(node); k++) {
-            s->moves[i] |= s->moves[operands[k]];
-            s->after[i] |= s->after[operands[k]];
-        }
-        if (s->live[i] && may_jump(program, node) && s->moves[condition_of(program, node)]) {
-            line_set line = line_of(s, node->site);
-            s->after[i] |= line;
-            s->before[condition_of(program, node)] |= line;
-        }
-    }
-    for (size_t r = 0; r < program->results.count; r++)
-        s->by_output[r] = s->after[program->results.items[r]];
-}
-
-static void sweep_backwards(search *s) {
-    const aj_program *program = &s->tape->program;
-    for (size_t i = program->nodes.count; i--;) {
-        const aj_node *node = &program->nodes.items[i];
-        if (node->op == AJ_OP_INPUT && s->moves[i])
-            s->by_input[node->immediate] = s->before[i];
-        for (size_t k = 0; k < value_operands(node); k++)
-            s->before[program->operands.items[node->first + k]] |= s->before[i];
+        if (node->op == AJ_OP_INPUT && wanted[node->immediate])
+            s->by_input[node->immediate] = s->by_node[i];
     }
 }
 
 /* The numbers of the names whose set holds `line`. The first few also go into the message. */
-static const size_t *gather(const aj_names *names, const line_set *sets, size_t line, size_t *count,
+static const size_t *gather(const aj_names *names, const aj_marks *sets, size_t line, size_t *count,
                             aj_text *message, aj_arena *arena) {
     size_t total = 0;
     for (size_t i = 0; i < names->count; i++)
@@ -146,22 +109,20 @@ static bool add_jump(const search *s, size_t line, aj_warnings *warnings) {
     return add(s->tape, s->sites[line], warning, &message, warnings);
 }
 
-static bool find_jumps(const aj_tape *tape, const bool *wanted, aj_warnings *warnings) {
-    size_t count = tape->program.nodes.count;
+static bool add_jumps(const aj_tape *tape, aj_ids jumps, const bool *wanted,
+                      aj_warnings *warnings) {
     aj_arena scratch = {0};
     search s = {.tape = tape,
-                .wanted = wanted,
-                .live = aj_arena_array(&scratch, count, bool),
-                .moves = aj_arena_array(&scratch, count, bool),
-                .after = aj_arena_array(&scratch, count, line_set),
-                .before = aj_arena_array(&scratch, count, line_set),
-                .by_input = aj_arena_array(&scratch, tape->inputs.count, line_set),
-                .by_output = aj_arena_array(&scratch, tape->outputs.count, line_set)};
+                .jumps = jumps,
+                .by_jump = aj_arena_array(&scratch, jumps.count, aj_marks),
+                .by_node = aj_arena_array(&scratch, tape->program.nodes.count, aj_marks),
+                .by_input = aj_arena_array(&scratch, tape->inputs.count, aj_marks),
+                .by_output = aj_arena_array(&scratch, tape->outputs.count, aj_marks)};
     bool ok = !scratch.failed;
     if (ok) {
-        mark_live(&s);
-        sweep_forwards(&s);
-        sweep_backwards(&s);
+        find_lines(&s);
+        find_outputs(&s);
+        find_inputs(&s, wanted);
     }
     for (size_t line = 0; ok && line < s.lines; line++)
         ok = add_jump(&s, line, warnings);
@@ -179,10 +140,11 @@ bool aj_warnings_find(const aj_tape *tape, const bool *wanted, aj_warnings *warn
                  warnings))
             return false;
     }
-    for (size_t i = 0; i < tape->program.nodes.count; i++)
-        if (may_jump(&tape->program, &tape->program.nodes.items[i]))
-            return find_jumps(tape, wanted, warnings);
-    return true;
+    aj_ids jumps = {0};
+    bool ok = aj_list_jumps(&tape->program, AJ_BY_VALUE, wanted, &jumps) &&
+              (!jumps.count || add_jumps(tape, jumps, wanted, warnings));
+    free(jumps.items);
+    return ok;
 }
 
 void aj_warnings_free(aj_warnings *warnings) {

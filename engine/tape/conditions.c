@@ -1,0 +1,201 @@
+#include "engine/tape/conditions.h"
+
+/* ---- One node ---- */
+
+/* The primitives that can have an effect though their traits say that they decide nothing. */
+static bool is_special(aj_opcode op) {
+    return op == AJ_OP_DIV || op == AJ_OP_SQRT || op == AJ_OP_STOP || op == AJ_OP_ATTACH ||
+           op == AJ_OP_CALL;
+}
+
+/* x / abs(x) is a select in disguise. */
+static bool divides_by_magnitude(const aj_program *program, const aj_node *node) {
+    return node->op == AJ_OP_DIV &&
+           aj_is_magnitude(program, &program->nodes.items[aj_operands(program, node)[1]]);
+}
+
+/* A smooth op promises a continuous slope. A rule's values are slopes, so its jumps are kinks. */
+static inline __attribute__((always_inline)) aj_condition classify(const aj_program *program,
+                                                                   const aj_node *node) {
+    const aj_id *operands = aj_operands(program, node);
+    if (!aj_has_trait(node->op, AJ_COMPARES | AJ_CHOOSES) && !is_special(node->op))
+        return (aj_condition){0};
+    bool is_smooth = node->flags & AJ_SMOOTH, in_rule = node->flags & AJ_IN_RULE;
+    bool is_plain = !is_smooth && !in_rule;
+    if (node->op == AJ_OP_STOP || node->op == AJ_OP_ATTACH)
+        return (aj_condition){.effects = is_plain ? AJ_SETS_SLOPE : 0};
+    if (node->op == AJ_OP_CALL && !is_smooth)
+        return (aj_condition){in_rule ? AJ_KINK : AJ_MAY_HIDE_JUMP, operands, node->count};
+    if (is_plain && divides_by_magnitude(program, node))
+        return (aj_condition){AJ_JUMP, operands + 1, 1};
+
+    size_t deciding = aj_is_magnitude(program, node) ? 1 : aj_deciding_operands(node->op);
+    unsigned effects = deciding && !is_smooth ? AJ_KINK : 0;
+    if (aj_has_trait(node->op, AJ_CHOOSES) && !in_rule) {
+        bool branches_meet = node->flags & AJ_CONTINUOUS || operands[1] == operands[2];
+        effects |= branches_meet ? 0 : AJ_JUMP;
+        effects |= is_smooth ? 0 : AJ_MAY_HIDE_JUMP;
+    }
+    return (aj_condition){effects, operands, deciding};
+}
+
+/* The sweeps below inline the classification, since most nodes fall straight through it. */
+aj_condition aj_condition_of(const aj_program *program, const aj_node *node) {
+    return classify(program, node);
+}
+
+aj_id aj_jump_condition(const aj_program *program, aj_id jump) {
+    aj_condition condition = classify(program, &program->nodes.items[jump]);
+    return condition.deciding && condition.effects & AJ_JUMP ? *condition.deciding : AJ_NONE;
+}
+
+static bool has_flags(const aj_node *node, unsigned flags) {
+    return (node->flags & flags) == flags;
+}
+
+bool aj_has_effect(const aj_program *program, enum aj_effect effect, unsigned flags) {
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (has_flags(node, flags) && classify(program, node).effects & effect)
+            return true;
+    }
+    return false;
+}
+
+/* ---- Dependence ---- */
+
+static bool depends(const aj_node *node, size_t operand, aj_dependence by) {
+    if (by == AJ_BY_SLOPE)
+        return aj_has_partial(node->op, operand);
+    return node->op != AJ_OP_ATTACH || operand == 0;
+}
+
+void aj_spread_forwards(const aj_program *program, aj_dependence by, aj_marks *marks) {
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        for (size_t k = 0; k < node->count; k++)
+            if (depends(node, k, by))
+                marks[i] |= marks[aj_operands(program, node)[k]];
+    }
+}
+
+void aj_spread_backwards(const aj_program *program, aj_dependence by, aj_marks *marks) {
+    for (size_t i = program->nodes.count; i--;) {
+        const aj_node *node = &program->nodes.items[i];
+        for (size_t k = 0; marks[i] && k < node->count; k++)
+            if (depends(node, k, by))
+                marks[aj_operands(program, node)[k]] |= marks[i];
+    }
+}
+
+/* ---- Jumps ---- */
+
+enum { ON_DRAW = 1, ON_INPUT = 2 };
+
+/* The jumps whose conditions have `flags`. Most tapes have none, and so need no sweep. */
+static bool list_candidates(const aj_program *program, unsigned flags, aj_ids *jumps) {
+    for (aj_id i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (!has_flags(node, flags) || !(classify(program, node).effects & AJ_JUMP))
+            continue;
+        if (has_flags(&program->nodes.items[aj_jump_condition(program, i)], flags) &&
+            !aj_push(jumps, i))
+            return false;
+    }
+    return true;
+}
+
+static void mark_leaves(const aj_program *program, const bool *inputs, aj_marks *marks) {
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (aj_is_draw(node->op))
+            marks[i] = ON_DRAW;
+        else if (inputs && node->op == AJ_OP_INPUT && inputs[node->immediate])
+            marks[i] = ON_INPUT;
+    }
+}
+
+static void keep_dependent(const aj_program *program, aj_dependence by, const bool *inputs,
+                           aj_marks *marks, aj_ids *jumps) {
+    mark_leaves(program, inputs, marks);
+    aj_spread_forwards(program, by, marks);
+    aj_marks needed = inputs ? ON_DRAW | ON_INPUT : ON_DRAW;
+    size_t kept = 0;
+    for (size_t j = 0; j < jumps->count; j++)
+        if (marks[aj_jump_condition(program, jumps->items[j])] == needed)
+            jumps->items[kept++] = jumps->items[j];
+    jumps->count = kept;
+}
+
+static void keep_read(const aj_program *program, aj_marks *marks, aj_ids *jumps) {
+    memset(marks, 0, program->nodes.count * sizeof *marks);
+    for (size_t r = 0; r < program->results.count; r++)
+        marks[program->results.items[r]] = 1;
+    aj_spread_backwards(program, AJ_BY_VALUE, marks);
+    size_t kept = 0;
+    for (size_t j = 0; j < jumps->count; j++)
+        if (marks[jumps->items[j]])
+            jumps->items[kept++] = jumps->items[j];
+    jumps->count = kept;
+}
+
+bool aj_list_jumps(const aj_program *program, aj_dependence by, const bool *inputs, aj_ids *jumps) {
+    /* The flags follow values, and a rule can give a slope in an input that no value reads. */
+    bool needs_input = inputs && by == AJ_BY_VALUE;
+    if (!list_candidates(program, needs_input ? AJ_RANDOM | AJ_PARAMETRIC : AJ_RANDOM, jumps))
+        return false;
+    if (!jumps->count)
+        return true;
+    aj_marks *marks = calloc(program->nodes.count, sizeof *marks);
+    if (!marks)
+        return false;
+    keep_dependent(program, by, inputs, marks, jumps);
+    keep_read(program, marks, jumps);
+    free(marks);
+    return true;
+}
+
+/* ---- Kinks ---- */
+
+/* Differentiating twice is exact only where the first derivative is continuous along a path: on a
+ * plain call it gives a gamma of 0. It stops being so at a kink whose condition depends on both a
+ * draw and the input. A Greek reads values and rules alike, so here every operand counts. */
+
+enum { MOVES = 1, KINKED = 2 };
+
+static bool kinks(const aj_program *program, const aj_node *node, const uint8_t *states) {
+    aj_condition condition = classify(program, node);
+    if (!(condition.effects & AJ_KINK))
+        return false;
+    bool is_random = false, moves = false;
+    for (size_t k = 0; k < condition.count; k++) {
+        is_random |= has_flags(&program->nodes.items[condition.deciding[k]], AJ_RANDOM);
+        moves |= states[condition.deciding[k]] & MOVES;
+    }
+    return is_random && moves;
+}
+
+static uint8_t state_of(const aj_program *program, const aj_node *node, const uint8_t *states) {
+    const aj_id *operands = aj_operands(program, node);
+    uint8_t state = 0;
+    for (size_t k = 0; k < node->count; k++)
+        state |= states[operands[k]];
+    bool may_be_first_kink = state == MOVES && has_flags(node, AJ_RANDOM);
+    return may_be_first_kink && kinks(program, node, states) ? MOVES | KINKED : state;
+}
+
+/* It runs once for each input, so it takes one sweep and a byte a node. */
+bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error) {
+    uint8_t *states = calloc(program->nodes.count, 1);
+    if (!states)
+        return aj_fail_memory(error);
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        bool is_input = node->op == AJ_OP_INPUT && node->immediate == input;
+        states[i] = is_input ? MOVES : state_of(program, node, states);
+    }
+    for (size_t o = 0; o < program->results.count; o++)
+        is_kinked[o] = states[program->results.items[o]] & KINKED;
+    free(states);
+    return true;
+}
