@@ -38,7 +38,7 @@ typedef struct aj_task {
 } aj_task;
 
 /* A chunk's sums for one scenario: the mean of each column, and then, for each value, its sum of
- * squared deviations from that mean. An antithetic sample is the average of a path and its twin. */
+ * squared deviations from that mean. An antithetic sample is the average of its pair of paths. */
 static inline size_t aj_sums_size(const aj_build *build) { return build->columns + build->values; }
 
 typedef struct aj_probe {

@@ -41,7 +41,8 @@ static bool locate(const aj_text *key, bool create, place *p) {
     const char *base = own ? own : xdg ? xdg : setting("HOME");
     if (!base || key->failed)
         return false;
-    aj_format(p->folder, PATH_MAX, "%s%s", base, own ? "" : xdg ? "/adjoin" : "/.cache/adjoin");
+    const char *subfolder = xdg ? "/adjoin" : "/.cache/adjoin";
+    aj_format(p->folder, PATH_MAX, "%s%s", base, own ? "" : subfolder);
     XXH128_hash_t hash = XXH3_128bits(key->data, key->length);
     p->seed = hash.low64;
     if (aj_format(p->file, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 SUFFIX, p->folder, hash.high64,

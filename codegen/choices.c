@@ -35,9 +35,9 @@ static cost count_cheaper(aj_sweep *sweep, double storage_penalty, size_t most_s
     for (size_t budget = 4 * nodes + 1000;; budget *= 3) {
         cost reverse = count_mode(sweep, AJ_REVERSE, aj_smaller(budget, most_steps));
         /* Past this many steps, tangents cannot win. */
-        size_t rival =
+        size_t break_even =
             reverse.fits ? (size_t)(1.5 * storage_penalty * (nodes + reverse.steps)) : 2 * budget;
-        cost tangent = count_mode(sweep, AJ_TANGENT, aj_smaller(rival, most_steps));
+        cost tangent = count_mode(sweep, AJ_TANGENT, aj_smaller(break_even, most_steps));
         cost cheaper = cheaper_of(reverse, tangent, storage_penalty);
         if (cheaper.fits || budget >= most_steps || sweep->builder.failed)
             return cheaper;

@@ -29,8 +29,8 @@ typedef struct aj_isa {
     /* As aj_stream_mirror. */
     void (*mirror)(const aj_stream *stream, size_t width, double *draws);
 
-    /* Moves each of `count` values halfway to its twin. */
-    void (*average)(double *values, const double *twins, size_t count);
+    /* Moves each of `count` values halfway to that of its mirrored path. */
+    void (*average)(double *values, const double *mirrored, size_t count);
     /* Adds each row, less its shift, into its `lanes` partial sums, and likewise the squares unless
      * `squares` is NULL. */
     void (*accumulate)(const double *rows, size_t count, size_t width, const double *shifts,

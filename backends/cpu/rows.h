@@ -34,7 +34,8 @@ INLINE vec apply(aj_opcode op, vec a, vec b, vec c) {
 INLINE vec evaluate(aj_pattern pattern, vec a, vec b, vec c, vec d) {
     if (pattern.left != AJ_OP__) {
         a = apply(pattern.left, a, b, b);
-        b = c, c = d;
+        b = c;
+        c = d;
     }
     if (pattern.right != AJ_OP__)
         b = apply(pattern.right, b, c, c);

@@ -5,9 +5,9 @@
 #include "backends/cpu/vector.h"
 
 /* This form of the mean keeps a constant exact, however large or small. */
-static void average(double *values, const double *twins, size_t count) {
+static void average(double *values, const double *mirrored, size_t count) {
     for (size_t i = 0; i < count / LANES; i++)
-        ((vec *)values)[i] += (((const vec *)twins)[i] - ((vec *)values)[i]) * 0.5;
+        ((vec *)values)[i] += (((const vec *)mirrored)[i] - ((vec *)values)[i]) * 0.5;
 }
 
 static void accumulate(const double *rows, size_t count, size_t width, const double *shifts,

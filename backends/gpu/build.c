@@ -48,7 +48,7 @@ bool aj_gpu_refuse_loops(const aj_gpu_code *code, aj_error *error) {
                    code->code.device);
 }
 
-bool aj_gpu_rehearse(const aj_gpu_code *code, aj_error *error) {
+bool aj_gpu_warm_up(const aj_gpu_code *code, aj_error *error) {
     const aj_build *build = code->build;
     aj_stream stream = {.count = build->tape->draws.count, .kinds = build->tape->draws.items};
     double *numbers = calloc(build->table_size + aj_sums_size(build), sizeof *numbers);

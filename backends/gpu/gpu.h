@@ -45,7 +45,7 @@ bool aj_gpu_build(aj_gpu_code *code, aj_gpu_compiler compile, aj_text *binary, a
 
 /* Runs one path, so that a driver that compiles late does it now, and a path that the device
  * cannot run is refused now. */
-bool aj_gpu_rehearse(const aj_gpu_code *code, aj_error *error);
+bool aj_gpu_warm_up(const aj_gpu_code *code, aj_error *error);
 
 /* Fails, saying that the device cuts a path's loops short. */
 bool aj_gpu_refuse_loops(const aj_gpu_code *code, aj_error *error);

@@ -21,7 +21,7 @@ static size_t results(const aj_gpu_launch *l) { return l->columns + totals(l); }
 static size_t work_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
     const aj_gpu_launch *l = &w->launch;
     size_t rows = (size_t)l->slots + l->draws + 2 * (size_t)l->deposits;
-    return rows * pieces * l->twins * stride * aj_gpu_real_size(w->code);
+    return rows * pieces * l->per_sample * stride * aj_gpu_real_size(w->code);
 }
 
 static size_t sums_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
@@ -37,7 +37,7 @@ static void plan(aj_gpu_worker *w) {
     const aj_gpu_code *code = w->code;
     const aj_stream *stream = w->task.stream;
     w->launch = (aj_gpu_launch){
-        .twins = stream->sampler == AJ_ANTITHETIC ? 2 : 1,
+        .per_sample = stream->sampler == AJ_ANTITHETIC ? 2 : 1,
         .columns = (uint32_t)(code->build->columns - code->build->bins),
         .bins = (uint32_t)code->build->bins,
         .deposits = (uint32_t)code->traits.deposits,
@@ -106,8 +106,9 @@ static bool run_pass(aj_gpu_worker *w, aj_gpu_pass pass, size_t items, aj_error 
 
 static bool fill_bins(aj_gpu_worker *w, aj_error *error) {
     aj_gpu_launch *l = &w->launch;
-    size_t lanes = (size_t)l->pieces * l->lanes, samples = (l->stride + l->lanes - 1) / l->lanes;
-    size_t deposits = samples * l->twins * l->deposits; /* of one lane */
+    size_t lanes = (size_t)l->pieces * l->lanes;
+    size_t samples = (l->stride + l->lanes - 1) / l->lanes;
+    size_t deposits = samples * l->per_sample * l->deposits; /* of one lane */
     bool ok = run_pass(w, AJ_CLEAR_BINS, lanes * l->bins, error);
     for (l->from = 0; ok && l->from < deposits; l->from = l->to) {
         l->to = (uint32_t)aj_smaller(deposits, (size_t)l->from + DEPOSITS_AT_ONCE);
@@ -141,7 +142,7 @@ static void merge_piece(const aj_gpu_worker *w, size_t piece) {
     double *bins = share.sums + columns, *spreads = bins + w->launch.bins;
     for (size_t b = 0; b < w->launch.bins; b++) {
         double sum = sum_at(w, at + 2 * columns + w->launch.values + b);
-        bins[b] += (sum / (count * w->launch.twins) - bins[b]) * weight;
+        bins[b] += (sum / (count * w->launch.per_sample) - bins[b]) * weight;
     }
     for (size_t c = 0; c < columns; c++) {
         double sum = sum_at(w, at + columns + c), offset = sum / count;
@@ -170,20 +171,21 @@ static bool collect(aj_gpu_worker *w, aj_error *error) {
 static bool launch_pieces(aj_gpu_worker *w, aj_error *error) {
     aj_gpu_launch *l = &w->launch;
     l->pieces = (uint32_t)w->pieces.count;
-    l->threads = l->pieces * l->twins * l->stride;
+    l->threads = l->pieces * l->per_sample * l->stride;
     l->lanes = (uint32_t)aj_smaller(l->stride, AJ_GPU_LANES);
     bool ok = prepare_buffers(w, error);
     double start = aj_seconds();
     ok = ok && run_passes(w, error) && collect(w, error);
     double affordable = l->threads * LAUNCH_SECONDS / (aj_seconds() - start);
     w->most_threads = fmin(fmin(affordable, w->most_threads * FASTEST_GROWTH), MOST_THREADS);
-    w->pieces.count = w->shares.count = l->stride = 0;
+    w->pieces.count = w->shares.count = 0;
+    l->stride = 0;
     return ok;
 }
 
 static bool add_piece(aj_gpu_worker *w, aj_gpu_piece piece, aj_gpu_share share, aj_error *error) {
     size_t pieces = w->pieces.count + 1, stride = aj_larger(w->launch.stride, piece.count);
-    double threads = (double)(pieces * w->launch.twins * stride);
+    double threads = (double)(pieces * w->launch.per_sample * stride);
     bool is_full = pieces > 1 && (threads > w->most_threads || !fits(w, pieces, stride));
     if (is_full && !launch_pieces(w, error))
         return false;

@@ -42,8 +42,10 @@ static bool choose_family(aj_vulkan_device *d) {
     aj_vk->GetPhysicalDeviceQueueFamilyProperties(d->physical, &count, families);
     for (uint32_t f = count; f--;) {
         VkQueueFlags flags = families[f].queueFlags;
-        if (flags & VK_QUEUE_COMPUTE_BIT && (!found || !(flags & VK_QUEUE_GRAPHICS_BIT)))
-            d->family = f, found = true;
+        if (flags & VK_QUEUE_COMPUTE_BIT && (!found || !(flags & VK_QUEUE_GRAPHICS_BIT))) {
+            d->family = f;
+            found = true;
+        }
     }
     return found;
 }

@@ -41,7 +41,7 @@ static uint32_t memory_type(const vulkan_queue *q, uint32_t allowed, VkMemoryPro
 
 /* Every buffer is promised a type of memory with the `needed` flags that are used here. */
 static bool allocate(const vulkan_queue *q, storage *s, size_t bytes, VkMemoryPropertyFlags needed,
-                     VkMemoryPropertyFlags wished, aj_error *error) {
+                     VkMemoryPropertyFlags preferred, aj_error *error) {
     VkBufferCreateInfo buffer = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                  .size = bytes,
                                  .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
@@ -52,7 +52,7 @@ static bool allocate(const vulkan_queue *q, storage *s, size_t bytes, VkMemoryPr
         return false;
     VkMemoryRequirements needs;
     aj_vk->GetBufferMemoryRequirements(q->device, s->buffer, &needs);
-    uint32_t best = memory_type(q, needs.memoryTypeBits, needed | wished);
+    uint32_t best = memory_type(q, needs.memoryTypeBits, needed | preferred);
     VkMemoryAllocateInfo memory = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .allocationSize = needs.size,

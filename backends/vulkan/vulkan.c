@@ -144,7 +144,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     bool ok = (code || aj_fail_memory(error)) && attach(code, build, error) &&
               aj_gpu_build(&code->gpu, make_spirv, &spirv, error) &&
               within_loop_limit(&code->gpu, error) && make_layout(code, error) &&
-              make_pipelines(code, &spirv, error) && aj_gpu_rehearse(&code->gpu, error);
+              make_pipelines(code, &spirv, error) && aj_gpu_warm_up(&code->gpu, error);
     aj_text_free(&spirv);
     if (!ok)
         release((aj_code *)code);

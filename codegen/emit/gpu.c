@@ -35,15 +35,18 @@ typedef struct amount {
     size_t printed, run;
 } amount;
 
-typedef struct census {
+typedef struct contents {
     amount instructions, functions, draws, deposits;
     size_t loops;
-} census;
+} contents;
 
-static void count(amount *total, size_t times) { total->printed++, total->run += times; }
+static void count(amount *total, size_t times) {
+    total->printed++;
+    total->run += times;
+}
 
-static census take_census(const aj_rolled *rolled) {
-    census c = {0};
+static contents count_contents(const aj_rolled *rolled) {
+    contents c = {0};
     for (size_t b = 0; b < rolled->bodies.count; b++) {
         const aj_body *body = &rolled->bodies.items[b];
         c.loops += body->trips > body->runs ? body->trips : 0;
@@ -64,7 +67,7 @@ static census take_census(const aj_rolled *rolled) {
     return c;
 }
 
-static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const census *c,
+static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const contents *c,
                           bool needs_draws, aj_text *text) {
     size_t most_private = target.is_software ? MOST_PRIVATE_SLOTS_IN_SOFTWARE : MOST_PRIVATE_SLOTS;
     const struct {
@@ -167,7 +170,7 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
     aj_dialect dialect = {language->declare, "aj_",
                           target.fp32 ? language->suffix32 : language->suffix64, target.fp32,
                           .specialises = true};
-    census c = take_census(rolled);
+    contents c = count_contents(rolled);
     *traits = (aj_gpu_traits){
         .needs_draws = c.draws.run > MOST_USES_PER_DRAW * tape->draws.count ||
                        (language->inlines_everything && c.draws.printed > MOST_DRAWS_IN_A_SHADER),

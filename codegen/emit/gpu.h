@@ -18,7 +18,8 @@ enum {
     AJ_GPU_LANES = 32   /* partial sums of each column of a piece */
 };
 
-/* A thread is a path. Consecutive threads run the samples of one piece, and then their twins. */
+/* A thread is a path. Consecutive threads run the paths of one piece, and then, with antithetic
+ * sampling, their mirrored paths. */
 typedef enum aj_gpu_pass {
     AJ_MAKE_DRAWS, /* an item per thread and block of four draws, into the workspace */
     AJ_RUN_PATHS,  /* an item per thread */
@@ -53,16 +54,16 @@ typedef struct aj_gpu_piece {
 /* What a pass is launched with, for the host and the kernel to declare alike.
  *
  *     first, end   the items to do
- *     twins        2 for antithetic pairs, else 1
- *     stride       threads for each piece, and again for its twins
+ *     per_sample   paths in a sample: 2 for an antithetic pair, else 1
+ *     stride       threads for each piece, and again for its mirrored paths
  *     draws        how many are in the workspace: all, or 0 if each is made where it is used
  *     columns      not counting the bins
  *     deposits     how many a path makes
  *     from, to     which of a lane's deposits to add, counting through its paths
  *     zero         0, which no optimiser can know */
 #define AJ_LAUNCH_FIELDS                                                                           \
-    pass, first, end, pieces, twins, stride, threads, lanes, columns, values, slots, draws, bins,  \
-        deposits, from, to, seed_low, seed_high, zero
+    pass, first, end, pieces, per_sample, stride, threads, lanes, columns, values, slots, draws,   \
+        bins, deposits, from, to, seed_low, seed_high, zero
 
 typedef struct aj_gpu_launch {
     uint32_t AJ_LAUNCH_FIELDS;

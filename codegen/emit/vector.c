@@ -37,8 +37,8 @@ static unsigned ways(const aj_dialect *dialect, const aj_rolled *rolled, const a
     if (body->instructions.count > 1 && (body->trips < 8 || body->trips * size * 20 < d->work))
         return 1;
     /* With AVX-512's 32 registers, two ways that fit in them beat four that do not. */
-    bool crowded = d->shape.bytes == 64 && 4 * body->carries.count >= 32;
-    size_t most = size <= 32 && !crowded ? 4 : size <= 200 ? 2 : 1;
+    bool is_short_of_registers = d->shape.bytes == 64 && 4 * body->carries.count >= 32;
+    size_t most = size <= 32 && !is_short_of_registers ? 4 : size <= 200 ? 2 : 1;
     return (unsigned)aj_smaller(d->shape.vectors, most);
 }
 

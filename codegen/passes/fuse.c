@@ -56,7 +56,8 @@ static size_t operand_to_absorb(const fuser *f, const aj_node *node) {
 static aj_id append_fused(fuser *f, const aj_node *sum, size_t k) {
     const aj_id *terms = aj_operands(f->from, sum);
     const aj_id *factors = aj_operands(f->from, &f->from->nodes.items[terms[k]]);
-    aj_opcode op = sum->op == AJ_OP_ADD ? AJ_OP_FMA : k == 0 ? AJ_OP_FMS : AJ_OP_FNMA;
+    aj_opcode difference = k == 0 ? AJ_OP_FMS : AJ_OP_FNMA;
+    aj_opcode op = sum->op == AJ_OP_ADD ? AJ_OP_FMA : difference;
     aj_id operands[] = {f->names[factors[0]], f->names[factors[1]], f->names[terms[1 - k]]};
     return aj_program_append(f->to, (aj_node){.op = op, .count = 3}, operands);
 }

@@ -6,9 +6,10 @@ enum {
 };
 
 typedef struct forward_node {
-    bool is_needed;  /* by the backward sweep */
-    uint8_t cost;    /* of making it again; 0 for a leaf, or a value that is kept */
-    uint32_t makers; /* a bit for the shape of each needed value that it would be made from */
+    bool is_needed; /* by the backward sweep */
+    uint8_t cost;   /* of making it again; 0 for a leaf, or a value that is kept */
+    uint32_t
+        source_shapes; /* a bit for the shape of each needed value that it would be made from */
     uint32_t last_use;
 } forward_node;
 
@@ -52,11 +53,11 @@ static void choose(rewriter *r, aj_id id) {
     for (size_t k = 0; k < node->count; k++) {
         const forward_node *operand = &r->nodes[r->from->operands.items[node->first + k]];
         cost += operand->cost;
-        own->makers |= operand->makers;
+        own->source_shapes |= operand->source_shapes;
     }
-    bool kept = own->is_needed && (cost > MOST_INSTRUCTIONS || own->makers & bit);
+    bool kept = own->is_needed && (cost > MOST_INSTRUCTIONS || own->source_shapes & bit);
     own->cost = kept ? 0 : (uint8_t)aj_smaller(cost, MOST_INSTRUCTIONS + 1);
-    own->makers = (kept ? 0 : own->makers) | (own->is_needed ? bit : 0);
+    own->source_shapes = (kept ? 0 : own->source_shapes) | (own->is_needed ? bit : 0);
 }
 
 static void copy(rewriter *r, aj_id id) {

@@ -9,8 +9,9 @@ typedef struct ranked {
 
 static int busiest_first(const void *a, const void *b) {
     const ranked *x = a, *y = b;
-    return x->trips != y->trips ? (x->trips < y->trips) - (x->trips > y->trips)
-                                : (x->body > y->body) - (x->body < y->body);
+    if (x->trips != y->trips)
+        return x->trips > y->trips ? -1 : 1;
+    return (x->body > y->body) - (x->body < y->body);
 }
 
 static void free_bodies(aj_rolled *rolled) {
@@ -31,14 +32,17 @@ static bool mark_excess(const aj_rolled *rolled, ranked *ranks, bool *excess) {
     return size > CODE_BUDGET;
 }
 
-static bool shatter(aj_roller *roller, const bool *excess) {
+static bool split_into_instructions(aj_roller *roller, const bool *excess) {
     aj_span *whole = roller->spans.items;
     size_t count = roller->spans.count;
     memset(&roller->spans, 0, sizeof roller->spans);
     bool ok = true;
     for (const aj_span *span = whole; ok && span < whole + count; span++) {
-        ok = excess[span->body] || aj_push(&roller->spans, *span);
-        for (uint32_t i = 0; ok && excess[span->body] && i < span->period * span->trips; i++)
+        if (!excess[span->body]) {
+            ok = aj_push(&roller->spans, *span);
+            continue;
+        }
+        for (uint32_t i = 0; ok && i < span->period * span->trips; i++)
             ok = aj_push(&roller->spans, (aj_span){span->start + i, 1, 1, 0});
     }
     free(whole);
@@ -56,7 +60,7 @@ static bool fit_budget(aj_roller *roller, aj_rolled *rolled, aj_arena *scratch) 
     if (!mark_excess(rolled, ranks, excess))
         return true;
     free_bodies(rolled);
-    return shatter(roller, excess) && aj_make_bodies(roller, rolled);
+    return split_into_instructions(roller, excess) && aj_make_bodies(roller, rolled);
 }
 
 bool aj_roll(const aj_program *program, aj_rolled *rolled) {

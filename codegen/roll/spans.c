@@ -25,7 +25,7 @@ static const struct tier {
 typedef struct search {
     aj_roller *roller;
     uint64_t *tokens;
-    uint32_t *echo; /* the next position with the same phrase, or 0 */
+    uint32_t *next_alike; /* the next position with the same phrase, or 0 */
     /* By tier and period: where the last comparison found a difference. */
     uint32_t matched[AJ_COUNT(tiers)][LONGEST_PERIOD + 1];
 } search;
@@ -61,11 +61,11 @@ static uint32_t phrase_at(const search *s, size_t position) {
 }
 
 /* A collision in the small table only costs a candidate that fails. */
-static void link_echoes(search *s) {
+static void link_equal_phrases(search *s) {
     uint32_t latest[1 << 13] = {0};
     for (size_t i = s->roller->length; i--;) {
         uint32_t *slot = &latest[phrase_at(s, i) % AJ_COUNT(latest)];
-        s->echo[i] = *slot;
+        s->next_alike[i] = *slot;
         *slot = (uint32_t)i;
     }
 }
@@ -103,8 +103,10 @@ static uint32_t best_phase(const aj_roller *r, size_t start, size_t period) {
     uint32_t best = 0;
     for (int phase = 1, crossing = 0, fewest = 0; phase < (int)period; phase++) {
         crossing += change[phase];
-        best = crossing < fewest ? (uint32_t)phase : best;
-        fewest = crossing < fewest ? crossing : fewest;
+        if (crossing < fewest) {
+            best = (uint32_t)phase;
+            fewest = crossing;
+        }
     }
     return best;
 }
@@ -113,18 +115,19 @@ static uint32_t best_phase(const aj_roller *r, size_t start, size_t period) {
 static aj_span best_loop(search *s, size_t tier, uint32_t start, size_t limit) {
     const struct tier *rules = &tiers[tier];
     size_t period = 0, end = 0, saving = rules->least_saving - 1;
-    uint32_t echo = s->echo[start];
-    for (int tried = 0;
-         tried < CANDIDATES && echo && echo < limit && echo - start <= rules->longest_period;
-         tried++) {
-        size_t length = echo - start, until = repeats_until(s, tier, start, length, limit);
+    uint32_t next = s->next_alike[start];
+    for (int tried = 0; tried < CANDIDATES && next && next < limit; tried++) {
+        size_t length = next - start;
+        if (length > rules->longest_period)
+            break;
+        size_t until = repeats_until(s, tier, start, length, limit);
         size_t trips = (until - start) / length;
         if (trips >= rules->fewest_trips && (trips - 1) * length > saving) {
             period = length;
             end = until;
             saving = (trips - 1) * length;
         }
-        echo = s->echo[echo];
+        next = s->next_alike[next];
     }
     if (period == 0)
         return (aj_span){0};
@@ -172,12 +175,12 @@ bool aj_find_spans(aj_roller *roller) {
     aj_arena scratch = {0};
     search s = {.roller = roller,
                 .tokens = aj_arena_array(&scratch, roller->length + PHRASE, uint64_t),
-                .echo = aj_arena_array(&scratch, roller->length, uint32_t)};
+                .next_alike = aj_arena_array(&scratch, roller->length, uint32_t)};
     bool ok = !scratch.failed;
     for (size_t i = 0; ok && i < roller->length; i++)
         s.tokens[i] = token_at(roller, i);
     if (ok) {
-        link_echoes(&s);
+        link_equal_phrases(&s);
         ok = cut(&s, 0, 0, (uint32_t)roller->length);
     }
     aj_arena_free(&scratch);

@@ -34,7 +34,7 @@ void aj_stream_close(aj_stream *stream);
 
 /* The reference: every draw of one sample, in plain scalar code. */
 void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sample, double *draws);
-/* Turns `width` paths' draws, laid out as draws[draw][path], into their antithetic twins'. */
+/* Turns `width` paths' draws, laid out as draws[draw][path], into those of the mirrored paths. */
 void aj_stream_mirror(const aj_stream *stream, size_t width, double *draws);
 
 /* Philox's multipliers, and the steps of its key from round to round. */

@@ -199,8 +199,9 @@ static void read_sections(loader *l) {
     aj_expect(&l->in, l->in.at == l->in.end, "bytes are left over after the last section");
 }
 
-/* Reading stops at the tape's first error, so a fault of the reader's may be only its echo. */
-static bool verdict(const loader *l, const char *name, aj_error *error) {
+/* Reading stops at the tape's first error, which can make the reader fault as well. So the tape's
+ * error is the one to report. */
+static bool check_loaded(const loader *l, const char *name, aj_error *error) {
     aj_error cause;
     if (!aj_tape_ok(l->tape, &cause))
         return aj_fail(error, cause.status, "cannot load %s: %s", name, cause.message);
@@ -218,7 +219,7 @@ aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const 
         read_sections(&l);
     free(l.depths.items);
     free(l.numbers.items);
-    if (verdict(&l, name, error))
+    if (check_loaded(&l, name, error))
         return l.tape;
     aj_tape_free(l.tape);
     return NULL;

@@ -1,4 +1,4 @@
-/* What a tape holds, and the recorder's side door for the op registry. */
+/* What a tape holds, and the recording calls that only the op registry uses. */
 #ifndef AJ_ENGINE_TAPE_TAPE_H
 #define AJ_ENGINE_TAPE_TAPE_H
 

@@ -1,14 +1,14 @@
 #include "risk/run/cancelled.h"
 
-enum { WITNESSES = 128 }; /* paths */
+enum { UNPAIRED_PATHS = 128 };
 
-static bool sum_without_twins(const aj_session *s, double *sums, aj_error *error) {
+static bool sum_unpaired_paths(const aj_session *s, double *sums, aj_error *error) {
     const aj_backend *backend = s->kernel->backend;
     aj_stream plain = s->stream;
     plain.sampler = AJ_PHILOX;
     aj_task task = s->task;
     task.stream = &plain;
-    aj_chunk chunk = {.count = (uint32_t)aj_smaller(s->schedule.samples, WITNESSES)};
+    aj_chunk chunk = {.count = (uint32_t)aj_smaller(s->schedule.samples, UNPAIRED_PATHS)};
     void *worker = backend->open(s->kernel->code, &task, error);
     if (!worker)
         return false;
@@ -18,14 +18,15 @@ static bool sum_without_twins(const aj_session *s, double *sums, aj_error *error
 }
 
 /* Whether some figure is not finite although every sum is. The run itself has met the others. */
-static bool is_steep(const aj_session *s, double *sums, size_t count, aj_moment *moments) {
+static bool has_infinite_slope(const aj_session *s, double *sums, size_t count,
+                               aj_moment *moments) {
     for (size_t i = 0; i < count; i++)
         sums[i] = isfinite(sums[i]) ? sums[i] : 0;
     aj_session_figures(s, sums, sums + count, moments);
-    bool steep = false;
     for (size_t f = 0; f < s->tally.figures; f++)
-        steep |= !isfinite(moments[f].mean);
-    return steep;
+        if (!isfinite(moments[f].mean))
+            return true;
+    return false;
 }
 
 bool aj_expose_cancelled(const aj_session *session, aj_moment *totals, aj_error *error) {
@@ -39,10 +40,10 @@ bool aj_expose_cancelled(const aj_session *session, aj_moment *totals, aj_error 
     bool ok = (sums && moments) || aj_fail_memory(error);
     for (size_t i = 0; ok && i < count; i++)
         sums[i] = 1; /* any mean but 0 shows an infinite slope, with no need to run a path */
-    if (ok && is_steep(session, sums, count, moments)) {
-        ok = sum_without_twins(session, sums, error);
-        bool steep = ok && is_steep(session, sums, count, moments);
-        for (size_t f = 0; steep && f < session->tally.figures; f++)
+    if (ok && has_infinite_slope(session, sums, count, moments)) {
+        ok = sum_unpaired_paths(session, sums, error);
+        bool is_confirmed = ok && has_infinite_slope(session, sums, count, moments);
+        for (size_t f = 0; is_confirmed && f < session->tally.figures; f++)
             totals[f].mean = isfinite(moments[f].mean) ? totals[f].mean : NAN;
     }
     free(sums);

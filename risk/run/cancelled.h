@@ -1,8 +1,9 @@
-/* A Greek that antithetic twins hide.
+/* A Greek that antithetic pairs hide.
  *
  * Where a hoisted value has an infinite slope, as sqrt(t) has at 0, so has every path that depends
- * on it. But the host multiplies that slope by the kernel's mean derivative, which twins can cancel
- * exactly, and it would then pass for a branch not taken. A few paths without twins tell which. */
+ * on it. But the host multiplies that slope by the kernel's mean derivative, which a pair can
+ * cancel exactly, and it would then pass for a branch not taken. A few unpaired paths tell which.
+ */
 #ifndef AJ_RISK_RUN_CANCELLED_H
 #define AJ_RISK_RUN_CANCELLED_H
 

@@ -36,11 +36,11 @@ static void sum(const aj_isa *isa, const aj_task *task, aj_chunk chunk, double *
 }
 
 static double sample(const aj_stream *stream, const double *table, uint64_t number, size_t column) {
-    double draws[2], path[COLUMNS], twin[COLUMNS];
+    double draws[2], path[COLUMNS], mirrored[COLUMNS];
     aj_stream_sample(stream, 0, number, draws);
     payoff(table, draws[0], draws[1], path);
-    payoff(table, -draws[0], 1 - draws[1], twin);
-    return stream->sampler == AJ_ANTITHETIC ? (path[column] + twin[column]) / 2 : path[column];
+    payoff(table, -draws[0], 1 - draws[1], mirrored);
+    return stream->sampler == AJ_ANTITHETIC ? (path[column] + mirrored[column]) / 2 : path[column];
 }
 
 static void check_sums(const aj_stream *stream, const double *table, aj_chunk chunk,

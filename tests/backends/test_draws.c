@@ -136,7 +136,7 @@ TEST(the_quantile_is_accurate_and_odd_on_every_segment) {
     }
 }
 
-TEST(twins_match_the_reference) {
+TEST(mirrored_paths_match_the_reference) {
     aj_stream stream = mixed_stream(50, 1);
     const aj_isa *isa;
     EACH_ISA(isa) {
@@ -171,7 +171,7 @@ int main(void) {
         cmocka_unit_test(a_draw_depends_on_neither_lane_nor_width),
         cmocka_unit_test(extreme_words_give_the_exact_quantile),
         cmocka_unit_test(the_quantile_is_accurate_and_odd_on_every_segment),
-        cmocka_unit_test(twins_match_the_reference),
+        cmocka_unit_test(mirrored_paths_match_the_reference),
         cmocka_unit_test(the_environment_forces_an_instruction_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,8 +88,8 @@ def sobol(kinds, seed, factor_count, scramble, point):
 def path(sampler, kinds, seed, factors, scramble, sample):
     if sampler == "SOBOL":
         return sobol(kinds, seed, factors, scramble, sample)
-    twin = MASK if sampler == "ANTITHETIC" else 0
-    return to_draws(kinds, [philox_word(seed, 0, sample, d) ^ twin for d in range(len(kinds))])
+    mirror = MASK if sampler == "ANTITHETIC" else 0
+    return to_draws(kinds, [philox_word(seed, 0, sample, d) ^ mirror for d in range(len(kinds))])
 
 
 # sampler, pattern of kinds, draws, seed, factors, scramble, sample

@@ -4,7 +4,7 @@
 
 static double draws[5003];
 
-/* An antithetic row is for the twin. */
+/* An antithetic row is for the mirrored path. */
 static const struct pinned {
     aj_sampler sampler;
     const char *pattern;

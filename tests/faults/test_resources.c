@@ -102,7 +102,7 @@ static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
 }
 
 /* Hands each member the same part, which suits a team of one. */
-static bool echo(aj_part mine, aj_part *all, void *data, aj_error *error) {
+static bool exchange_with_self(aj_part mine, aj_part *all, void *data, aj_error *error) {
     (void)data, (void)error;
     *all = mine;
     return true;
@@ -115,7 +115,7 @@ static double ship(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_run_options run = aj_run_defaults();
     run.paths = 3;
     run.sampler = sampler;
-    run.team = &(aj_team){sizeof(aj_team), .members = 1, .exchange = echo};
+    run.team = &(aj_team){sizeof(aj_team), .members = 1, .exchange = exchange_with_self};
     size_t length = 0;
     aj_tape *tape = aj_script_record_text("t.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
     char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;

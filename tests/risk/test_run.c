@@ -243,7 +243,7 @@ TEST(hoisted_work_does_not_multiply_the_chunks) {
     aj_kernel_free(kernel);
 }
 
-TEST(twins_do_not_hide_an_infinite_slope) {
+TEST(antithetic_pairs_do_not_hide_an_infinite_slope) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_value t = aj_input(tape, "t", 0), spot = aj_input(tape, "spot", 100), z = aj_normal(tape);
     aj_value level = aj_mul(spot, aj_exp(aj_mul(aj_sqrt(t), z)));
@@ -275,7 +275,7 @@ int main(void) {
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(chunks_cover_every_sample_once),
         cmocka_unit_test(hoisted_work_does_not_multiply_the_chunks),
-        cmocka_unit_test(twins_do_not_hide_an_infinite_slope),
+        cmocka_unit_test(antithetic_pairs_do_not_hide_an_infinite_slope),
         cmocka_unit_test(paths_count_past_two_to_the_32),
         cmocka_unit_test(bad_requests_are_refused_by_name),
     };

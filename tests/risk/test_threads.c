@@ -7,7 +7,7 @@
 
 enum { CALLERS = 4 };
 
-/* Its square root needs the careful program, which the threads then race to compile. */
+/* Its square root needs the guarded kernel, which the threads then race to compile. */
 static aj_tape *walk(void) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_value vol = aj_input(tape, "vol", 0.3), x = aj_number(0);
