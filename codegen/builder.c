@@ -234,14 +234,18 @@ aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count) {
     return share(builder, (key){AJ_OP_ROW, (unsigned)count, entries, 0});
 }
 
+aj_id aj_build_with(aj_builder *builder, const aj_node *like, const aj_id *operands) {
+    if (like->count == 0 || aj_has_trait(like->op, AJ_VARIADIC))
+        return share(builder, (key){like->op, like->count, operands, like->immediate});
+    return aj_build(builder, like->op, operands);
+}
+
 /* `operands` is room for the node's. */
 static aj_id build_renamed(aj_builder *builder, const aj_program *from, const aj_node *node,
                            const aj_id *names, aj_id *operands) {
     for (size_t k = 0; k < node->count; k++)
         operands[k] = names[aj_operands(from, node)[k]];
-    if (node->count == 0 || aj_has_trait(node->op, AJ_VARIADIC))
-        return share(builder, (key){node->op, node->count, operands, node->immediate});
-    return aj_build(builder, node->op, operands);
+    return aj_build_with(builder, node, operands);
 }
 
 aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names) {

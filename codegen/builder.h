@@ -22,6 +22,8 @@ aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands);
 #define aj_build2(builder, op, a, b) aj_build(builder, op, (aj_id[]){a, b})
 #define aj_build3(builder, op, a, b, c) aj_build(builder, op, (aj_id[]){a, b, c})
 aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count);
+/* A node like one that is no constant, on other operands. */
+aj_id aj_build_with(aj_builder *builder, const aj_node *like, const aj_id *operands);
 /* Node `id` of another program, with each operand `v` replaced by `names[v]`. */
 aj_id aj_build_like(aj_builder *builder, const aj_program *from, aj_id id, const aj_id *names);
 void aj_build_result(aj_builder *builder, aj_id id);

@@ -11,17 +11,6 @@ void aj_plan_fill_table(const aj_plan *plan, const double *host_values, double *
     }
 }
 
-size_t aj_plan_figure(const aj_plan *plan, size_t output, size_t input) {
-    const aj_pairs *pairs = &plan->host.pairs;
-    if (input == AJ_NOT_FOUND)
-        return output;
-    aj_pair pair = {(aj_id)output, (aj_id)input};
-    const aj_pair *found =
-        pairs->count ? bsearch(&pair, pairs->items, pairs->count, sizeof pair, aj_pair_order)
-                     : NULL;
-    return found ? plan->outputs + (size_t)(found - pairs->items) : AJ_NOT_FOUND;
-}
-
 void aj_plan_free(aj_plan *plan) {
     aj_hoisted_free(&plan->hoisted);
     free(plan->kernel_columns.items);

@@ -43,12 +43,13 @@ void aj_plan_fill_table(const aj_plan *plan, const double *host_values, double *
 /* The names of the stages in turn, from 0, and then NULL. */
 const char *aj_stage_name(size_t index);
 
-/* A figure is an output's value or one of the host's pairs, in that order. */
-static inline size_t aj_plan_figures(const aj_plan *plan) {
-    return plan->outputs + plan->host.pairs.count;
+/* Results of the host, from the values of its nodes. */
+static inline double aj_plan_output(const aj_plan *plan, const double *values, size_t output) {
+    return values[plan->host.program.results.items[output]];
 }
 
-/* AJ_NOT_FOUND for a Greek that is always 0. An `input` of AJ_NOT_FOUND asks for the value. */
-size_t aj_plan_figure(const aj_plan *plan, size_t output, size_t input);
+static inline double aj_plan_greek(const aj_plan *plan, const double *values, size_t pair) {
+    return values[plan->host.program.results.items[plan->outputs + plan->table_size + pair]];
+}
 
 #endif

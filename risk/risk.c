@@ -47,7 +47,7 @@ static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error
 
 static bool is_within_limit(const aj_risk *risk, aj_error *error) {
     double gammas = (double)risk->outputs * (double)risk->greeks * (double)risk->info.gamma_count;
-    double per_point = (double)(risk->inputs + aj_plan_figures(&risk->kernel->plan)) + gammas;
+    double per_point = (double)(risk->inputs + risk->kernel->figures.count) + gammas;
     double figures = per_point * (double)risk->points;
     return figures <= AJ_MAX_RISK_FIGURES ||
            aj_fail(error, AJ_INVALID, "%.3g figures are past the limit of %d; ask for fewer",
@@ -197,7 +197,8 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
 size_t aj_scenarios_per_job(const aj_kernel *kernel) {
     enum { MOST = 128, NUMBERS = 1 << 21 };
     const aj_plan *plan = &kernel->plan;
-    size_t each = plan->inputs + aj_plan_figures(plan) + plan->host.program.nodes.count;
+    size_t each = plan->inputs + kernel->figures.count + plan->host.program.nodes.count;
+    each += kernel->arcs ? kernel->arcs->plan.host.program.nodes.count : 0;
     return aj_smaller(MOST, aj_larger(2, NUMBERS / each));
 }
 
@@ -220,6 +221,9 @@ static bool run_gammas(aj_risk *risk, size_t gamma, aj_error *error) {
     if (!aj_stages_next(&risk->stages, to, error) ||
         !aj_find_kinks(&risk->kernel->tape->program, risk->info.gammas[gamma], is_bumped, error))
         return false;
+    /* The nested method differentiates along each path, and so would miss a jump's term. */
+    for (size_t n = 0; n < risk->kernel->jumps.outputs.count; n++)
+        is_bumped[risk->kernel->jumps.outputs.items[n]] = true;
     bool any_bumped = memchr(is_bumped, true, risk->outputs);
     bool any_nested = memchr(is_bumped, false, risk->outputs);
     if (any_bumped && !aj_gammas_bumped(risk, gamma, error))

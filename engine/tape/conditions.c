@@ -64,17 +64,26 @@ bool aj_has_effect(const aj_program *program, enum aj_effect effect, unsigned fl
 
 /* ---- Dependence ---- */
 
-static bool depends(const aj_node *node, size_t operand, aj_dependence by) {
-    if (by == AJ_BY_SLOPE)
-        return aj_has_partial(node->op, operand);
-    return node->op != AJ_OP_ATTACH || operand == 0;
+bool aj_depends(const aj_node *node, size_t operand, aj_dependence by) {
+    bool is_in_value = node->op != AJ_OP_ATTACH || operand == 0;
+    bool is_condition =
+        node->op == AJ_OP_FIND || (operand == 0 && aj_has_trait(node->op, AJ_CHOOSES));
+    switch (by) {
+    case AJ_BY_VALUE: return is_in_value;
+    case AJ_BY_ARITHMETIC: return is_in_value && !is_condition;
+    case AJ_BY_SLOPE: return aj_has_partial(node->op, operand);
+    case AJ_BY_SLOPE_OR_CONDITION:
+        return aj_has_partial(node->op, operand) || is_condition || node->op == AJ_OP_READ;
+    case AJ_BY_ANY_OPERAND: break;
+    }
+    return true;
 }
 
 void aj_spread_forwards(const aj_program *program, aj_dependence by, aj_marks *marks) {
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
         for (size_t k = 0; k < node->count; k++)
-            if (depends(node, k, by))
+            if (aj_depends(node, k, by))
                 marks[i] |= marks[aj_operands(program, node)[k]];
     }
 }
@@ -83,52 +92,37 @@ void aj_spread_backwards(const aj_program *program, aj_dependence by, aj_marks *
     for (size_t i = program->nodes.count; i--;) {
         const aj_node *node = &program->nodes.items[i];
         for (size_t k = 0; marks[i] && k < node->count; k++)
-            if (depends(node, k, by))
+            if (aj_depends(node, k, by))
                 marks[aj_operands(program, node)[k]] |= marks[i];
     }
 }
 
 /* ---- Jumps ---- */
 
-enum { ON_DRAW = 1, ON_INPUT = 2 };
+void aj_mark_leaves(const aj_program *program, const bool *inputs, aj_marks *marks) {
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (aj_is_draw(node->op))
+            marks[i] = AJ_ON_DRAW;
+        else if (node->op == AJ_OP_INPUT && inputs[node->immediate])
+            marks[i] = AJ_ON_INPUT;
+    }
+}
 
-/* The jumps whose conditions have `flags`. Most tapes have none, and so need no sweep. */
-static bool list_candidates(const aj_program *program, unsigned flags, aj_ids *jumps) {
+/* Most tapes have none, and so need no sweep. */
+static bool list_candidates(const aj_program *program, aj_ids *jumps) {
     for (aj_id i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
-        if (!has_flags(node, flags) || !(classify(program, node).effects & AJ_JUMP))
+        if (!has_flags(node, AJ_RANDOM) || !(classify(program, node).effects & AJ_JUMP))
             continue;
-        if (has_flags(&program->nodes.items[aj_jump_condition(program, i)], flags) &&
+        if (has_flags(&program->nodes.items[aj_jump_condition(program, i)], AJ_RANDOM) &&
             !aj_push(jumps, i))
             return false;
     }
     return true;
 }
 
-static void mark_leaves(const aj_program *program, const bool *inputs, aj_marks *marks) {
-    for (size_t i = 0; i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        if (aj_is_draw(node->op))
-            marks[i] = ON_DRAW;
-        else if (inputs && node->op == AJ_OP_INPUT && inputs[node->immediate])
-            marks[i] = ON_INPUT;
-    }
-}
-
-static void keep_dependent(const aj_program *program, aj_dependence by, const bool *inputs,
-                           aj_marks *marks, aj_ids *jumps) {
-    mark_leaves(program, inputs, marks);
-    aj_spread_forwards(program, by, marks);
-    aj_marks needed = inputs ? ON_DRAW | ON_INPUT : ON_DRAW;
-    size_t kept = 0;
-    for (size_t j = 0; j < jumps->count; j++)
-        if (marks[aj_jump_condition(program, jumps->items[j])] == needed)
-            jumps->items[kept++] = jumps->items[j];
-    jumps->count = kept;
-}
-
 static void keep_read(const aj_program *program, aj_marks *marks, aj_ids *jumps) {
-    memset(marks, 0, program->nodes.count * sizeof *marks);
     for (size_t r = 0; r < program->results.count; r++)
         marks[program->results.items[r]] = 1;
     aj_spread_backwards(program, AJ_BY_VALUE, marks);
@@ -139,17 +133,14 @@ static void keep_read(const aj_program *program, aj_marks *marks, aj_ids *jumps)
     jumps->count = kept;
 }
 
-bool aj_list_jumps(const aj_program *program, aj_dependence by, const bool *inputs, aj_ids *jumps) {
-    /* The flags follow values, and a rule can give a slope in an input that no value reads. */
-    bool needs_input = inputs && by == AJ_BY_VALUE;
-    if (!list_candidates(program, needs_input ? AJ_RANDOM | AJ_PARAMETRIC : AJ_RANDOM, jumps))
+bool aj_list_jumps(const aj_program *program, aj_ids *jumps) {
+    if (!list_candidates(program, jumps))
         return false;
     if (!jumps->count)
         return true;
     aj_marks *marks = calloc(program->nodes.count, sizeof *marks);
     if (!marks)
         return false;
-    keep_dependent(program, by, inputs, marks, jumps);
     keep_read(program, marks, jumps);
     free(marks);
     return true;

@@ -1,5 +1,5 @@
 /* The analysis of conditions: where a tape's values jump and its slopes kink, what those places
- * depend on, and what depends on them. Warnings, gammas and the check all read it.
+ * depend on, and what depends on them. Jumps, warnings, gammas and the check all read it.
  *
  * A set of inputs or conditions for every node would be quadratic. So a caller marks the nodes that
  * it asks about, up to 64 groups of them at once, and one sweep carries the marks to the rest. */
@@ -31,9 +31,14 @@ bool aj_has_effect(const aj_program *program, enum aj_effect effect, unsigned fl
 
 /* Which of its operands a node depends on. */
 typedef enum aj_dependence {
-    AJ_BY_VALUE, /* those that its value reads: a stop's, but not the rest of a rule */
-    AJ_BY_SLOPE  /* those that it has a partial derivative by: not a stop's, nor a condition */
+    AJ_BY_ANY_OPERAND,
+    AJ_BY_VALUE,      /* those that its value reads: a stop's, but not the rest of a rule */
+    AJ_BY_ARITHMETIC, /* those, less a condition: the ones that its value moves smoothly with */
+    AJ_BY_SLOPE,      /* those that it has a partial derivative by: not a stop's, nor a condition */
+    AJ_BY_SLOPE_OR_CONDITION /* those that a Greek must follow a jump from */
 } aj_dependence;
+
+bool aj_depends(const aj_node *node, size_t operand, aj_dependence by);
 
 /* One for each node, with a bit for each question that the caller asks. */
 typedef uint64_t aj_marks;
@@ -44,10 +49,14 @@ void aj_spread_forwards(const aj_program *program, aj_dependence by, aj_marks *m
 /* Each node gains the marks of all that depend on it. Mark a node to find its inputs and draws. */
 void aj_spread_backwards(const aj_program *program, aj_dependence by, aj_marks *marks);
 
-/* Fills the empty `jumps` with the nodes that jump, in order, where an output reads the node and
- * its condition depends on a draw, by value and by `by`. Unless `inputs` is NULL, the condition
- * must also depend on an input that is true in it. False without memory. */
-bool aj_list_jumps(const aj_program *program, aj_dependence by, const bool *inputs, aj_ids *jumps);
+enum { AJ_ON_DRAW = 1, AJ_ON_INPUT = 2 };
+
+/* Gives the first of those to each draw, and the second to each input that is true in `inputs`. */
+void aj_mark_leaves(const aj_program *program, const bool *inputs, aj_marks *marks);
+
+/* Fills the empty `jumps` with the nodes that jump, in order, where an output reads the node and a
+ * draw goes into its condition. False without memory. */
+bool aj_list_jumps(const aj_program *program, aj_ids *jumps);
 
 /* Sets, for each output, whether its Greeks can jump along a path as `input` moves. */
 bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error);

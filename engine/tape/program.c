@@ -1,5 +1,10 @@
 #include "engine/tape/program.h"
 
+int aj_id_order(const void *left, const void *right) {
+    aj_id a = *(const aj_id *)left, b = *(const aj_id *)right;
+    return (a > b) - (a < b);
+}
+
 aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands) {
     node.first = (uint32_t)program->operands.count;
     for (size_t k = 0; k < node.count; k++)

@@ -12,6 +12,9 @@ typedef uint32_t aj_id;
 
 typedef AJ_VECTOR(aj_id) aj_ids;
 
+/* For qsort and bsearch. */
+int aj_id_order(const void *left, const void *right);
+
 enum aj_node_flag {
     AJ_RANDOM = 1,     /* a draw went into its value */
     AJ_PARAMETRIC = 2, /* an input went into its value */

@@ -101,6 +101,9 @@ aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
 unsigned aj_value_flags(aj_value value);
 /* Appends a node that has operands. Its flags gain what follows from them. */
 aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
+/* Node `id` of another program, which is no input or draw, with each operand `v` replaced by the
+ * tape's node `names[v]`. It gives the new node, or AJ_NONE with the tape failed. */
+aj_id aj_record_like(aj_tape *tape, const aj_program *from, aj_id id, const aj_id *names);
 /* A primitive of one operand. A known number gives a known number. */
 aj_value aj_record_unary(aj_opcode op, aj_value x);
 /* Records one result of a native op, or computes it at once if all its arguments are known. */

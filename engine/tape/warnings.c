@@ -1,6 +1,5 @@
-/* A jump warns if its condition depends, by value, on a draw and on a wanted input. Such jumps are
- * grouped by source line, a mark for each, so one sweep forwards finds every line's outputs and one
- * sweep backwards its inputs. */
+/* Jumps are grouped by source line, a mark for each, so one sweep forwards finds every line's
+ * outputs and one sweep backwards its inputs. */
 #include "engine/tape/warnings.h"
 
 #include "engine/tape/conditions.h"
@@ -10,6 +9,7 @@ enum { MOST_LINES = 64, NAMES_SHOWN = 6 }; /* the last mark stands for any furth
 typedef struct search {
     const aj_tape *tape;
     aj_ids jumps;
+    const char *why;
     aj_marks *by_jump, *by_node, *by_input, *by_output;
     aj_id sites[MOST_LINES];
     size_t lines;
@@ -62,22 +62,31 @@ static void find_inputs(search *s, const bool *wanted) {
     }
 }
 
-/* The numbers of the names whose set holds `line`. The first few also go into the message. */
-static const size_t *gather(const aj_names *names, const aj_marks *sets, size_t line, size_t *count,
-                            aj_text *message, aj_arena *arena) {
+/* Names the first few. */
+static void list_names(const aj_names *names, const size_t *numbers, size_t count,
+                       aj_text *message) {
+    for (size_t i = 0; numbers && i < aj_smaller(count, NAMES_SHOWN); i++)
+        aj_text_printf(message, "%s%s", i ? ", " : "", names->items[numbers[i]]);
+    if (count > NAMES_SHOWN)
+        aj_text_printf(message, " and %zu more", count - NAMES_SHOWN);
+}
+
+static void name_greeks(const aj_tape *tape, const aj_warning *warning, aj_text *message) {
+    list_names(&tape->outputs, warning->outputs, warning->output_count, message);
+    aj_text_add(message, " by ");
+    list_names(&tape->inputs, warning->inputs, warning->input_count, message);
+}
+
+/* The numbers of the sets that hold `line`. */
+static const size_t *gather(const aj_marks *sets, size_t set_count, size_t line, size_t *count,
+                            aj_arena *arena) {
     size_t total = 0;
-    for (size_t i = 0; i < names->count; i++)
+    for (size_t i = 0; i < set_count; i++)
         total += sets[i] >> line & 1;
     size_t *numbers = aj_arena_array(arena, total, size_t);
-    for (size_t i = 0; numbers && i < names->count; i++) {
-        if (!(sets[i] >> line & 1))
-            continue;
-        if (*count < NAMES_SHOWN)
-            aj_text_printf(message, "%s%s", *count ? ", " : "", names->items[i]);
-        numbers[(*count)++] = i;
-    }
-    if (total > NAMES_SHOWN)
-        aj_text_printf(message, " and %zu more", total - NAMES_SHOWN);
+    for (size_t i = 0; numbers && i < set_count; i++)
+        if (sets[i] >> line & 1)
+            numbers[(*count)++] = i;
     return numbers;
 }
 
@@ -99,22 +108,24 @@ static bool add_jump(const search *s, size_t line, aj_warnings *warnings) {
     aj_site_describe(s->tape, s->sites[line], &message);
     aj_text_printf(&message, "the payoff jumps here%s, and pathwise Greeks miss a jump: those of ",
                    line == MOST_LINES - 1 ? " and perhaps further on" : "");
-    warning.outputs = gather(&s->tape->outputs, s->by_output, line, &warning.output_count, &message,
-                             &warnings->arena);
-    aj_text_add(&message, " by ");
-    warning.inputs = gather(&s->tape->inputs, s->by_input, line, &warning.input_count, &message,
-                            &warnings->arena);
-    aj_text_add(&message, " may be wrong. Smooth it with step(), or use piecewise() if the two "
-                          "branches meet");
+    warning.outputs =
+        gather(s->by_output, s->tape->outputs.count, line, &warning.output_count, &warnings->arena);
+    warning.inputs =
+        gather(s->by_input, s->tape->inputs.count, line, &warning.input_count, &warnings->arena);
+    name_greeks(s->tape, &warning, &message);
+    aj_text_printf(&message, " may be wrong. %s", s->why);
     return add(s->tape, s->sites[line], warning, &message, warnings);
 }
 
-static bool add_jumps(const aj_tape *tape, aj_ids jumps, const bool *wanted,
-                      aj_warnings *warnings) {
+bool aj_warn_of_jumps(aj_warnings *warnings, const aj_tape *tape, const aj_ids *jumps,
+                      const bool *wanted, const char *why) {
+    if (!jumps->count)
+        return true;
     aj_arena scratch = {0};
     search s = {.tape = tape,
-                .jumps = jumps,
-                .by_jump = aj_arena_array(&scratch, jumps.count, aj_marks),
+                .jumps = *jumps,
+                .why = why,
+                .by_jump = aj_arena_array(&scratch, jumps->count, aj_marks),
                 .by_node = aj_arena_array(&scratch, tape->program.nodes.count, aj_marks),
                 .by_input = aj_arena_array(&scratch, tape->inputs.count, aj_marks),
                 .by_output = aj_arena_array(&scratch, tape->outputs.count, aj_marks)};
@@ -130,7 +141,7 @@ static bool add_jumps(const aj_tape *tape, aj_ids jumps, const bool *wanted,
     return ok;
 }
 
-bool aj_warnings_find(const aj_tape *tape, const bool *wanted, aj_warnings *warnings) {
+bool aj_warn_of_notes(aj_warnings *warnings, const aj_tape *tape) {
     for (size_t i = 0; i < tape->notes.count; i++) {
         aj_note note = tape->notes.items[i];
         aj_text message = {0};
@@ -140,11 +151,28 @@ bool aj_warnings_find(const aj_tape *tape, const bool *wanted, aj_warnings *warn
                  warnings))
             return false;
     }
-    aj_ids jumps = {0};
-    bool ok = aj_list_jumps(&tape->program, AJ_BY_VALUE, wanted, &jumps) &&
-              (!jumps.count || add_jumps(tape, jumps, wanted, warnings));
-    free(jumps.items);
-    return ok;
+    return true;
+}
+
+static const size_t *widened(const aj_ids *ids, aj_arena *arena) {
+    size_t *numbers = aj_arena_array(arena, ids->count, size_t);
+    for (size_t i = 0; numbers && i < ids->count; i++)
+        numbers[i] = ids->items[i];
+    return numbers;
+}
+
+bool aj_warn_of_greeks(aj_warnings *warnings, const aj_tape *tape, const char *kind,
+                       const aj_ids *outputs, const aj_ids *inputs, const char *rest) {
+    aj_warning warning = {.kind = kind,
+                          .inputs = widened(inputs, &warnings->arena),
+                          .input_count = inputs->count,
+                          .outputs = widened(outputs, &warnings->arena),
+                          .output_count = outputs->count};
+    aj_text message = {0};
+    aj_text_add(&message, "the Greeks of ");
+    name_greeks(tape, &warning, &message);
+    aj_text_printf(&message, " %s", rest);
+    return add(tape, 0, warning, &message, warnings);
 }
 
 void aj_warnings_free(aj_warnings *warnings) {

@@ -1,4 +1,4 @@
-/* A tape's warnings: those of its recorder, and the jumps that pathwise Greeks would miss. */
+/* Warnings about a tape: its recorder's, the jumps that its Greeks miss, and a run's. */
 #ifndef AJ_ENGINE_TAPE_WARNINGS_H
 #define AJ_ENGINE_TAPE_WARNINGS_H
 
@@ -12,8 +12,16 @@ typedef struct aj_warnings {
     aj_arena arena;
 } aj_warnings;
 
-/* `wanted` says which inputs get Greeks. False without memory. */
-bool aj_warnings_find(const aj_tape *tape, const bool *wanted, aj_warnings *warnings);
+/* These add to the warnings, and are false without memory. */
+
+bool aj_warn_of_notes(aj_warnings *warnings, const aj_tape *tape);
+/* `jumps` are nodes of the tape, in order, that the Greeks by the `wanted` inputs miss. `why` ends
+ * each message. */
+bool aj_warn_of_jumps(aj_warnings *warnings, const aj_tape *tape, const aj_ids *jumps,
+                      const bool *wanted, const char *why);
+/* "the Greeks of <outputs> by <inputs> <rest>" */
+bool aj_warn_of_greeks(aj_warnings *warnings, const aj_tape *tape, const char *kind,
+                       const aj_ids *outputs, const aj_ids *inputs, const char *rest);
 void aj_warnings_free(aj_warnings *warnings);
 
 #endif

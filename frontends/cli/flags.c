@@ -175,6 +175,7 @@ static bool read_ladder(const given *it) {
 const char *const cli_precisions[] = {"fp64", "fp32", NULL};
 const char *const cli_samplers[] = {"philox", "antithetic", "sobol", NULL};
 const char *const cli_modes[] = {"auto", "reverse", "tangent", NULL};
+const char *const cli_jump_modes[] = {"auto", "off", NULL};
 static const char *const formats[] = {"table", "json", "csv", NULL};
 
 #define INTO(reader, member) .read = (reader), .field = offsetof(cli_options, member)
@@ -213,11 +214,13 @@ static const flag flags[] = {
      INTO(read_enum, compile.precision), .choices = cli_precisions},
     {"--mode", "auto|reverse|tangent", CLI_COMPILE, "how to differentiate (auto: the cheaper)",
      INTO(read_enum, compile.mode), .choices = cli_modes},
+    {"--jumps", "auto|off", CLI_COMPILE, "off leaves out of Greeks what a jump adds (auto)",
+     INTO(read_enum, compile.jumps), .choices = cli_jump_modes},
     {"--no-hoist", NULL, CLI_COMPILE | CLI_BACKEND, "run path-independent work in the kernel too",
      INTO(read_switch, compile.no_hoist)},
     {"--at", "X", CLI_POINT, "check at this value of each op's first argument alone",
      INTO(read_text, at)},
-    {"--stage", "NAME", CLI_STAGE, "tape, simplify, hoist, differentiate or roll",
+    {"--stage", "NAME", CLI_STAGE, "of the compiler, such as tape, hoist, fuse, roll or jumps",
      INTO(read_text, stage)},
     {"-o", "OUT", CLI_OUT, "the file to write", INTO(read_text, out)},
     {"--report", "FILE.html", CLI_REPORT, "also write a page with tables and plots",

@@ -77,10 +77,10 @@ AJ_API aj_value aj_abs(aj_value x);
 /* At a tie each operand gets half the slope. NaN in either passes on. */
 AJ_API aj_value aj_max(aj_value a, aj_value b);
 AJ_API aj_value aj_min(aj_value a, aj_value b);
-/* `a` where `condition > 0`, else `b`; NaN if the condition is. Pathwise Greeks miss the jump
- * between them, so a condition that depends on both a draw and an input raises a warning. */
+/* `a` where `condition > 0`, else `b`; NaN if the condition is. Where a draw goes into the
+ * condition, Greeks include the jump between them. */
 AJ_API aj_value aj_select(aj_value condition, aj_value a, aj_value b);
-/* aj_select with a promise that `a` and `b` meet where the condition is 0: no warning. */
+/* aj_select with a promise that `a` and `b` meet where the condition is 0, so no jump is sought. */
 AJ_API aj_value aj_piecewise(aj_value condition, aj_value a, aj_value b);
 
 /* The value `v` with no derivative. */

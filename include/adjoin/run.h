@@ -24,6 +24,8 @@ AJ_API aj_backend_info aj_backend_probe(const char *name, int device);
 
 typedef enum aj_precision { AJ_FP64, AJ_FP32 } aj_precision;
 typedef enum aj_mode { AJ_CHEAPER_MODE, AJ_REVERSE, AJ_TANGENT } aj_mode;
+/* Whether Greeks include the term that a jump adds, or are pathwise only, with a warning. */
+typedef enum aj_jump_mode { AJ_JUMPS_AUTO, AJ_JUMPS_OFF } aj_jump_mode;
 
 typedef struct aj_compile_options {
     size_t size;
@@ -37,6 +39,7 @@ typedef struct aj_compile_options {
     aj_mode mode;
     int device;    /* which GPU, from 0 */
     bool no_hoist; /* run path-independent work in the kernel too */
+    aj_jump_mode jumps;
 } aj_compile_options;
 
 static inline aj_compile_options aj_compile_defaults(void) {
@@ -52,14 +55,14 @@ AJ_API aj_kernel *aj_compile(const aj_tape *tape, const aj_compile_options *opti
                              aj_error *error);
 AJ_API void aj_kernel_free(aj_kernel *kernel);
 
-/* The listing of a compiler stage ("tape", "simplify", "hoist", "differentiate" or "roll") or,
- * where `stage` is NULL, the code for the options' backend. No device is needed. */
+/* The listing of a compiler stage, as docs/architecture.md names them, or, where `stage` is NULL,
+ * the code for the options' backend. No device is needed. */
 AJ_API char *aj_emit(const aj_tape *tape, const aj_compile_options *options, const char *stage,
                      aj_error *error);
 
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_warning {
-    const char *kind; /* "jump", or what the recorder gave, such as "unused" */
+    const char *kind; /* "jump", "unreliable", or what the recorder gave, such as "unused" */
     const char *message;
     const char *file; /* NULL, and line 0, if the tape was never located */
     int line;
@@ -151,8 +154,12 @@ typedef struct aj_run_info {
     int factors;
     int threads;
     double run_seconds;
+    uint64_t arcs; /* behind the jump terms of its Greeks, or 0 if they have none */
+    size_t warning_count;
 } aj_run_info;
 
 AJ_API const aj_run_info *aj_result_about(const aj_result *result);
+/* What the run found, beside its kernel's warnings. NULL past the last one. */
+AJ_API const aj_warning *aj_result_warning(const aj_result *result, size_t index);
 
 #endif

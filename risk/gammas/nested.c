@@ -11,6 +11,7 @@ static aj_kernel *compile_nested(aj_risk *risk, size_t gamma, aj_error *error) {
     for (size_t g = 0; g < risk->greeks; g++)
         names[g] = aj_tape_input_name(kernel->tape, kernel->info.greeks[g]);
     aj_compile_options options = kernel->options;
+    options.jumps = AJ_JUMPS_OFF; /* an output that jumps gets bumped gammas */
     options.greeks = names;
     options.greek_count = risk->greeks;
     aj_tape *tape = aj_tape_with_tangents(kernel->tape, &risk->info.gammas[gamma], 1, error);

@@ -4,9 +4,9 @@ enum { UNPAIRED_PATHS = 128 };
 
 static bool sum_unpaired_paths(const aj_session *s, double *sums, aj_error *error) {
     const aj_backend *backend = s->kernel->backend;
-    aj_stream plain = s->stream;
+    aj_stream plain = s->paths.stream;
     plain.sampler = AJ_PHILOX;
-    aj_task task = s->task;
+    aj_task task = s->paths.task;
     task.stream = &plain;
     aj_chunk chunk = {.count = (uint32_t)aj_smaller(s->schedule.samples, UNPAIRED_PATHS)};
     void *worker = backend->open(s->kernel->code, &task, error);
@@ -22,7 +22,7 @@ static bool has_infinite_slope(const aj_session *s, double *sums, size_t count,
                                aj_moment *moments) {
     for (size_t i = 0; i < count; i++)
         sums[i] = isfinite(sums[i]) ? sums[i] : 0;
-    aj_session_figures(s, sums, sums + count, moments);
+    aj_session_figures(s, (aj_chunk_sums){sums, sums + count}, (aj_chunk_sums){0}, moments);
     for (size_t f = 0; f < s->tally.figures; f++)
         if (!isfinite(moments[f].mean))
             return true;
@@ -31,11 +31,11 @@ static bool has_infinite_slope(const aj_session *s, double *sums, size_t count,
 
 bool aj_expose_cancelled(const aj_session *session, aj_moment *totals, aj_error *error) {
     const aj_build *build = &session->kernel->build;
-    if (session->stream.sampler != AJ_ANTITHETIC || !build->program ||
+    if (session->paths.stream.sampler != AJ_ANTITHETIC || !build->program ||
         build->columns == build->values)
         return true;
     size_t count = session->job->scenarios * aj_sums_size(build);
-    double *sums = calloc(count + aj_session_scratch(session), sizeof *sums);
+    double *sums = calloc(count + aj_replay_scratch(&session->paths), sizeof *sums);
     aj_moment *moments = calloc(session->tally.figures, sizeof *moments);
     bool ok = (sums && moments) || aj_fail_memory(error);
     for (size_t i = 0; ok && i < count; i++)

@@ -9,7 +9,11 @@ static bool suits(const aj_kernel *kernel, const aj_backend *backend, double lea
     const aj_tape *tape = kernel->tape;
     double paths = tape->draws.count ? (double)kernel->options.paths : 1;
     bool needed = kernel->options.precision == AJ_FP32 && !backend->is_gpu;
-    if (paths * (double)tape->program.nodes.count < least_work && !needed)
+    double nodes = (double)tape->program.nodes.count;
+    if (kernel->arcs) /* they are more work, but take longer to compile too */
+        nodes = fmax(nodes,
+                     kernel->jumps.arcs_per_path * (double)aj_tape_nodes(kernel->arcs->tape) / 2);
+    if (paths * nodes < least_work && !needed)
         return false;
     aj_probe probe = backend->probe(kernel->options.device);
     return probe.available && (!backend->is_gpu || probe.discrete);

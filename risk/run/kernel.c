@@ -47,18 +47,33 @@ static bool check_request(const aj_tape *tape, const aj_compile_options *options
         return aj_fail(error, AJ_INVALID, "there is no precision %d", (int)options->precision);
     if ((unsigned)options->mode > AJ_TANGENT)
         return aj_fail(error, AJ_INVALID, "there is no mode %d", (int)options->mode);
+    if ((unsigned)options->jumps > AJ_JUMPS_OFF)
+        return aj_fail(error, AJ_INVALID, "there is no jump mode %d", (int)options->jumps);
     return options->device >= 0 || aj_fail(error, AJ_INVALID, "devices count from 0");
+}
+
+static bool study_jumps(aj_kernel *kernel, const aj_compile_options *options, aj_error *error) {
+    aj_jumps *jumps = &kernel->jumps;
+    if (!aj_jumps_find(kernel->tape, kernel->wanted, options->jumps == AJ_JUMPS_AUTO, jumps) ||
+        !aj_warn_of_jumps(&kernel->warnings, kernel->tape, &jumps->missed, kernel->wanted,
+                          jumps->why))
+        return aj_fail_memory(error);
+    if (!jumps->tape)
+        return true;
+    kernel->arcs = aj_kernel_new(jumps->tape, options, error);
+    aj_tape_free(jumps->tape);
+    jumps->tape = NULL;
+    return kernel->arcs;
 }
 
 static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_options *options,
                        aj_error *error) {
     kernel->info.tape = kernel->tape = aj_tape_copy(tape);
-    if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements))
+    if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements) ||
+        !aj_warn_of_notes(&kernel->warnings, kernel->tape))
         return aj_fail_memory(error);
-    if (!choose_greeks(kernel, options, error))
+    if (!choose_greeks(kernel, options, error) || !study_jumps(kernel, options, error))
         return false;
-    if (!aj_warnings_find(kernel->tape, kernel->wanted, &kernel->warnings))
-        return aj_fail_memory(error);
     kernel->info.warning_count = kernel->warnings.list.count;
     return true;
 }
@@ -85,8 +100,8 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
     return NULL;
 }
 
-bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *stage,
-                    aj_text *listing, aj_error *error) {
+static bool plan_paths(aj_kernel *kernel, const aj_backend *backend, const char *stage,
+                       aj_text *listing, aj_error *error) {
     const aj_compile_options *options = &kernel->options;
     aj_plan_request request = {.tape = kernel->tape,
                                .wanted = kernel->wanted,
@@ -114,6 +129,18 @@ bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *st
     return true;
 }
 
+bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *stage,
+                    aj_text *listing, aj_error *error) {
+    aj_kernel *arcs = kernel->arcs;
+    if (!plan_paths(kernel, backend, stage, listing, error) ||
+        (arcs && !plan_paths(arcs, backend, NULL, NULL, error)))
+        return false;
+    aj_figures_free(&kernel->figures);
+    return aj_figures_make(&kernel->plan, arcs ? &arcs->plan : NULL, &kernel->jumps.outputs,
+                           &kernel->figures) ||
+           aj_fail_memory(error);
+}
+
 /* With everything hoisted there is nothing to compile, but a backend that is absent still fails. */
 static bool build_nothing(aj_kernel *kernel, aj_error *error) {
     kernel->info.device = "CPU";
@@ -128,7 +155,7 @@ static bool can_address_rows(const aj_kernel *kernel) {
            aj_larger(build->table_size, build->bins) <= (size_t)1 << FLT_MANT_DIG;
 }
 
-bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
+static bool build_paths(aj_kernel *kernel, aj_error *error) {
     kernel->info.backend = kernel->backend->name;
     kernel->info.precision = kernel->build.precision;
     if (kernel->build.columns == 0)
@@ -142,6 +169,20 @@ bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
     kernel->info.device = kernel->code->device;
     kernel->info.compiler = kernel->code->compiler;
     return true;
+}
+
+bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
+    if (!build_paths(kernel, error))
+        return false;
+    if (!kernel->arcs)
+        return true;
+    kernel->arcs->build.may_decline = kernel->build.may_decline;
+    if (build_paths(kernel->arcs, error))
+        return true;
+    if (kernel->code) /* another backend may be tried */
+        kernel->backend->release(kernel->code);
+    kernel->code = NULL;
+    return false;
 }
 
 const aj_code *aj_kernel_guarded(const aj_kernel *kernel, aj_error *error) {
@@ -169,6 +210,9 @@ void aj_kernel_free(aj_kernel *kernel) {
         kernel->backend->release(kernel->state->code);
     aj_derivatives_free(&kernel->state->guarded);
     pthread_mutex_destroy(&kernel->state->lock);
+    aj_kernel_free(kernel->arcs);
+    aj_figures_free(&kernel->figures);
+    aj_jumps_free(&kernel->jumps);
     aj_plan_free(&kernel->plan);
     aj_warnings_free(&kernel->warnings);
     aj_requirements_free(&kernel->requirements);

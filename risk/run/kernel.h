@@ -5,6 +5,8 @@
 #include "codegen/plan.h"
 #include "engine/tape/requirements.h"
 #include "engine/tape/warnings.h"
+#include "risk/jumps/jumps.h"
+#include "risk/run/figures.h"
 #include "risk/run/job.h"
 
 #include <pthread.h>
@@ -30,6 +32,9 @@ struct aj_kernel {
     aj_plan plan;
     aj_build build;
     aj_code *code;
+    aj_jumps jumps;  /* less its tape, which is the next one's */
+    aj_kernel *arcs; /* for the jump terms, on the same backend; NULL if there are none */
+    aj_figures figures;
     aj_kernel_state *state;
     aj_arena arena;
 };

@@ -2,18 +2,19 @@
 #include "codegen/roll/roll.h"
 #include "risk/run/kernel.h"
 
-/* Rolling follows the pipeline's stages, in the backends that generate source. */
-static const char ROLL[] = "roll";
+/* Beside the pipeline's stages: the tape of the arcs, and the loops that generated source has. */
+static const char JUMPS[] = "jumps", ROLL[] = "roll";
 
 static bool check_stage(const char *stage, aj_error *error) {
     char known[256] = "";
-    bool is_known = !stage || strcmp(stage, ROLL) == 0;
+    bool is_known = !stage || strcmp(stage, ROLL) == 0 || strcmp(stage, JUMPS) == 0;
     for (size_t i = 0; !is_known && aj_stage_name(i); i++) {
         is_known = strcmp(aj_stage_name(i), stage) == 0;
         aj_format(known + strlen(known), sizeof known - strlen(known), "%s, ", aj_stage_name(i));
     }
-    return is_known || aj_fail(error, AJ_INVALID, "there is no stage named '%s'; choose from %s%s",
-                               stage, known, ROLL);
+    return is_known ||
+           aj_fail(error, AJ_INVALID, "there is no stage named '%s'; choose from %s%s, %s", stage,
+                   known, ROLL, JUMPS);
 }
 
 static bool list_rolled(const aj_kernel *kernel, aj_text *text, aj_error *error) {
@@ -23,6 +24,12 @@ static bool list_rolled(const aj_kernel *kernel, aj_text *text, aj_error *error)
         aj_rolled_print(&rolled, text);
     aj_rolled_free(&rolled);
     return ok || aj_fail_memory(error);
+}
+
+static void list_arcs(const aj_kernel *kernel, aj_text *text) {
+    aj_text_printf(text, "# %.3g arcs to a path\n", kernel->jumps.arcs_per_path);
+    if (kernel->arcs)
+        aj_program_print(&kernel->arcs->tape->program, text);
 }
 
 static bool list_code(const aj_kernel *kernel, aj_text *text, aj_error *error) {
@@ -39,6 +46,8 @@ static bool list(aj_kernel *kernel, const aj_backend *backend, const char *stage
         return false;
     if (!stage)
         return list_code(kernel, text, error);
+    if (strcmp(stage, JUMPS) == 0)
+        list_arcs(kernel, text);
     return strcmp(stage, ROLL) != 0 || list_rolled(kernel, text, error);
 }
 

@@ -15,7 +15,7 @@ enum aspect { RELEASE, TAPE, BACKEND, PLAN, PATHS, DRAWS, INPUTS, ASPECTS };
 
 static const char *const aspect_names[ASPECTS] = {
     [RELEASE] = "version of Adjoin",    [TAPE] = "tape",
-    [BACKEND] = "backend or precision", [PLAN] = "choice of Greeks, mode or hoisting",
+    [BACKEND] = "backend or precision", [PLAN] = "choice of Greeks, jumps, mode or hoisting",
     [PATHS] = "number of paths",        [DRAWS] = "seed or sampler",
     [INPUTS] = "set of input values",
 };
@@ -43,6 +43,7 @@ static bool identify(const aj_session *s, uint64_t digests[ASPECTS], aj_error *e
     aj_text_add(&of[TAPE], hash);
     aj_text_printf(&of[BACKEND], "%s %d", kernel->info.backend, kernel->info.precision);
     aj_text_printf(&of[PLAN], "%d %d", kernel->options.mode, kernel->options.no_hoist);
+    aj_put_u64(&of[PLAN], kernel->arcs ? aj_tape_nodes(kernel->arcs->tape) : 0);
     aj_text_bytes(&of[PLAN], kernel->wanted, kernel->plan.inputs * sizeof *kernel->wanted);
     aj_put_u64(&of[PATHS], run->paths);
     aj_put_u64(&of[PATHS], s->schedule.chunks);

@@ -4,7 +4,7 @@ static const aj_estimate UNKNOWN = {NAN, NAN};
 
 aj_result *aj_result_new(const aj_run_info *info) {
     const aj_plan *plan = &info->kernel->plan;
-    size_t figures = aj_plan_figures(plan);
+    size_t figures = info->kernel->figures.count;
     aj_result *result =
         malloc(sizeof *result + figures * sizeof(aj_estimate) + plan->inputs * sizeof(double));
     if (!result)
@@ -13,18 +13,25 @@ aj_result *aj_result_new(const aj_run_info *info) {
     for (size_t i = 0; i < plan->inputs; i++)
         inputs[i] = info->inputs[i];
     result->info = *info;
+    result->warnings = (aj_warnings){0};
     result->info.inputs = inputs;
     atomic_fetch_add(&info->kernel->state->references, 1);
     return result;
 }
 
 void aj_result_free(aj_result *result) {
-    if (result)
-        aj_kernel_free((aj_kernel *)result->info.kernel);
+    if (!result)
+        return;
+    aj_warnings_free(&result->warnings);
+    aj_kernel_free((aj_kernel *)result->info.kernel);
     free(result);
 }
 
 const aj_run_info *aj_result_about(const aj_result *result) { return &result->info; }
+
+const aj_warning *aj_result_warning(const aj_result *result, size_t index) {
+    return index < result->warnings.list.count ? &result->warnings.list.items[index] : NULL;
+}
 
 aj_estimate aj_result_value_at(const aj_result *result, size_t output) {
     return result && output < result->info.kernel->plan.outputs ? result->figures[output] : UNKNOWN;
@@ -35,7 +42,7 @@ aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t in
     if (!kernel || output >= kernel->plan.outputs || input >= kernel->plan.inputs ||
         !kernel->wanted[input])
         return UNKNOWN;
-    size_t figure = aj_plan_figure(&kernel->plan, output, input);
+    size_t figure = aj_figure_of(&kernel->figures, output, input);
     if (figure != AJ_NOT_FOUND)
         return result->figures[figure];
     bool single = isnan(result->figures[output].error); /* no error, as from the oracle */

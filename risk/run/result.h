@@ -6,7 +6,8 @@
 
 struct aj_result {
     aj_run_info info;
-    aj_estimate figures[]; /* in the plan's order; a copy of the inputs follows */
+    aj_warnings warnings;
+    aj_estimate figures[]; /* the kernel's; a copy of the inputs follows */
 };
 
 /* Keeps the kernel alive, and leaves the figures to the caller. NULL without memory. */

@@ -62,3 +62,23 @@ aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number) {
     return (aj_chunk){first, (uint32_t)(boundary(points, part + 1, level) - first),
                       (uint32_t)scramble};
 }
+
+/* ---- Arcs ---- */
+
+enum { ARC_SCRAMBLE = 0x7FFFFFFF, WHOLE_VECTORS = 16 };
+
+/* A block of vectors costs the same however few of its lanes are used, so it is filled. */
+void aj_schedule_arcs(aj_schedule *schedule, double per_sample) {
+    double wanted = fmin(per_sample * schedule->size, LARGEST_CHUNK);
+    uint32_t unit = wanted >= 8 * WHOLE_BLOCKS ? WHOLE_BLOCKS : WHOLE_VECTORS;
+    uint32_t whole = (uint32_t)lround(wanted / unit) * unit;
+    schedule->arcs = whole ? whole : (uint32_t)aj_smaller(schedule->size, WHOLE_VECTORS);
+}
+
+aj_chunk aj_schedule_arcs_of(const aj_schedule *schedule, uint64_t number) {
+    return (aj_chunk){number * schedule->arcs, schedule->arcs, ARC_SCRAMBLE};
+}
+
+uint64_t aj_schedule_all_arcs(const aj_schedule *schedule) {
+    return schedule->chunks * schedule->arcs;
+}

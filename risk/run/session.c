@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "risk/run/cancelled.h"
-#include "risk/run/result.h"
+#include "risk/run/reliability.h"
 
 #include <inttypes.h>
 
@@ -28,32 +28,11 @@ static bool check_scenarios(const aj_kernel *kernel, const aj_job *job, aj_error
     return job->scenarios > 0 || aj_fail(error, AJ_INVALID, "a job needs a scenario");
 }
 
-/* Runs the hoisted work, with 0 for the means that are not known yet. */
-static bool fill_tables(aj_session *s) {
-    const aj_plan *plan = &s->kernel->plan;
-    const aj_program *host = &plan->host.program;
-    size_t scenarios = s->job->scenarios;
-    double *inputs = aj_arena_array(&s->arena, plan->inputs + plan->columns, double);
-    double *tables = aj_arena_array(&s->arena, scenarios * plan->table_size, double);
-    s->host_values = aj_arena_array(&s->arena, scenarios * host->nodes.count, double);
-    s->task = (aj_task){&s->stream, tables, scenarios, s->job->nudge};
-    if (s->arena.failed)
-        return false;
-    for (size_t k = 0; k < scenarios; k++) {
-        double *values = s->host_values + k * host->nodes.count;
-        for (size_t i = 0; i < plan->inputs; i++)
-            inputs[i] = s->job->inputs[k * plan->inputs + i];
-        aj_program_evaluate(host, (aj_leaves){inputs, NULL}, values);
-        aj_plan_fill_table(plan, values, tables + k * plan->table_size);
-    }
-    return true;
-}
-
 static bool locate_terms(aj_session *s) {
     s->term_figures = aj_arena_array(&s->arena, s->job->term_count, size_t);
     for (size_t t = 0; s->term_figures && t < s->job->term_count; t++) {
         const aj_term *term = &s->job->terms[t];
-        size_t figure = aj_plan_figure(&s->kernel->plan, term->output, term->input);
+        size_t figure = aj_figure_of(&s->kernel->figures, term->output, term->input);
         s->term_figures[t] = figure == AJ_NOT_FOUND ? figure : term->scenario * s->figures + figure;
     }
     return s->term_figures != NULL;
@@ -68,32 +47,35 @@ static size_t hoisted_nodes(const aj_kernel *kernel) {
     return all - aj_smaller(per_path, all);
 }
 
+static bool open_arcs(aj_session *s, aj_error *error) {
+    double paths_per_sample = s->job->options.sampler == AJ_ANTITHETIC ? 2 : 1;
+    aj_schedule_arcs(&s->schedule, paths_per_sample * s->kernel->jumps.arcs_per_path);
+    return aj_replay_open(&s->arcs, s->kernel->arcs, s->job, AJ_PHILOX, &s->arena, error);
+}
+
 bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job *job,
                      aj_error *error) {
     *session = (aj_session){.kernel = kernel,
                             .job = job,
-                            .figures = aj_plan_figures(&kernel->plan),
+                            .figures = kernel->figures.count,
                             .threads = 1,
                             .start = aj_seconds()};
     if (!check_options(&job->options, error) || !check_scenarios(kernel, job, error) ||
-        !aj_stream_open(&session->stream, kernel->tape, &job->options, error))
+        !aj_replay_open(&session->paths, kernel, job, job->options.sampler, &session->arena, error))
         return false;
     session->schedule = aj_schedule_make(kernel->tape, job->options.sampler, job->options.paths,
                                          job->batches, hoisted_nodes(kernel));
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
-    return (fill_tables(session) && locate_terms(session)) || aj_fail_memory(error);
+    return (!kernel->arcs || open_arcs(session, error)) &&
+           (locate_terms(session) || aj_fail_memory(error));
 }
 
 void aj_session_close(aj_session *session) {
-    aj_stream_close(&session->stream);
+    aj_replay_close(&session->paths);
+    aj_replay_close(&session->arcs);
     aj_tally_free(&session->tally);
     aj_arena_free(&session->arena);
-}
-
-size_t aj_session_scratch(const aj_session *session) {
-    const aj_plan *plan = &session->kernel->plan;
-    return plan->inputs + plan->columns + plan->host.program.nodes.count;
 }
 
 /* An output's spread is taken over samples. Sobol's are not independent, so there it is not. */
@@ -101,28 +83,47 @@ static bool has_exact_spread(const aj_session *s, size_t figure) {
     return figure < s->kernel->plan.outputs && !s->schedule.scrambles;
 }
 
-static void carry_back(const aj_session *s, size_t scenario, const double *sums, double *scratch,
-                       aj_moment *moments) {
-    const aj_plan *plan = &s->kernel->plan;
-    const aj_program *host = &plan->host.program;
-    double *values = scratch + plan->inputs + plan->columns;
-    memcpy(scratch + plan->inputs, sums, plan->columns * sizeof *sums);
-    memcpy(values, s->host_values + scenario * host->nodes.count,
-           host->nodes.count * sizeof *values);
-    aj_program_update(host, &plan->late, (aj_leaves){scratch, NULL}, values);
-    for (size_t f = 0; f < s->figures; f++) {
-        aj_id column = has_exact_spread(s, f) ? plan->hoisted.columns.items[f] : AJ_NONE;
-        moments[f].mean = values[host->results.items[f < plan->outputs ? f : f + plan->table_size]];
-        moments[f].spread = column == AJ_NONE ? 0 : sums[plan->columns + column];
-    }
+static const double *sums_of(const aj_replay *replay, aj_chunk_sums chunk, size_t scenario) {
+    return chunk.sums + scenario * aj_sums_size(&replay->kernel->build);
 }
 
-size_t aj_session_figures(const aj_session *session, const double *sums, double *scratch,
+static void set_from_paths(const aj_session *s, aj_chunk_sums chunk, size_t scenario,
+                           aj_moment *moments) {
+    const aj_plan *plan = &s->kernel->plan;
+    const aj_ids *figures = &s->kernel->figures.pathwise;
+    const double *sums = sums_of(&s->paths, chunk, scenario);
+    const double *values = aj_replay_carry_back(&s->paths, scenario, sums, chunk.scratch);
+    memset(moments, 0, s->figures * sizeof *moments);
+    for (size_t o = 0; o < plan->outputs; o++) {
+        aj_id column = has_exact_spread(s, o) ? plan->hoisted.columns.items[o] : AJ_NONE;
+        moments[o].mean = aj_plan_output(plan, values, o);
+        moments[o].spread = column == AJ_NONE ? 0 : sums[plan->columns + column];
+    }
+    for (size_t p = 0; p < figures->count; p++)
+        moments[figures->items[p]].mean = aj_plan_greek(plan, values, p);
+}
+
+/* A Greek's two terms are added chunk by chunk, so its error includes the noise of both. */
+static void add_from_arcs(const aj_session *s, aj_chunk_sums chunk, size_t scenario,
+                          aj_moment *moments) {
+    const aj_plan *plan = &s->kernel->arcs->plan;
+    const aj_figures *figures = &s->kernel->figures;
+    const double *sums = sums_of(&s->arcs, chunk, scenario);
+    const double *values = aj_replay_carry_back(&s->arcs, scenario, sums, chunk.scratch);
+    for (size_t o = 0; o < plan->outputs; o++)
+        moments[aj_figure_of_meetings(figures, o)].mean = aj_plan_output(plan, values, o);
+    for (size_t p = 0; p < figures->jumps.count; p++)
+        moments[figures->jumps.items[p]].mean += aj_plan_greek(plan, values, p);
+}
+
+size_t aj_session_figures(const aj_session *session, aj_chunk_sums paths, aj_chunk_sums arcs,
                           aj_moment *moments) {
     const aj_job *job = session->job;
     for (size_t k = 0; k < job->scenarios; k++) {
         aj_moment *own = moments + k * session->figures;
-        carry_back(session, k, sums + k * aj_sums_size(&session->kernel->build), scratch, own);
+        set_from_paths(session, paths, k, own);
+        if (arcs.sums)
+            add_from_arcs(session, arcs, k, own);
         for (size_t o = 0; o < session->kernel->plan.outputs; o++)
             if (!isfinite(own[o].mean))
                 return k;
@@ -139,7 +140,7 @@ size_t aj_session_figures(const aj_session *session, const double *sums, double 
 static aj_estimate estimate(const aj_session *s, const aj_subtree *total, size_t at, bool exact) {
     aj_estimate e = aj_estimate_from(total->moments[at], total->samples,
                                      exact ? total->samples : total->batches);
-    e.error = s->stream.count == 0 && !isnan(e.value) ? 0 : e.error;
+    e.error = s->paths.stream.count == 0 && !isnan(e.value) ? 0 : e.error;
     return e;
 }
 
@@ -153,11 +154,15 @@ static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total
                         .sampler = options->sampler,
                         .factors = options->factors,
                         .threads = s->threads,
-                        .run_seconds = aj_seconds() - s->start};
+                        .run_seconds = aj_seconds() - s->start,
+                        .arcs = aj_schedule_all_arcs(&s->schedule)};
     aj_result *result = aj_result_new(&info);
     for (size_t f = 0; result && f < s->figures; f++)
         result->figures[f] = estimate(s, total, scenario * s->figures + f, has_exact_spread(s, f));
-    return result;
+    if (!result || aj_warn_of_few_meetings(result))
+        return result;
+    aj_result_free(result);
+    return NULL;
 }
 
 bool aj_session_conclude(aj_session *session, aj_outcome *outcome, aj_error *error) {

@@ -4,17 +4,15 @@
 #define AJ_RISK_RUN_SESSION_H
 
 #include "engine/statistics/tally.h"
-#include "risk/run/kernel.h"
+#include "risk/run/replay.h"
 #include "risk/run/schedule.h"
 
 typedef struct aj_session {
     const aj_kernel *kernel;
     const aj_job *job;
     aj_schedule schedule;
-    aj_stream stream;
-    aj_task task;
-    size_t figures;      /* per scenario */
-    double *host_values; /* [scenario][host node], right for the nodes that need no mean */
+    aj_replay paths, arcs; /* the second has no kernel unless the payoff jumps */
+    size_t figures;        /* per scenario */
     size_t *term_figures;
     aj_tally tally; /* of each scenario's figures, and then the contrasts */
     int threads;
@@ -31,12 +29,16 @@ bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error 
 bool aj_session_conclude(aj_session *session, aj_outcome *outcome, aj_error *error);
 void aj_session_close(aj_session *session);
 
-/* Carries one chunk's sums, [scenario][aj_sums_size], back to the tally's figures. `scratch` holds
- * aj_session_scratch doubles. Returns the first scenario with an output that is not finite, or
- * AJ_NOT_FOUND. */
-size_t aj_session_figures(const aj_session *session, const double *sums, double *scratch,
+/* One chunk's sums from one replay, as [scenario][aj_sums_size], and that replay's scratch. */
+typedef struct aj_chunk_sums {
+    const double *sums;
+    double *scratch;
+} aj_chunk_sums;
+
+/* Carries a chunk back to the tally's figures. Arcs with no sums add nothing. Returns the first
+ * scenario with an output that is not finite, or AJ_NOT_FOUND. */
+size_t aj_session_figures(const aj_session *session, aj_chunk_sums paths, aj_chunk_sums arcs,
                           aj_moment *moments);
-size_t aj_session_scratch(const aj_session *session);
 
 /* The cores that this process may use. */
 int aj_usable_cores(void);

@@ -19,12 +19,8 @@ typedef struct pool {
 
 typedef struct worker {
     pool *pool;
-    const aj_kernel *kernel;
-    void *fast, *guarded; /* the backend's workers */
+    aj_runner paths, arcs; /* the second stays zeroed unless the payoff jumps */
     size_t take, largest_take;
-    size_t chunk_size; /* in sums */
-    aj_chunk *chunks;
-    double *sums, *guarded_sums, *scratch;
     aj_error error;
     aj_arena arena;
 } worker;
@@ -49,50 +45,27 @@ static size_t claim_chunks(worker *w, uint64_t *first) {
     *first = c->next;
     c->next += count;
     pthread_mutex_unlock(&c->lock);
-    for (size_t i = 0; i < count; i++)
-        w->chunks[i] = aj_schedule_chunk(&c->session->schedule, *first + i);
+    for (size_t i = 0; i < count; i++) {
+        w->paths.chunks[i] = aj_schedule_chunk(&c->session->schedule, *first + i);
+        if (w->arcs.chunks)
+            w->arcs.chunks[i] = aj_schedule_arcs_of(&c->session->schedule, *first + i);
+    }
     return count;
 }
 
-static bool all_finite(const double *numbers, size_t count) {
-    bool finite = true;
-    for (size_t i = 0; i < count; i++)
-        finite &= isfinite(numbers[i]) != 0;
-    return finite;
-}
-
-static bool needs_guards(const aj_build *build, const double *sums) {
-    return build->program && all_finite(sums, build->values) && !all_finite(sums, build->columns);
-}
-
-/* Replaces the sums whose derivatives are not finite by the guarded program's. */
-static bool redo_with_guards(worker *w, size_t count) {
-    const aj_build *build = &w->kernel->build;
-    size_t size = aj_sums_size(build), end = count * w->chunk_size, first = 0;
-    while (first < end && !needs_guards(build, w->sums + first))
-        first += size;
-    if (first == end)
-        return true;
-    const aj_backend *backend = w->kernel->backend;
-    const aj_code *code = w->guarded ? NULL : aj_kernel_guarded(w->kernel, &w->error);
-    if (code)
-        w->guarded = backend->open(code, &w->pool->session->task, &w->error);
-    if (!w->guarded || !backend->sum(w->guarded, w->chunks, count, w->guarded_sums, &w->error))
-        return false;
-    for (size_t at = first; at < end; at += size)
-        if (needs_guards(build, w->sums + at))
-            memcpy(w->sums + at, w->guarded_sums + at, size * sizeof *w->sums);
-    return true;
+static aj_chunk_sums sums_at(const aj_runner *runner, size_t position) {
+    const double *sums = runner->sums ? runner->sums + position * runner->chunk_size : NULL;
+    return (aj_chunk_sums){sums, runner->scratch};
 }
 
 static bool tally_chunk(worker *w, uint64_t number, size_t position) {
     pool *c = w->pool;
-    aj_subtree leaf = {.index = number, .samples = w->chunks[position].count, .batches = 1};
+    aj_subtree leaf = {.index = number, .samples = w->paths.chunks[position].count, .batches = 1};
     leaf.moments = malloc(c->session->tally.figures * sizeof *leaf.moments);
     if (!leaf.moments)
         return aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
-    const double *sums = w->sums + position * w->chunk_size;
-    size_t bad_scenario = aj_session_figures(c->session, sums, w->scratch, leaf.moments);
+    size_t bad_scenario = aj_session_figures(c->session, sums_at(&w->paths, position),
+                                             sums_at(&w->arcs, position), leaf.moments);
     if (bad_scenario != AJ_NOT_FOUND) {
         free(leaf.moments);
         return report_failure(w, number, bad_scenario);
@@ -106,16 +79,14 @@ static bool tally_chunk(worker *w, uint64_t number, size_t position) {
 
 /* A GPU takes as many chunks as it can do in a moment. Their sums do not depend on how many. */
 static bool sum_chunks(worker *w, size_t count) {
-    if (!w->fast)
-        return true; /* everything was hoisted */
     double start = w->largest_take > 1 ? aj_seconds() : 0;
-    if (!w->kernel->backend->sum(w->fast, w->chunks, count, w->sums, &w->error))
+    if (!aj_runner_sum(&w->paths, count, &w->error) || !aj_runner_sum(&w->arcs, count, &w->error))
         return false;
     if (w->largest_take > 1) {
         double speedup = fmin(GPU_TAKE_SECONDS / (aj_seconds() - start), 16);
         w->take = (size_t)fmax(1, fmin(speedup * (double)count, (double)w->largest_take));
     }
-    return redo_with_guards(w, count);
+    return true;
 }
 
 /* False once there is nothing more to do. */
@@ -130,34 +101,32 @@ static bool step(worker *w) {
     return count > 0;
 }
 
+static size_t largest_take(const pool *c) {
+    const aj_kernel *kernel = c->session->kernel;
+    if (!kernel->backend->is_gpu)
+        return 1;
+    size_t size =
+        aj_sums_size(&kernel->build) + (kernel->arcs ? aj_sums_size(&kernel->arcs->build) : 0);
+    size_t that_fit = SUMS_PER_TAKE / (c->session->job->scenarios * size + 1) + 1;
+    return aj_smaller(aj_smaller(that_fit, LARGEST_TAKE), c->end);
+}
+
+/* The error is left as it is, since clearing it would show in the time of a short run. */
 static bool open_worker(worker *w, pool *c) {
     const aj_session *s = c->session;
-    const aj_kernel *kernel = s->kernel;
-    size_t size = s->job->scenarios * aj_sums_size(&kernel->build);
-    size_t take = aj_smaller(aj_smaller(SUMS_PER_TAKE / (size + 1) + 1, LARGEST_TAKE), c->end);
     w->pool = c;
-    w->kernel = kernel;
-    w->fast = w->guarded = NULL;
-    w->chunk_size = size;
-    w->largest_take = kernel->backend->is_gpu ? take : 1;
+    w->paths = w->arcs = (aj_runner){0};
+    w->largest_take = largest_take(c);
     w->take = aj_smaller(FIRST_GPU_TAKE, w->largest_take);
     w->arena = (aj_arena){0};
-    w->chunks = aj_arena_array(&w->arena, w->largest_take, aj_chunk);
-    w->sums = aj_arena_array(&w->arena, 2 * w->largest_take * size + aj_session_scratch(s), double);
-    if (!w->chunks || !w->sums)
-        return aj_fail_memory(&w->error);
-    w->guarded_sums = w->sums + w->largest_take * size;
-    w->scratch = w->guarded_sums + w->largest_take * size;
-    if (kernel->code)
-        w->fast = kernel->backend->open(kernel->code, &s->task, &w->error);
-    return w->fast || !kernel->code;
+    return aj_runner_open(&w->paths, &s->paths, w->largest_take, &w->arena, &w->error) &&
+           (!s->arcs.kernel ||
+            aj_runner_open(&w->arcs, &s->arcs, w->largest_take, &w->arena, &w->error));
 }
 
 static void close_worker(worker *w) {
-    if (w->fast)
-        w->kernel->backend->close(w->fast);
-    if (w->guarded)
-        w->kernel->backend->close(w->guarded);
+    aj_runner_close(&w->paths);
+    aj_runner_close(&w->arcs);
     aj_arena_free(&w->arena);
 }
 
@@ -212,7 +181,7 @@ static bool explain_failure(const pool *c, aj_error *error) {
     aj_chunk chunk = aj_schedule_chunk(&s->schedule, c->failed_chunk);
     const double *inputs = s->job->inputs + c->failed_scenario * s->kernel->plan.inputs;
     aj_error cause;
-    if (aj_diagnose(s->kernel->tape, &s->stream, inputs, chunk, &cause))
+    if (aj_diagnose(s->kernel->tape, &s->paths.stream, inputs, chunk, &cause))
         aj_error_set(
             &cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s",
             s->kernel->backend->name,

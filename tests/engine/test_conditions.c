@@ -114,17 +114,16 @@ TEST(values_and_slopes_depend_on_different_operands) {
     aj_tape_free(s.tape);
 }
 
-static void assert_jumps(const subject *s, aj_dependence by, const bool *inputs,
-                         const aj_value *expected, size_t count) {
+static void assert_jumps(const subject *s, const aj_value *expected, size_t count) {
     aj_ids jumps = {0};
-    assert_true(aj_list_jumps(s->program, by, inputs, &jumps));
+    assert_true(aj_list_jumps(s->program, &jumps));
     assert_that(jumps.count == count);
     for (size_t j = 0; j < count; j++)
         assert_int_equal(jumps.items[j], expected[j].node);
     free(jumps.items);
 }
 
-TEST(jumps_are_listed_by_what_their_conditions_depend_on) {
+TEST(jumps_are_listed_where_a_draw_decides_them) {
     subject s = start();
     aj_value digital = aj_select(aj_sub(s.z, s.x), 1, 0);
     aj_value coin = aj_select(s.u, 1, 0);
@@ -135,12 +134,10 @@ TEST(jumps_are_listed_by_what_their_conditions_depend_on) {
     aj_value unread = aj_select(aj_sub(s.z, s.y), 1, 0);
     aj_output(s.tape, "b", aj_attach(s.x, s.x, unread));
 
-    assert_jumps(&s, AJ_BY_VALUE, NULL, (aj_value[]){digital, coin, on_count}, 3);
-    assert_jumps(&s, AJ_BY_SLOPE, NULL, (aj_value[]){digital, coin}, 2);
-    assert_jumps(&s, AJ_BY_VALUE, (bool[]){true, false}, (aj_value[]){digital, on_count}, 2);
-    assert_jumps(&s, AJ_BY_VALUE, (bool[]){false, true}, &on_count, 1);
-    assert_jumps(&s, AJ_BY_SLOPE, (bool[]){true, true}, &digital, 1);
-    assert_jumps(&s, AJ_BY_VALUE, (bool[]){false, false}, NULL, 0);
+    assert_jumps(&s, (aj_value[]){digital, coin, on_count}, 3);
+    assert_depends(on_count, AJ_BY_ARITHMETIC, 0);
+    assert_depends(aj_stop(digital), AJ_BY_SLOPE_OR_CONDITION, 0);
+    assert_depends(on_count, AJ_BY_SLOPE_OR_CONDITION, X | Y | Z);
     aj_tape_free(s.tape);
 }
 
@@ -168,7 +165,7 @@ int main(void) {
         cmocka_unit_test(a_condition_names_the_operands_that_decide),
         cmocka_unit_test(an_effect_can_be_sought_among_random_nodes),
         cmocka_unit_test(values_and_slopes_depend_on_different_operands),
-        cmocka_unit_test(jumps_are_listed_by_what_their_conditions_depend_on),
+        cmocka_unit_test(jumps_are_listed_where_a_draw_decides_them),
         cmocka_unit_test(a_kink_needs_a_draw_and_the_input_in_its_condition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,44 @@
+/* One kernel's share of a job: its draws, its tables, and the way from its sums back to Greeks. A
+ * job has one for the paths and, if the payoff jumps, one for the arcs. */
+#ifndef AJ_RISK_RUN_REPLAY_H
+#define AJ_RISK_RUN_REPLAY_H
+
+#include "risk/run/kernel.h"
+
+/* Starts zeroed. Once open it is only read, and must not move. */
+typedef struct aj_replay {
+    const aj_kernel *kernel;
+    aj_stream stream;
+    aj_task task;
+    double *host_values; /* [scenario][host node], right for the nodes that need no mean */
+} aj_replay;
+
+/* Runs the hoisted work of each scenario. The caller closes the replay either way. */
+bool aj_replay_open(aj_replay *replay, const aj_kernel *kernel, const aj_job *job,
+                    aj_sampler sampler, aj_arena *arena, aj_error *error);
+void aj_replay_close(aj_replay *replay);
+
+/* How many doubles the next call needs. */
+size_t aj_replay_scratch(const aj_replay *replay);
+/* From one scenario's sums to the value of each node of the host, which lasts in `scratch`. */
+const double *aj_replay_carry_back(const aj_replay *replay, size_t scenario, const double *sums,
+                                   double *scratch);
+
+/* One thread's state for running a replay's chunks. Starts zeroed. */
+typedef struct aj_runner {
+    const aj_replay *replay;
+    void *fast, *guarded; /* the backend's workers */
+    size_t chunk_size;    /* in sums */
+    aj_chunk *chunks;     /* for the caller to fill */
+    double *sums;         /* [chunk][scenario][aj_sums_size] */
+    double *guarded_sums, *scratch;
+} aj_runner;
+
+/* It takes up to `most_chunks` at a time. The caller closes the runner either way. */
+bool aj_runner_open(aj_runner *runner, const aj_replay *replay, size_t most_chunks, aj_arena *arena,
+                    aj_error *error);
+/* Fills the sums of the first `count` chunks. */
+bool aj_runner_sum(aj_runner *runner, size_t count, aj_error *error);
+void aj_runner_close(aj_runner *runner);
+
+#endif
