@@ -59,8 +59,7 @@ void aj_return(aj_call *call, aj_operand result) {
 
 void aj_call_require(aj_call *call, aj_value condition, const char *message) {
     ((frame *)call)->failed |= !condition.tape && !(condition.number > 0);
-    if (!aj_is_random(condition))
-        aj_require(call->tape, condition, message);
+    aj_require_of_op(call->tape, condition, message);
 }
 
 aj_value *aj_call_scratch(aj_call *call, size_t count) {

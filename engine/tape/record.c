@@ -144,17 +144,6 @@ unsigned aj_value_flags(aj_value value) {
 
 bool aj_is_random(aj_value value) { return aj_value_flags(value) & AJ_RANDOM; }
 
-void(aj_require)(aj_tape *tape, aj_value condition, const char *message) {
-    if (aj_is_random(condition))
-        aj_tape_fail(tape, "a requirement cannot depend on a draw");
-    else if (!condition.tape && !(condition.number > 0))
-        aj_tape_fail(tape, message);
-    if (!aj_tape_recording(tape) || !condition.tape)
-        return;
-    aj_node node = {.op = AJ_OP_REQUIRE, .count = 1, .immediate = aj_tape_string(tape, message)};
-    aj_record_node(tape, node, &condition);
-}
-
 static aj_value draw(aj_tape *tape, aj_opcode op) {
     if (aj_tape_recording(tape) && tape->scope.rule_depth)
         aj_tape_fail(tape, "a derivative rule cannot make a draw");

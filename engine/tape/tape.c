@@ -8,6 +8,7 @@ aj_tape *aj_tape_new(const aj_ops *ops) {
     if (!tape)
         return NULL;
     tape->ops = ops;
+    tape->guard = aj_truth(true);
     if (aj_push(&tape->sites, (aj_site){AJ_NONE, 0, AJ_NONE, AJ_NONE}))
         return tape;
     aj_tape_free(tape);
@@ -23,6 +24,7 @@ void aj_tape_free(aj_tape *tape) {
     aj_names_free(&tape->strings);
     aj_names_free(&tape->memo_keys);
     free(tape->memos.items);
+    free(tape->has_slope.items);
     free(tape->input_values.items);
     free(tape->draws.items);
     free(tape->natives.items);

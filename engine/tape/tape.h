@@ -6,7 +6,7 @@
 #include "engine/tape/axes.h"
 #include "engine/tape/program.h"
 
-#include <adjoin/record.h>
+#include <adjoin/predicates.h>
 
 /* Where nodes were recorded. Site 0 is nowhere, and a caller comes before its callee. */
 typedef struct aj_site {
@@ -50,6 +50,21 @@ typedef struct aj_memo {
     const aj_value *array; /* for more than those, from aj_call_keep */
 } aj_memo;
 
+/* A requirement that is not on the tape yet. */
+typedef struct aj_requirement {
+    aj_value condition;
+    aj_id message; /* a string of the tape */
+} aj_requirement;
+
+typedef AJ_VECTOR(aj_requirement) aj_deferred;
+
+typedef struct aj_memo_entry {
+    aj_memo memo;
+    /* The work's requirements, for as long as the tape has them only under guards. */
+    const aj_requirement *requirements;
+    size_t requirement_count;
+} aj_memo_entry;
+
 struct aj_tape {
     aj_program program; /* its results are the outputs */
     aj_names inputs, outputs, strings;
@@ -66,8 +81,11 @@ struct aj_tape {
     const aj_ops *ops;
     aj_scope scope;
     aj_names memo_keys;
-    AJ_VECTOR(aj_memo) memos; /* one for each key */
-    aj_id recent_sites[1024]; /* by hash, so that a loop reuses its sites */
+    AJ_VECTOR(aj_memo_entry) memos; /* one for each key */
+    aj_predicate guard;
+    aj_deferred *deferred;     /* where ops' requirements go in place of the tape, or NULL */
+    AJ_VECTOR(bool) has_slope; /* by node, as far as anyone has asked */
+    aj_id recent_sites[1024];  /* by hash, so that a loop reuses its sites */
     aj_error error;
     size_t cause_offset; /* in its message, past the outermost file and line */
 };
@@ -108,6 +126,12 @@ aj_id aj_record_like(aj_tape *tape, const aj_program *from, aj_id id, const aj_i
 aj_value aj_record_unary(aj_opcode op, aj_value x);
 /* Records one result of a native op, or computes it at once if all its arguments are known. */
 aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *arguments);
+
+static inline bool aj_always_holds(aj_predicate p) {
+    return !p.margin.tape && (p.is_negated ? p.margin.number <= 0 : p.margin.number > 0);
+}
+/* As aj_require, but left out where it or the guard depends on a draw. */
+void aj_require_of_op(aj_tape *tape, aj_value condition, const char *message);
 
 /* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. Returns the
  * length of the outermost part, here "payoff.adj:6: ". */

@@ -17,6 +17,7 @@
 #include <adjoin/op_check.h>
 #include <adjoin/ops.h>
 #include <adjoin/parts.h>
+#include <adjoin/predicates.h>
 #include <adjoin/record.h>
 #include <adjoin/risk.h>
 #include <adjoin/run.h>

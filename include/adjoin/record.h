@@ -88,7 +88,7 @@ AJ_API aj_value aj_stop(aj_value v);
 /* The value `v` with derivative `dv + partial * dx`. */
 AJ_API aj_value aj_attach(aj_value v, aj_value x, aj_value partial);
 /* Fails any run whose inputs do not make `condition > 0`. It must not depend on a draw; a known
- * number is checked at once. */
+ * number is checked at once. For one that holds under a condition, see aj_tape_set_guard. */
 AJ_API void aj_require(aj_tape *tape, aj_value condition, const char *message);
 
 #define aj_output(tape, name, x) aj_output(tape, name, AJ_VALUE(x))
