@@ -146,20 +146,52 @@ bool aj_machine_power(machine *m) {
     return aj_machine_apply(m, m->frame->at->op, 2);
 }
 
-static bool yield_condition(machine *m, aj_value margin, bool inverted) {
-    bool ok = yield(m, 2, margin);
-    peek(m, 0)->kind = CONDITION;
-    peek(m, 0)->inverted = inverted;
-    return ok;
+static bool yield_condition(machine *m, aj_predicate holds, bool is_negated) {
+    m->stack.count--;
+    value *result = peek(m, 0);
+    result->kind = CONDITION;
+    result->condition = holds;
+    result->condition.is_negated ^= is_negated;
+    result->condition.is_continuous = m->frame->at->is_continuous;
+    return !holds.margin.tape || aj_machine_recorded(m);
 }
 
-static bool compare_equality(machine *m, bool inverted) {
-    const char *what = inverted ? "an operand of '!='" : "an operand of '=='";
-    double a, b;
-    if (!need_known(m, 1, what, &a) || !need_known(m, 0, what, &b))
+/* Gives the value `depth` below the top, as a plain number if it is known. */
+static bool need_count(machine *m, size_t depth, const char *sign, aj_value *count) {
+    if (peek(m, depth)->kind != NUMBER)
+        return aj_machine_refuse(m, "an operand of '%s' must be a number, not an array", sign);
+    double number;
+    *count = peek(m, depth)->number;
+    if (aj_machine_known(m, *count, &number)) {
+        *count = aj_number(number);
+        return !isnan(number) || aj_machine_refuse(m, "an operand of '%s' is NaN", sign);
+    }
+    return !aj_has_slope(*count) ||
+           aj_machine_refuse(m,
+                             "'%s' compares known numbers, counts and flags, but its %s side has a "
+                             "slope in %s; compare with '<' or '>'%s",
+                             sign, depth ? "left" : "right",
+                             aj_is_random(*count) ? "an input or a draw" : "an input",
+                             aj_is_random(*count) ? "" : ", or make the input a const");
+}
+
+static bool compare_equality(machine *m, bool is_negated) {
+    const char *sign = is_negated ? "!=" : "==";
+    aj_value a, b;
+    if (!need_count(m, 1, sign, &a) || !need_count(m, 0, sign, &b))
         return false;
-    return (!isnan(a) && !isnan(b)) ? yield_condition(m, aj_number(a == b), inverted)
-                                    : aj_machine_refuse(m, "%s is NaN", what);
+    if (a.tape || b.tape)
+        locate(m);
+    return yield_condition(m, aj_equal(a, b), is_negated);
+}
+
+/* A known NaN goes through the machine's own subtraction, so that its origin stays known. */
+static aj_predicate greater(machine *m, aj_value a, aj_value b) {
+    double x, y;
+    if (aj_machine_known(m, a, &x) && aj_machine_known(m, b, &y) && !isnan(x) && !isnan(y))
+        return aj_truth(x > y);
+    bool against_zero = !b.tape && b.number == 0;
+    return aj_greater(against_zero ? a : aj_machine_compute(m, I_SUB, a, b), 0);
 }
 
 /* The tape can ask only whether a number is positive, so `a >= b` is "not b - a > 0". */
@@ -170,48 +202,30 @@ bool aj_machine_compare(machine *m) {
     if (!aj_machine_need_number(m, 1) || !aj_machine_need_number(m, 0))
         return false;
     bool swapped = sign == '<' || sign == T_AT_LEAST;
-    bool inverted = sign == T_AT_LEAST || sign == T_AT_MOST;
-    aj_value a = peek(m, !swapped)->number, b = peek(m, swapped)->number;
-    double x, y;
-    if (aj_machine_known(m, a, &x) && aj_machine_known(m, b, &y) && !isnan(x) && !isnan(y))
-        return yield_condition(m, aj_number(x > y), inverted);
-    bool against_zero = !b.tape && b.number == 0;
-    return yield_condition(m, against_zero ? a : aj_machine_compute(m, I_SUB, a, b), inverted);
+    aj_predicate strict = greater(m, peek(m, !swapped)->number, peek(m, swapped)->number);
+    return yield_condition(m, strict, sign == T_AT_LEAST || sign == T_AT_MOST);
 }
 
-bool aj_machine_decide(machine *m) {
-    aj_value margin = peek(m, 0)->number;
-    const char *keyword = m->frame->at->text;
-    double number;
-    if (!aj_machine_known(m, margin, &number))
-        return aj_machine_refuse(
-            m,
-            "'%s' is decided while recording, but this condition depends on %s; use "
-            "where(a > b, x, y), or step(a - b, width) to smooth the jump",
-            keyword, aj_is_random(margin) ? "a draw" : "an input");
-    return !isnan(number) || aj_machine_refuse(m, "'%s' cannot decide on NaN", keyword);
-}
-
+/* For `piecewise` too, whose comparisons carry its promise. */
 bool aj_machine_select(machine *m) {
     if (!aj_machine_need_number(m, 1) || !aj_machine_need_number(m, 0))
         return false;
-    const value *condition = peek(m, 2);
-    aj_value a = peek(m, !condition->inverted)->number, b = peek(m, condition->inverted)->number;
     locate(m);
-    aj_value chosen = m->frame->at->opcode == I_WHERE ? aj_select(condition->number, a, b)
-                                                      : aj_piecewise(condition->number, a, b);
-    return yield(m, 3, chosen);
+    return yield(m, 3, aj_where(peek(m, 2)->condition, peek(m, 1)->number, peek(m, 0)->number));
 }
 
 bool aj_machine_require(machine *m) {
-    value condition = m->stack.items[--m->stack.count];
+    aj_predicate condition = m->stack.items[--m->stack.count].condition;
     const char *message = m->frame->at->text;
     locate(m);
-    aj_value margin = condition.inverted ? aj_piecewise(condition.number, 0, 1) : condition.number;
-    if (m->frame->call)
+    aj_machine_guard(m);
+    aj_value margin = aj_margin(condition);
+    size_t nodes = aj_tape_nodes(m->tape);
+    /* A script can go on past a known failure, so that one too may wait for its guard. */
+    if (m->frame->call && margin.tape)
         aj_call_require(m->frame->call, margin, message);
     else
         aj_require(m->tape, margin, message);
-    size_t steps_to_keep_message = margin.tape ? strlen(message) / 16 : 0;
-    return aj_machine_spend(m, steps_to_keep_message) && aj_machine_recorded(m);
+    bool is_kept = margin.tape || aj_tape_nodes(m->tape) > nodes;
+    return aj_machine_spend(m, is_kept ? strlen(message) / 16 : 0) && aj_machine_recorded(m);
 }

@@ -32,20 +32,32 @@ bool aj_machine_reserve(machine *m, size_t count) {
     return aj_machine_spend(m, count);
 }
 
-aj_value *aj_machine_push_array(machine *m, size_t count) {
+/* With one holder, and items for the caller to fill; NULL on failure. */
+static storage *new_storage(machine *m, size_t count) {
     if (!aj_machine_reserve(m, count))
         return NULL;
-    storage *made = NULL;
-    if (aj_reserve(&m->stack, m->stack.count + 1))
-        made = malloc(sizeof *made + count * sizeof *made->items);
+    storage *made = malloc(sizeof *made + count * sizeof *made->items);
     if (!made) {
         aj_fail_memory(&m->error);
         return NULL;
     }
     made->holders = 1;
     m->elements += count;
-    m->stack.items[m->stack.count++] =
-        (value){.kind = ARRAY, .items = made->items, .count = count, .storage = made};
+    return made;
+}
+
+static void hold(value *holder, storage *held, size_t count) {
+    holder->kind = ARRAY;
+    holder->items = held->items;
+    holder->count = count;
+    holder->storage = held;
+}
+
+aj_value *aj_machine_push_array(machine *m, size_t count) {
+    storage *made = aj_machine_yield(m, 0, (value){.kind = UNSET}) ? new_storage(m, count) : NULL;
+    if (!made)
+        return NULL;
+    hold(peek(m, 0), made, count);
     return made->items;
 }
 
@@ -101,30 +113,44 @@ bool aj_machine_index(machine *m) {
            aj_machine_yield(m, 2, number_value(peek(m, 1)->items[index]));
 }
 
-/* Gives the instruction's variable an array that nothing else holds. */
-static bool unshare(machine *m) {
-    value array = *variable_at(m, m->frame->at->n);
-    if (array.storage && array.storage->holders == 1)
-        return true;
-    aj_value *copy = aj_machine_push_array(m, array.count);
-    if (!copy)
-        return false;
-    memcpy(copy, array.items, array.count * sizeof *copy);
-    aj_machine_store(m);
+bool aj_machine_set_element(machine *m, value *array, size_t index, aj_value element) {
+    if (!array->storage || array->storage->holders > 1) {
+        storage *copy = new_storage(m, array->count);
+        if (!copy)
+            return false;
+        memcpy(copy->items, array->items, array->count * sizeof *array->items);
+        aj_machine_release(m, array);
+        hold(array, copy, array->count);
+    }
+    array->storage->items[index] = element;
     return true;
 }
 
-bool aj_machine_store_at(machine *m) {
-    size_t number = m->frame->at->n, index;
+/* Checks the instruction's variable, and the index `depth` below the top. */
+static bool need_assignable_element(machine *m, size_t depth, size_t *index) {
+    size_t number = m->frame->at->n;
     if (variable_at(m, number)->kind == UNSET)
         return aj_machine_refuse(m,
                                  m->frame->function->variables.items[number].outer
                                      ? "'%s' is a const, so its elements cannot be assigned"
                                      : "'%s' is used before it is set; make the array with fill",
                                  variable_name(m));
-    if (!need_index(m, 1, variable_at(m, number), &index) || !need_element(m, 0) || !unshare(m))
+    return aj_machine_need_unambiguous(m) && need_index(m, depth, variable_at(m, number), index);
+}
+
+bool aj_machine_element(machine *m) {
+    size_t index;
+    return need_assignable_element(m, 0, &index) &&
+           aj_machine_yield(m, 0, number_value(variable_at(m, m->frame->at->n)->items[index]));
+}
+
+bool aj_machine_store_at(machine *m) {
+    uint32_t number = m->frame->at->n;
+    size_t index;
+    if (!need_assignable_element(m, 1, &index) || !need_element(m, 0) ||
+        !aj_machine_will_set(m, number, (uint32_t)index) ||
+        !aj_machine_set_element(m, variable_at(m, number), index, peek(m, 0)->number))
         return false;
-    variable_at(m, number)->storage->items[index] = peek(m, 0)->number;
     aj_machine_drop(m, 2);
     return true;
 }

@@ -15,6 +15,7 @@ static bool push_result(machine *m, const aj_op *op, size_t count) {
     for (size_t i = 0; i < count; i++)
         arguments[i] = aj_machine_operand(peek(m, count - 1 - i));
     locate(m);
+    aj_machine_guard(m);
     aj_operand result = aj_apply(m->tape, op, count ? arguments : NULL, count);
     if (arguments != few)
         free(arguments);

@@ -17,6 +17,7 @@ typedef enum opcode {
     I_LOAD,     /* -> variable `n` */
     I_RESULT,   /* -> the op's value, in a rule */
     I_INDEX,    /* array, i -> element */
+    I_ELEMENT,  /* i -> i, that element of variable `n` */
     I_LIST,     /* `n` numbers -> array */
     I_PARTIALS, /* `n` numbers or arrays -> their elements in a row */
     I_ADD,      /* a, b -> number; so on to I_MIN */
@@ -31,37 +32,40 @@ typedef enum opcode {
     I_SQRT,
     I_ABS,
     I_FLOOR,
-    I_MODULO,      /* a, b -> number */
-    I_POWER,       /* a, b -> number, by `op` unless b is whole */
-    I_NORMAL,      /* -> draw */
-    I_UNIFORM,     /* -> draw */
-    I_NORMALS,     /* count -> array */
-    I_DRAWS,       /* -> how many draws were made so far */
-    I_FILL,        /* draws so far, count, x -> array */
-    I_LEN,         /* array -> number */
-    I_SUM,         /* array -> number */
-    I_WHERE,       /* condition, a, b -> number */
-    I_PIECEWISE,   /* condition, a, b -> number */
-    I_APPLY,       /* `n` arguments -> the result of `op` */
-    I_CALL,        /* `n` arguments -> the result of `callee` */
-    I_COMPARE,     /* a, b -> condition, by the token `n` */
-    I_DECIDE,      /* condition -> the same, which the keyword `text` needs known */
-    I_NOT,         /* known condition -> its opposite */
-    I_AND,         /* known condition -> itself and a jump to `n` if false, else nothing */
-    I_OR,          /* known condition -> itself and a jump to `n` if true, else nothing */
-    I_JUMP,        /* to `n` */
-    I_JUMP_UNLESS, /* known condition -> ; to `n` if false */
-    I_FOR,         /* from, to -> next, to */
-    I_NEXT,        /* next, to -> next + 1, to, next; or nothing and a jump to `n` */
-    I_STORE,       /* x -> ; into variable `n` */
-    I_STORE_AT,    /* i, x -> ; into an element of variable `n` */
-    I_NOTHING,     /* -> the default of a declaration that has none */
-    I_INPUT,       /* default -> ; declares variable `n` */
-    I_CONST,       /* default -> ; declares variable `n` */
-    I_OUTPUT,      /* x -> ; declares variable `n` */
-    I_REQUIRE,     /* condition -> ; with the message `text` */
-    I_RETURN,      /* x -> */
-    I_NO_RETURN    /* the end of an op's block */
+    I_MODULO,    /* a, b -> number */
+    I_POWER,     /* a, b -> number, by `op` unless b is whole */
+    I_NORMAL,    /* -> draw */
+    I_UNIFORM,   /* -> draw */
+    I_NORMALS,   /* count -> array */
+    I_DRAWS,     /* -> how many draws were made so far */
+    I_FILL,      /* draws so far, count, x -> array */
+    I_LEN,       /* array -> number */
+    I_SUM,       /* array -> number */
+    I_WHERE,     /* condition, a, b -> number */
+    I_PIECEWISE, /* condition, a, b -> number */
+    I_APPLY,     /* `n` arguments -> the result of `op` */
+    I_CALL,      /* `n` arguments -> the result of `callee` */
+    I_COMPARE,   /* a, b -> condition, by the token `n` */
+    I_NOT,       /* condition -> its opposite */
+    I_AND,       /* condition -> itself, and a jump to `n` if it is known to be false */
+    I_OR,        /* condition -> itself, and a jump to `n` if it is known to be true */
+    I_JOIN,      /* condition, condition -> both or either, as `n` is I_AND or I_OR */
+    I_IF,        /* condition -> ; the other side starts at `n`, just after its I_ELSE */
+    I_ELSE,      /* the end of a side; `n` is its I_END_IF */
+    I_END_IF,    /* the end of a chain of `if` and `else` */
+    I_JUMP,      /* to `n` */
+    I_FOR,       /* from, to -> next, to */
+    I_NEXT,      /* next, to -> next + 1, to, next; or nothing and a jump to `n` */
+    I_BREAK,     /* out of the innermost loop */
+    I_STORE,     /* x -> ; into variable `n` */
+    I_STORE_AT,  /* i, x -> ; into an element of variable `n` */
+    I_NOTHING,   /* -> the default of a declaration that has none */
+    I_INPUT,     /* default -> ; declares variable `n` */
+    I_CONST,     /* default -> ; declares variable `n` */
+    I_OUTPUT,    /* x -> ; declares variable `n` */
+    I_REQUIRE,   /* condition -> ; with the message `text` */
+    I_RETURN,    /* x -> */
+    I_NO_RETURN  /* the end of an op's block */
 } opcode;
 
 typedef struct instruction {
@@ -70,6 +74,7 @@ typedef struct instruction {
     place at;
     union {
         double number;
+        bool is_continuous; /* a comparison that is in `piecewise` or `require` */
         const char *text;
         const aj_op *op;
         const struct definition *callee;

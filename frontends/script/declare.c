@@ -6,7 +6,9 @@
 
 static variable *declared(machine *m) { return &m->file->top.variables.items[m->frame->at->n]; }
 
-static bool is_first_time(machine *m) {
+static bool may_declare(machine *m, const char *keyword) {
+    if (!aj_machine_need_every_path(m, keyword))
+        return false;
     if (declared(m)->is_declared)
         return aj_machine_refuse(m, "'%s' is defined twice", variable_name(m));
     declared(m)->is_declared = true;
@@ -42,7 +44,7 @@ static bool read_default(machine *m, aj_setting *setting) {
 
 /* Lays the market over the default. A script loaded for its ops needs no real inputs. */
 static bool settle(machine *m, aj_setting *setting) {
-    if (!is_first_time(m) || !read_default(m, setting) ||
+    if (!may_declare(m, setting->is_const ? "const" : "input") || !read_default(m, setting) ||
         !aj_match_apply(&m->match, declared(m)->setting, setting, &m->error))
         return false;
     if (m->consts_only && !setting->is_const && !setting->has_shape)
@@ -112,7 +114,7 @@ bool aj_machine_const(machine *m) { return declare(m, true); }
 
 bool aj_machine_output(machine *m) {
     const value *given = peek(m, 0);
-    if (!is_first_time(m))
+    if (!may_declare(m, "output"))
         return false;
     locate(m);
     if (given->kind == ARRAY)

@@ -39,7 +39,7 @@ static void emit(parser *p, opcode code, token at) {
 }
 
 static bool is_condition(instruction root) {
-    return root.opcode == I_COMPARE || root.opcode == I_DECIDE || root.opcode == I_NOT;
+    return root.opcode == I_COMPARE || root.opcode == I_JOIN || root.opcode == I_NOT;
 }
 
 static void need_value(parser *p) {
@@ -57,9 +57,10 @@ static void need_condition(parser *p) {
                             : "expected a comparison, such as 'x > 0', where this is a number");
 }
 
-static void decide(parser *p, const char *keyword) {
+/* A step on the condition just parsed, at which its errors point. */
+static size_t emit_on_condition(parser *p, opcode code, uint32_t n) {
     need_condition(p);
-    aj_parse_emit(p, (instruction){.opcode = I_DECIDE, .at = aj_parse_root(p).at, .text = keyword});
+    return aj_parse_emit(p, (instruction){.opcode = code, .n = n, .at = aj_parse_root(p).at});
 }
 
 void aj_parse_value(parser *p) {
@@ -67,14 +68,12 @@ void aj_parse_value(parser *p) {
     need_value(p);
 }
 
-void aj_parse_condition(parser *p) {
+void aj_parse_condition(parser *p, bool is_continuous) {
+    bool outer = p->is_continuous;
+    p->is_continuous = is_continuous;
     expression(p);
     need_condition(p);
-}
-
-void aj_parse_decision(parser *p, const char *keyword) {
-    expression(p);
-    decide(p, keyword);
+    p->is_continuous = outer;
 }
 
 /* A file that defines `name` and that this one could have used, or NULL. */
@@ -127,7 +126,7 @@ static instruction resolve_call(parser *p, token name) {
 
 static void argument(parser *p, instruction called, size_t position) {
     if (position == 0 && (called.opcode == I_WHERE || called.opcode == I_PIECEWISE)) {
-        aj_parse_condition(p);
+        aj_parse_condition(p, called.opcode == I_PIECEWISE);
         return;
     }
     aj_parse_value(p);
@@ -295,11 +294,10 @@ static void comparison(parser *p) {
     if (!compares(p->token.kind))
         return;
     token sign = right_operand(p, sum);
-    aj_parse_emit(p, (instruction){.opcode = I_COMPARE, .n = (uint32_t)sign.kind, .at = sign.at});
+    aj_parse_emit(p, (instruction){I_COMPARE, (uint32_t)sign.kind, sign.at,
+                                   .is_continuous = p->is_continuous});
     if (compares(p->token.kind))
-        aj_parse_refuse(p, p->token.at,
-                        "comparisons cannot be chained; write 'a < b and b < c', or for inputs "
-                        "and draws between(b, a, c, width)");
+        aj_parse_refuse(p, p->token.at, "comparisons cannot be chained; write 'a < b and b < c'");
 }
 
 /* negation = "not" negation | comparison */
@@ -309,24 +307,21 @@ static void negation(parser *p) {
         return;
     }
     aj_parse_nest(p);
-    token word = aj_parse_operator(p);
+    aj_parse_operator(p);
     negation(p);
     p->depth--;
-    decide(p, "not");
-    emit(p, I_NOT, word);
+    emit_on_condition(p, I_NOT, 0);
 }
 
-/* The right operand runs only if the left one leaves the answer open. */
+/* The right operand is skipped if the left one is known to settle the answer. */
 static void logical(parser *p, int kind, void (*operand)(parser *)) {
-    const char *keyword = kind == T_AND ? "and" : "or";
+    opcode code = kind == T_AND ? I_AND : I_OR;
     operand(p);
     while (p->token.kind == kind) {
-        decide(p, keyword);
-        token word = aj_parse_operator(p);
-        size_t skip =
-            aj_parse_emit(p, (instruction){.opcode = kind == T_AND ? I_AND : I_OR, .at = word.at});
+        size_t skip = emit_on_condition(p, code, 0);
+        aj_parse_operator(p);
         operand(p);
-        decide(p, keyword);
+        emit_on_condition(p, I_JOIN, code);
         aj_parse_patch_jump(p, skip);
     }
 }

@@ -23,14 +23,14 @@ static const struct {
     {"<=", T_AT_MOST, NULL},
     {"==", T_EQUAL, NULL},
     {"!=", T_UNEQUAL, NULL},
+    {"+=", T_UPDATE, NULL},
+    {"-=", T_UPDATE, NULL},
+    {"*=", T_UPDATE, NULL},
+    {"/=", T_UPDATE, NULL},
     {"**", T_FAULT, "is not an operator; a power is written '^'"},
     {"//", T_FAULT, "is not an operator; a comment starts with '#'"},
     {"&&", T_FAULT, "is not an operator; write 'and'"},
     {"||", T_FAULT, "is not an operator; write 'or'"},
-    {"+=", T_FAULT, "is not an operator; write 'x = x + ...'"},
-    {"-=", T_FAULT, "is not an operator; write 'x = x - ...'"},
-    {"*=", T_FAULT, "is not an operator; write 'x = x * ...'"},
-    {"/=", T_FAULT, "is not an operator; write 'x = x / ...'"},
 };
 
 static token of_kind(int kind, size_t length) {

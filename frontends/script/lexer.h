@@ -17,7 +17,9 @@ enum {
     T_AT_MOST,
     T_EQUAL,
     T_UNEQUAL,
-    /* Keywords. `derivative`, `domain` and `result` are plain names, as any added later must be. */
+    T_UPDATE, /* += and its like */
+    /* Keywords. `break`, `derivative`, `domain` and `result` are plain names, as later ones must
+       be. */
     T_AND,
     T_CONST,
     T_ELSE,

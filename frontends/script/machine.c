@@ -1,7 +1,5 @@
 #include "frontends/script/machine.h"
 
-#include <math.h>
-
 void aj_machine_set_error(machine *m, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -26,12 +24,9 @@ bool aj_machine_recorded(machine *m) {
     return aj_machine_refuse(m, "%s", aj_tape_cause(m->tape));
 }
 
-static bool refuse_steps(machine *m) {
-    return aj_machine_refuse(m, "the script is past the limit of %d steps", AJ_MAX_SCRIPT_STEPS);
-}
-
 bool aj_machine_spend(machine *m, uint64_t steps) {
-    return (m->steps += steps) <= AJ_MAX_SCRIPT_STEPS || refuse_steps(m);
+    return (m->steps += steps) <= AJ_MAX_SCRIPT_STEPS ||
+           aj_machine_refuse(m, "the script is past the limit of %d steps", AJ_MAX_SCRIPT_STEPS);
 }
 
 void aj_machine_drop(machine *m, size_t count) {
@@ -46,9 +41,17 @@ static inline bool push(machine *m, value pushed) {
     return aj_fail_memory(&m->error);
 }
 
-static bool push_number(machine *m, double number) {
-    return push(m, number_value(aj_number(number)));
+/* Most steps are this one, and copying a whole `value` into place would be slow. */
+static inline bool push_scalar(machine *m, aj_value number) {
+    if (!aj_reserve(&m->stack, m->stack.count + 1))
+        return aj_fail_memory(&m->error);
+    value *top = &m->stack.items[m->stack.count++];
+    top->kind = NUMBER;
+    top->number = number;
+    return true;
 }
+
+static bool push_number(machine *m, double number) { return push_scalar(m, aj_number(number)); }
 
 bool aj_machine_yield(machine *m, size_t taken, value result) {
     aj_machine_drop(m, taken);
@@ -61,66 +64,39 @@ void aj_machine_store(machine *m) {
     *target = m->stack.items[--m->stack.count];
 }
 
+value aj_machine_read(machine *m, uint32_t number) {
+    value read = *variable_at(m, number);
+    if (read.kind == ARRAY && read.storage)
+        read.storage->holders++;
+    if (read.kind != UNSET)
+        return read;
+    const variable *outer = m->frame->function->variables.items[number].outer;
+    return outer && outer->is_declared ? aj_machine_value(outer->value) : read;
+}
+
+bool aj_machine_need_unambiguous(machine *m) {
+    const value *read = variable_at(m, m->frame->at->n);
+    return read->kind != AMBIGUOUS ||
+           aj_machine_refuse(m,
+                             "'%s' %s, after the condition at line %d; give it a value of one "
+                             "shape on every path",
+                             variable_name(m), read->ambiguity.cause, read->ambiguity.line);
+}
+
 static bool load(machine *m) {
-    const function *code = m->frame->function;
-    value loaded = *variable_at(m, m->frame->at->n);
-    if (loaded.kind == ARRAY && loaded.storage)
-        loaded.storage->holders++;
+    const value *own = variable_at(m, m->frame->at->n);
+    if (own->kind == NUMBER)
+        return push_scalar(m, own->number);
+    value loaded = aj_machine_read(m, m->frame->at->n);
     if (loaded.kind != UNSET)
-        return push(m, loaded);
-    const variable *outer = code->variables.items[m->frame->at->n].outer;
-    if (outer && outer->is_declared)
-        return push(m, aj_machine_value(outer->value));
+        return aj_machine_need_unambiguous(m) && push(m, loaded);
     return aj_machine_refuse(m, "'%s' is used before it is set%s", variable_name(m),
-                             aj_script_hint(code, variable_name(m)).text);
+                             aj_script_hint(m->frame->function, variable_name(m)).text);
 }
 
 static bool draw(machine *m, aj_value (*law)(aj_tape *)) {
     locate(m);
-    return push(m, number_value(law(m->tape))) && aj_machine_recorded(m);
-}
-
-/* A loop cannot be left early but by `return`, so one that is too long is refused at once. */
-static bool start_loop(machine *m) {
-    double from, to;
-    if (!aj_machine_need_whole(m, 1, "a loop's bound", &from) ||
-        !aj_machine_need_whole(m, 0, "a loop's bound", &to))
-        return false;
-    if (to - from > AJ_MAX_SCRIPT_STEPS)
-        return refuse_steps(m);
-    if (from < to && fmax(-from, to) > 0x1p53)
-        return aj_machine_refuse(m, "a loop's bound is past the limit of 2^53");
-    peek(m, 1)->number = aj_number(from);
-    peek(m, 0)->number = aj_number(to);
-    return true;
-}
-
-static bool next_turn(machine *m, size_t *next) {
-    double counter = peek(m, 1)->number.number++;
-    if (counter < peek(m, 0)->number.number)
-        return push_number(m, counter);
-    aj_machine_drop(m, 2);
-    *next = m->frame->at->n;
-    return true;
-}
-
-/* Whether the condition on top of the stack holds. I_DECIDE has made sure that it is known. */
-static bool holds(machine *m) { return (peek(m, 0)->number.number > 0) != peek(m, 0)->inverted; }
-
-static bool branch(machine *m, size_t *next) {
-    const instruction *at = m->frame->at;
-    bool jumps = holds(m) == (at->opcode == I_OR);
-    if (!jumps || at->opcode == I_JUMP_UNLESS)
-        aj_machine_drop(m, 1);
-    if (jumps)
-        *next = at->n;
-    return true;
-}
-
-static bool give_back(machine *m, size_t *next) {
-    aj_return(m->frame->call, aj_machine_operand(peek(m, 0)));
-    *next = SIZE_MAX;
-    return true;
+    return push_scalar(m, law(m->tape)) && aj_machine_recorded(m);
 }
 
 static inline bool step(machine *m, const instruction *at, size_t *next) {
@@ -130,6 +106,7 @@ static inline bool step(machine *m, const instruction *at, size_t *next) {
     case I_RESULT:
         return push(m, aj_machine_value(aj_call_result(m->frame->call))) && aj_machine_recorded(m);
     case I_INDEX: return aj_machine_index(m);
+    case I_ELEMENT: return aj_machine_element(m);
     case I_LIST:
     case I_PARTIALS: return aj_machine_list(m);
     case I_ADD:
@@ -158,22 +135,25 @@ static inline bool step(machine *m, const instruction *at, size_t *next) {
     case I_APPLY: return aj_machine_apply(m, at->op, at->n);
     case I_CALL: return aj_machine_call(m, at->callee, at->n);
     case I_COMPARE: return aj_machine_compare(m);
-    case I_DECIDE: return aj_machine_decide(m);
-    case I_NOT: peek(m, 0)->inverted ^= true; return true;
+    case I_NOT: return aj_machine_not(m);
     case I_AND:
-    case I_OR:
-    case I_JUMP_UNLESS: return branch(m, next);
+    case I_OR: return aj_machine_left_operand(m, next);
+    case I_JOIN: return aj_machine_join(m);
+    case I_IF: return aj_machine_if(m, next);
+    case I_ELSE: return aj_machine_else(m, next);
+    case I_END_IF: return aj_machine_end_if(m);
     case I_JUMP: *next = at->n; return true;
-    case I_FOR: return start_loop(m);
-    case I_NEXT: return next_turn(m, next);
-    case I_STORE: aj_machine_store(m); return true;
+    case I_FOR: return aj_machine_for(m);
+    case I_NEXT: return aj_machine_next(m, next);
+    case I_BREAK: return aj_machine_break(m, next);
+    case I_STORE: return aj_machine_assign(m);
     case I_STORE_AT: return aj_machine_store_at(m);
     case I_NOTHING: return push(m, (value){.kind = UNSET});
     case I_INPUT: return aj_machine_input(m);
     case I_CONST: return aj_machine_const(m);
     case I_OUTPUT: return aj_machine_output(m);
     case I_REQUIRE: return aj_machine_require(m);
-    case I_RETURN: return give_back(m, next);
+    case I_RETURN: return aj_machine_return(m, next);
     case I_NO_RETURN: break;
     }
     return aj_machine_refuse(m, "the op reaches its end without a 'return'");
@@ -197,12 +177,13 @@ static bool made_no_draw(machine *m) {
 bool aj_machine_execute(machine *m, const function *code, size_t length, aj_call *call) {
     frame *caller = m->frame, f = {.function = code, .base = m->stack.count, .call = call};
     bool is_library = !call && code->unit->is_library;
-    bool ok = push_variables(m, code, call);
     m->frame = &f;
+    bool ok = aj_machine_open_body(m) && push_variables(m, code, call);
     for (size_t next = 0; ok && next < length;) {
         f.at = &code->code.items[next++];
         ok = aj_machine_spend(m, 1) && step(m, f.at, &next) && (!is_library || made_no_draw(m));
     }
+    aj_machine_close_body(m);
     aj_machine_drop(m, m->stack.count - f.base);
     m->frame = caller;
     return ok;
@@ -211,6 +192,7 @@ bool aj_machine_execute(machine *m, const function *code, size_t length, aj_call
 void aj_machine_free(machine *m) {
     free(m->stack.items);
     free(m->traces.items);
+    free(m->regions.items);
     aj_match_free(&m->match);
 }
 

@@ -1,5 +1,6 @@
 /* The stack machine that runs a script's code, and so records its tape. machine.c has the loop,
- * arithmetic.c numbers, array.c arrays, call.c ops, and declare.c inputs, consts and outputs.
+ * arithmetic.c numbers, array.c arrays, call.c ops, control.c branches and loops, and declare.c
+ * inputs, consts and outputs.
  *
  * Whatever is on the stack belongs to it, so a step that fails has nothing to release. */
 #ifndef AJ_SCRIPT_MACHINE_H
@@ -8,19 +9,26 @@
 #include "frontends/market/match.h"
 #include "frontends/script/code.h"
 
+#include <adjoin/predicates.h>
+
 /* Arrays are shared until one holder writes. */
 typedef struct storage {
     size_t holders;
     aj_value items[];
 } storage;
 
-typedef enum value_kind { UNSET, NUMBER, ARRAY, CONDITION } value_kind;
+/* An AMBIGUOUS variable was left with different shapes on different paths, and cannot be read. */
+typedef enum value_kind { UNSET, NUMBER, ARRAY, CONDITION, AMBIGUOUS } value_kind;
 
 typedef struct value {
     value_kind kind;
-    bool inverted; /* a condition holds where `number > 0`, or if inverted where not */
     union {
         aj_value number;
+        aj_predicate condition;
+        struct {
+            const char *cause; /* the rest of a sentence that starts with the variable */
+            int line;
+        } ambiguity;
         struct {
             const aj_value *items;
             size_t count;
@@ -42,13 +50,20 @@ typedef struct frame {
     size_t base;   /* where its variables start on the stack */
     int located;   /* the line that the tape was last told */
     aj_call *call; /* NULL at a file's top level */
+
+    /* For control.c. */
+    size_t body;      /* its first region */
+    size_t guarded;   /* the regions before this one have their guards */
+    size_t snapshots; /* how many of its regions have one */
+    aj_predicate callers_guard;
 } frame;
 
 typedef struct machine {
     aj_tape *tape;
     frame *frame;
     AJ_VECTOR(value) stack;
-    AJ_VECTOR(traced) traces; /* in order of node */
+    AJ_VECTOR(traced) traces;         /* in order of node */
+    AJ_VECTOR(struct region) regions; /* see control.c */
     uint64_t steps;
     size_t elements; /* in all its arrays */
     aj_error error;
@@ -98,6 +113,10 @@ bool aj_machine_spend(machine *m, uint64_t steps);
 /* Replaces the top `taken` values with `result`, which the stack owns even on failure. */
 bool aj_machine_yield(machine *m, size_t taken, value result);
 void aj_machine_drop(machine *m, size_t count);
+/* A variable's value, for the caller to release. In an op, one not yet set stands for a const. */
+value aj_machine_read(machine *m, uint32_t number);
+/* Refuses the instruction's variable if it is AMBIGUOUS. */
+bool aj_machine_need_unambiguous(machine *m);
 /* Moves the top of the stack into the instruction's variable. */
 void aj_machine_store(machine *m);
 
@@ -122,7 +141,6 @@ bool aj_machine_floor(machine *m);
 bool aj_machine_modulo(machine *m);
 bool aj_machine_power(machine *m);
 bool aj_machine_compare(machine *m);
-bool aj_machine_decide(machine *m);
 bool aj_machine_select(machine *m);
 bool aj_machine_require(machine *m);
 
@@ -135,12 +153,15 @@ aj_value *aj_machine_push_array(machine *m, size_t count);
 /* Removes the `taken` values under the top one. */
 bool aj_machine_keep_top(machine *m, size_t taken);
 void aj_machine_release(machine *m, value *released);
+/* Copies the array first if it has other holders. */
+bool aj_machine_set_element(machine *m, value *array, size_t index, aj_value element);
 /* Borrowing views of one as the other. */
 value aj_machine_value(aj_operand operand);
 aj_operand aj_machine_operand(const value *viewed);
 
 bool aj_machine_list(machine *m);
 bool aj_machine_index(machine *m);
+bool aj_machine_element(machine *m);
 bool aj_machine_store_at(machine *m);
 bool aj_machine_fill(machine *m);
 bool aj_machine_normals(machine *m);
@@ -152,6 +173,31 @@ bool aj_machine_sum(machine *m);
 /* Both replace the top `count` values with the op's result. */
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count);
 bool aj_machine_call(machine *m, const definition *callee, size_t count);
+
+/* ---- control.c ---- */
+
+/* Around the run of a frame. The second is needed even if the first fails. */
+bool aj_machine_open_body(machine *m);
+void aj_machine_close_body(machine *m);
+/* Tells the tape which paths reach this instruction, for the requirements to come. */
+void aj_machine_guard(machine *m);
+/* Refuses a declaration that only some paths reach. */
+bool aj_machine_need_every_path(machine *m, const char *keyword);
+/* Comes before each change to a variable or to one of its elements. */
+bool aj_machine_will_set(machine *m, uint32_t number, uint32_t element);
+
+/* `next` is the instruction to run next, which these may change. */
+bool aj_machine_assign(machine *m);
+bool aj_machine_not(machine *m);
+bool aj_machine_left_operand(machine *m, size_t *next);
+bool aj_machine_join(machine *m);
+bool aj_machine_if(machine *m, size_t *next);
+bool aj_machine_else(machine *m, size_t *next);
+bool aj_machine_end_if(machine *m);
+bool aj_machine_for(machine *m);
+bool aj_machine_next(machine *m, size_t *next);
+bool aj_machine_break(machine *m, size_t *next);
+bool aj_machine_return(machine *m, size_t *next);
 
 /* ---- declare.c ---- */
 

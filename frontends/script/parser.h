@@ -15,6 +15,7 @@ typedef struct parser {
     definition *definition; /* whose body or rule that is, or NULL at the top level */
     token token, previous;
     unsigned brackets, blocks, loops, depth;
+    bool is_continuous; /* the condition being parsed makes no jump */
     aj_names folded_inputs;
 } parser;
 
@@ -77,9 +78,7 @@ void aj_scope_finish(parser *p);
 /* ---- The grammar ---- */
 
 void aj_parse_value(parser *p);
-void aj_parse_condition(parser *p);
-/* A condition that `keyword` needs known while recording. */
-void aj_parse_decision(parser *p, const char *keyword);
+void aj_parse_condition(parser *p, bool is_continuous);
 void aj_parse_statements(parser *p);
 void aj_parse_block(parser *p);
 void aj_parse_return_value(parser *p);

@@ -46,15 +46,35 @@ static void refuse_statement(parser *p, token name) {
         aj_parse_refuse(p, name.at, "no statement starts with 'elif'; write 'else if'");
 }
 
-/* assignment = name [ "[" value "]" ] "=" value */
+/* ( "+=" | "-=" | "*=" | "/=" ) value, with the old value on the stack */
+static void updated_value(parser *p) {
+    token sign = aj_parse_operator(p);
+    char symbol = p->unit->source.text[sign.at.offset];
+    aj_parse_value(p);
+    emit(p,
+         symbol == '+'   ? I_ADD
+         : symbol == '-' ? I_SUB
+         : symbol == '*' ? I_MUL
+                         : I_DIV,
+         0, sign.at);
+}
+
+/* assignment = name ( "=" | "+=" | "-=" | "*=" | "/=" ) value */
 static void assignment(parser *p, token name) {
-    if (p->token.kind != '[') {
+    if (p->token.kind == T_UPDATE) {
+        /* This is no use of the variable: one that is only added to is still unused. */
+        emit(p, I_LOAD, aj_scope_write(p, name, PLAIN), name.at);
+        updated_value(p);
+    } else {
         if (p->token.kind != '=')
             refuse_statement(p, name);
         assigned_value(p);
-        emit(p, I_STORE, aj_scope_write(p, name, PLAIN), name.at);
-        return;
     }
+    emit(p, I_STORE, aj_scope_write(p, name, PLAIN), name.at);
+}
+
+/* element_assignment = name "[" value "]" ( "=" | "+=" | "-=" | "*=" | "/=" ) value */
+static void element_assignment(parser *p, token name) {
     uint32_t array = aj_scope_write_element(p, name);
     aj_scope_note_array(p, (instruction){.opcode = I_LOAD, .n = array}, 0);
     token opening = aj_parse_open(p, '[');
@@ -63,14 +83,19 @@ static void assignment(parser *p, token name) {
     if (p->token.kind == '[')
         aj_parse_refuse(p, p->token.at,
                         "arrays cannot be nested; use one index, as in a[i * n + j]");
-    assigned_value(p);
+    if (p->token.kind == T_UPDATE) {
+        emit(p, I_ELEMENT, array, name.at);
+        updated_value(p);
+    } else {
+        assigned_value(p);
+    }
     emit(p, I_STORE_AT, array, name.at);
 }
 
 /* requirement = "require" condition [ "," string ] */
 static void requirement(parser *p) {
     token keyword = aj_parse_advance(p);
-    aj_parse_condition(p);
+    aj_parse_condition(p, true);
     const char *message;
     if (p->token.kind == ',') {
         aj_parse_operator(p);
@@ -136,29 +161,42 @@ static bool accept_else(parser *p) {
     return aj_parse_accept(p, T_ELSE);
 }
 
+/* "if" condition block. Returns its I_ELSE, whose `n` is `earlier` for now. */
+static uint32_t guarded_block(parser *p, uint32_t earlier) {
+    token keyword = aj_parse_advance(p);
+    aj_parse_condition(p, false);
+    size_t test = aj_parse_emit(p, (instruction){.opcode = I_IF, .at = aj_parse_root(p).at});
+    aj_parse_block(p);
+    size_t end = aj_parse_emit(p, (instruction){.opcode = I_ELSE, .n = earlier, .at = keyword.at});
+    aj_parse_patch_jump(p, test);
+    return (uint32_t)end;
+}
+
 /* choice = "if" condition block { "else" "if" condition block } [ "else" block ]
  *
- * Each branch ends by jumping to the jump that ends the next, so a long chain needs no list of
- * them. */
+ * Until the end is known, each I_ELSE leads to the one before, so a long chain needs no list. */
 static void choice(parser *p) {
-    size_t leave = AJ_NOT_FOUND;
+    place at = p->token.at;
+    uint32_t last = 0;
     bool has_else;
     do {
-        token keyword = aj_parse_advance(p);
-        aj_parse_decision(p, "if");
-        size_t skip = aj_parse_emit(p, (instruction){.opcode = I_JUMP_UNLESS, .at = keyword.at});
-        aj_parse_block(p);
-        if (leave != AJ_NOT_FOUND)
-            aj_parse_patch_jump(p, leave);
+        last = guarded_block(p, last);
         has_else = accept_else(p);
-        if (has_else)
-            leave = aj_parse_emit(p, (instruction){.opcode = I_JUMP, .at = keyword.at});
-        aj_parse_patch_jump(p, skip);
     } while (has_else && p->token.kind == T_IF);
-    if (has_else) {
+    if (has_else)
         aj_parse_block(p);
-        aj_parse_patch_jump(p, leave);
+    while (last && !failed(p)) {
+        uint32_t earlier = p->function->code.items[last].n;
+        aj_parse_patch_jump(p, last);
+        last = earlier;
     }
+    emit(p, I_END_IF, 0, at);
+}
+
+static void break_statement(parser *p, token word) {
+    if (!p->loops)
+        aj_parse_refuse(p, word.at, "'break' can stand only inside a 'for'");
+    emit(p, I_BREAK, 0, word.at);
 }
 
 /* "return" value */
@@ -183,12 +221,19 @@ static bool is_word(const parser *p, token name, const char *word) {
     return p->token.kind == T_NAME && strcmp(aj_parse_spelling(p, name).text, word) == 0;
 }
 
+static bool ends_block(const parser *p) { return p->token.kind == T_END || p->token.kind == '}'; }
+static bool ends_statement(const parser *p) { return ends_block(p) || p->token.kind == T_NEWLINE; }
+
 static void named_statement(parser *p) {
     token name = aj_parse_advance(p);
     if (is_word(p, name, "derivative"))
         at_top_level(p, name, aj_parse_derivative);
     else if (is_word(p, name, "domain"))
         at_top_level(p, name, aj_parse_domain);
+    else if (ends_statement(p) && strcmp(aj_parse_spelling(p, name).text, "break") == 0)
+        break_statement(p, name);
+    else if (p->token.kind == '[')
+        element_assignment(p, name);
     else
         assignment(p, name);
 }
@@ -214,8 +259,6 @@ static void statement(parser *p) {
     }
 }
 
-static bool ends_block(const parser *p) { return p->token.kind == T_END || p->token.kind == '}'; }
-
 /* statements = { [ statement ] newline } */
 void aj_parse_statements(parser *p) {
     for (aj_parse_skip_lines(p); !ends_block(p); aj_parse_skip_lines(p)) {
@@ -224,7 +267,7 @@ void aj_parse_statements(parser *p) {
             aj_parse_refuse(p, p->token.at,
                             "a number holds no comma; write it with a decimal point and no "
                             "thousands separators");
-        if (!ends_block(p) && p->token.kind != T_NEWLINE)
+        if (!ends_statement(p))
             aj_parse_unexpected(p, "an operator or the end of the line");
     }
 }

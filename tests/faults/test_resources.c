@@ -143,6 +143,16 @@ static double list_arrays(const char *backend, aj_sampler sampler, aj_error *err
     return element;
 }
 
+/* Conditions on paths, whose recording keeps state of its own. */
+static double branch(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    aj_tape *tape =
+        aj_script_record(SOURCE_DIR "/tests/fuzz/inputs/script/branches.adj", NULL, NULL, error);
+    double nodes = tape ? (double)aj_tape_nodes(tape) : NAN;
+    aj_tape_free(tape);
+    return nodes;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -180,6 +190,8 @@ TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(ship, "scalar", AJ_PHILOX);
     fail_each_allocation(list_arrays, "scalar", AJ_SOBOL);
 }
+
+TEST(any_allocation_may_fail_under_a_condition) { fail_each_allocation(branch, "", AJ_PHILOX); }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
     aj_tape *tape = random_tape(1);
@@ -242,6 +254,7 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
+        cmocka_unit_test(any_allocation_may_fail_under_a_condition),
         cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),
         cmocka_unit_test(ten_thousand_compiles_leave_nothing),
     };

@@ -56,12 +56,7 @@ TEST(what_cannot_be_assigned) {
 }
 
 TEST(what_must_be_known_while_recording) {
-    REFUSE({"input x = 2\nif x > 1 { }", ":2:6:", "where(a > b, x, y), or step("},
-           {"if normal() > 0 { }", ":1:13:", "a draw"},
-           {"input x = 2\nrequire x > 0 and x < 3", ":2:11:", "'and'"},
-           {"input x = 2\ny = where(1 > 2 or x > 0, 1, 0)", ":2:22:", "'or'"},
-           {"input x = 2\ny = where(not x > 0, 1, 0)", ":2:17:", "'not'"},
-           {"input x = 2\ny = where(x == 2, 1, 0)", ":2:13:", "'=='"},
+    REFUSE({"input x = 2\ny = where(x == 2, 1, 0)", ":2:13:", "'=='"},
            {"input x = 2\ny = x % 2", ":2:7:", "known"}, {"y = floor(uniform())", ":1:5:", "known"},
            {"input n = 2\nfor i in 0..n { }", ":2:11:", "make it a const"},
            {"input x = 2\ny = 0 * x\nconst c = y", ":3:7:", "known"},
@@ -71,6 +66,29 @@ TEST(what_must_be_known_while_recording) {
            {"require normal() > 0", ":1:1:", "draw"},
            {"\nrequire 1 > 2, \"too %s small\"", "case.adj:2:1: too", "%s small"},
            {"input x\noutput y = x", ":1:7:", "no default"});
+}
+
+TEST(what_a_condition_on_paths_forbids) {
+    REFUSE({"if normal() > 0 { x = 1 }\ny = x", ":2:5:", "'x' has a value on only some paths"},
+           {"if normal() > 0 { } else { x = [1] }\nx[0] = 2", ":2:1:", "condition at line 1"},
+           {"for i in 0..2 {\nif normal() > 0 { break }\nx = 1\n}\nx += 1", ":5:1:", "line 2"},
+           {"a = [1]\nif normal() > 0 { a = [1, 2] }\ny = a[0]", ":3:5:", "'a' has different len"},
+           {"a = [1]\nif normal() > 0 { a = 1 }\ny = a", ":3:5:", "an array on others"},
+           {"if normal() > 0 { input x = 1 }", ":1:25:", "'input' cannot stand"},
+           {"if normal() > 0 { } else { const x = 1 }", ":1:34:", "'const' cannot stand"},
+           {"if normal() > 0 { if 1 > 0 { output x = 1 } }", ":1:37:", "'output' cannot stand"},
+           {"input x = 1\nif x > 2 { y = [1][1] }", ":2:19:", "out of range"},
+           {"input x = 1\nif x > 2 { y = step(x, 0) }", ":2:16:", "width"},
+           {"input x = 1\nif normal() > 0 { require x > 0 }", ":2:19:", "a draw decides"},
+           {"n = 0\nif normal() > 0 { n = 1 }\ny = [1, 2][n]", ":3:11:", "known"},
+           {"op f(x) { if x > 0 { return 1 } }\ny = f(normal())", ":1:33:", "without a 'return'"},
+           {"op f(x) { if x > 0 { return [1] }\nreturn [] }\ny = f(normal())", ":2:8:", "lengths"},
+           {"y = where(1 != max(normal(), 1), 1, 0)", ":1:13:", "right side has a slope"},
+           {"if normal() > 0 and 0 / 0 > 1 { }", ":1:27:", "'and' cannot decide on NaN"},
+           {"if 1 > 0 { break }", ":1:12:", "inside a 'for'"},
+           {"const k = 1\nk += 1", ":2:1:", "a const"}, {"n += 1", ":1:1:", "before it is set"},
+           {"for i in 0..2 { i *= 2 }", ":1:17:", "active loop"},
+           {"a = [1]\na[1] -= 1", ":2:1:", "out of range"});
 }
 
 TEST(arrays_and_comparisons) {
@@ -169,6 +187,7 @@ int main(void) {
         cmocka_unit_test(syntax),
         cmocka_unit_test(what_cannot_be_assigned),
         cmocka_unit_test(what_must_be_known_while_recording),
+        cmocka_unit_test(what_a_condition_on_paths_forbids),
         cmocka_unit_test(arrays_and_comparisons),
         cmocka_unit_test(names),
         cmocka_unit_test(ops_and_rules),
