@@ -49,6 +49,12 @@ static bool settle(machine *m, aj_setting *setting) {
         return false;
     if (m->consts_only && !setting->is_const && !setting->has_shape)
         return aj_push(&setting->elements, (aj_element){.value = 1}) || aj_fail_memory(&m->error);
+    if (m->file->is_library && !setting->has_shape)
+        return aj_machine_refuse(m,
+                                 "the const '%s' has no default, and no value from outside reaches "
+                                 "a file that another one uses; give it one here, or make it a "
+                                 "parameter of the ops that read it",
+                                 setting->name);
     aj_error missing;
     return aj_match_complete(&m->match, setting, &missing) ||
            aj_machine_refuse(m, "%s", missing.message);

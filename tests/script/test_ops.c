@@ -81,6 +81,7 @@ TEST(what_a_library_keeps_or_may_not_do) {
         {"use \"absent.adj\"", "main.adj:1:5", "absent.adj"},
         {"use \"models\"", "main.adj:1:5", "not a file"},
         {"use \"with_input.adj\"", "with_input.adj:1:1", "input"},
+        {"use \"with_bare_const.adj\"", "with_bare_const.adj:1:7", "give it one here"},
         {"use \"with_draw.adj\"", "with_draw.adj:2:5", "draws"}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
         aj_error error;
