@@ -29,6 +29,18 @@ def run(function, **inputs):
         lambda x: np.exp(np.arange(3) * x).mean() + np.max(x ** np.arange(3) * [1, 4, 2]),
         lambda x: (np.ones((2, 3)) @ np.cumsum(x + np.arange(3.0))).sum(),
         lambda x: np.where(np.arange(3) * x > 1, x, 0).sum() + (np.arange(3) * x).min(),
+        lambda x: (x > 0.5) * x**2 + x * (x < 0.5) + (2 - (x > 0)) / (1 + (x >= 0.6)) * x,
+        lambda x: np.where((x > 0) & ~(x > 1), x, 5) + np.where((x > 1) | (x < 0), 7, x * x),
+        lambda x: np.where(np.True_ & (x > 0) & True, x, 5) + np.where(False | (x > 1), 7, x),
+        lambda x: np.where((np.arange(4) * x > 0.5) & ~(np.arange(4) * x > 2), x, 3).sum(),
+        lambda x: (((np.arange(4) * x > 2) | (x < np.arange(4) - 1)) * np.arange(4) * x).sum(),
+        lambda x: np.where(np.logical_and(x > 0, np.logical_not(np.arange(3) * x > 1)), x, 2).sum(),
+        lambda x: np.where(np.logical_or(np.arange(3) * x > 1, [True, False, False]), x, 2).sum(),
+        lambda x: np.where(~(np.stack([x, 1, -1]) > 0), 3, x).sum(),
+        lambda x: x * np.any(np.arange(3) * x > 1) + 2 * x * (np.arange(3) * x > 1).all(),
+        lambda x: (x * np.all(np.arange(4).reshape(2, 2) * x > 1, axis=1)).sum(),
+        lambda x: x * ((np.arange(4) * x > 1).sum() == 2) + 2 * x * ((x > 0) != (x > 1)),
+        lambda x: (x * (np.cumsum(np.arange(4) * x > 1) == 1)).sum(),
     ],
 )
 def test_a_recording_matches_numpy_and_its_slope(f):
@@ -42,6 +54,35 @@ def test_comparisons_at_a_tie():
         lambda x: [aj.where(c, 1, 0) for c in (x > 1, x >= 1, x < 1, x <= 1, ~(x > 1))], x=1
     )
     assert result.value.tolist() == [0, 1, 0, 1, 1]
+
+
+def test_a_join_keeps_its_untaken_side_harmless():
+    assert run(lambda x: aj.where((x > 0) & (aj.log(x) > 1), 1, 2), x=-1).value == 2
+    with pytest.raises(aj.NotFiniteError, match="log"):
+        run(lambda x: aj.where((aj.log(x) > 1) & (x > 0), 1, 2), x=-1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_piecewise_keeps_its_promise_through_a_long_join():
+    def tent(x):
+        z = x * aj.normal()
+        inside = z > -1
+        for k in range(1, 2000):
+            inside &= ~(z > k)
+        return aj.piecewise(inside, 1 - z * z, 0)
+
+    run(tent, x=1)
+
+
+def test_a_joined_requirement():
+    def bounded(x):
+        aj.require((x > 0) & (x <= 1), "x is no fraction")
+        return x
+
+    assert run(bounded, x=1).value == 1
+    for x in (0, 1.5):
+        with pytest.raises(aj.InvalidError, match="no fraction"):
+            run(bounded, x=x)
 
 
 def test_arrays_keep_their_shapes():
@@ -65,7 +106,9 @@ def test_branching_points_to_where_and_step(f):
     ("f", "message"),
     [
         (lambda x: math.exp(x), "lose its Greeks"),
-        (lambda x: x * (x > 0), "not a number"),
+        (lambda x: (x > 0) & x, "each in brackets"),
+        (lambda x: (x > 0) and (x < 2), r"join comparisons with &"),
+        (lambda x: aj.where(x != 1, 1, 0), "counts and flags"),
         (lambda x: np.spacing(x), "spacing cannot be recorded"),
         (lambda x: aj.where(x, 1, 0), "must be a comparison"),
         (lambda x: None, "not NoneType"),

@@ -100,7 +100,7 @@ def test_a_series_keeps_its_labels():
         (lambda k: k.run(scenarios={"spot": [80, 100]}), "DataFrame"),
         (lambda _: aj.load("trade.adj", market={"spot": 1}), "values"),
         (lambda _: aj.record(lambda x: np.max(x - 100, 0), {"x": 1}), "np.maximum"),
-        (lambda _: aj.record(lambda x: (x > 1) & (x < 3), {"x": 1}), "between"),
+        (lambda _: aj.record(lambda x: 1 < x < 3, {"x": 1}), r"\(a > b\) & \(b > c\)"),
     ],
 )
 def test_a_wrong_guess_is_told_the_right_form(kernel, guess, message):

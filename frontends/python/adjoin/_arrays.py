@@ -8,6 +8,17 @@ import numpy as np
 
 from ._values import Condition, Value, power
 
+
+def _truth(x: Any) -> Any:
+    """What NumPy's logical functions make of an operand: a number is true unless it is 0."""
+    return x if isinstance(x, Condition) else x != 0
+
+
+def _invert(x: Any) -> Any:
+    """An array of objects holds Python's own bools, which `~` would make -1 and -2."""
+    return not x if isinstance(x, bool) else ~x
+
+
 # NumPy's and SciPy's ufuncs that we know by another name. The rest go by their own.
 _OUR_NAMES = {
     "absolute": "abs",
@@ -27,12 +38,20 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "greater_equal": operator.ge,
     "less": operator.lt,
     "less_equal": operator.le,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+    "invert": _invert,
+    "logical_and": lambda a, b: _truth(a) & _truth(b),
+    "logical_or": lambda a, b: _truth(a) | _truth(b),
+    "logical_not": lambda x: _invert(_truth(x)),
     "power": power,
     "reciprocal": lambda x: 1 / x,
 }
 # NumPy runs these on objects by Python's own operators, which record.
 _ARITHMETIC = {"add", "subtract", "multiply", "divide", "negative", "positive", "square"}
-_ARITHMETIC |= {"matmul", "vecdot", "matvec", "vecmat", "conjugate", "invert"}
+_ARITHMETIC |= {"matmul", "vecdot", "matvec", "vecmat", "conjugate"}
 
 
 class Array(np.ndarray[Any, np.dtype[np.object_]]):
@@ -87,6 +106,9 @@ def _recorder_for(name: str) -> Callable[..., Any]:
 
 
 def record_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
+    if ufunc in (np.logical_and, np.logical_or) and method == "reduce":
+        # `any` and `all` ask for bools, which a recorded condition cannot become.
+        options = {"initial": ufunc.identity, **options, "dtype": object}
     if ufunc.__name__ not in _ARITHMETIC:
         ufunc = np.frompyfunc(_recorder_for(ufunc.__name__), ufunc.nin, 1, identity=None)
     options = {name: _plain(option) for name, option in options.items()}
@@ -102,10 +124,14 @@ def record_function(function: Any, arguments: Any, options: dict[str, Any]) -> A
     if function in (np.where, np.interp):
         return _recorder_for(function.__name__)(*arguments, **options)
     if function in (np.max, np.amax, np.min, np.amin):
-        ufunc = np.maximum if function in (np.max, np.amax) else np.minimum
+        ufunc: np.ufunc = np.maximum if function in (np.max, np.amax) else np.minimum
         options = {"axis": arguments[1] if arguments[1:] else None, **options}
         if options["axis"] is not None and isinstance(arguments[0], Value):
             raise TypeError(f"that second argument is an axis; use np.{ufunc.__name__}(a, b)")
+        return record_ufunc(ufunc, "reduce", arguments[:1], options)
+    if function in (np.any, np.all):
+        ufunc = np.logical_or if function is np.any else np.logical_and
+        options = {"axis": arguments[1] if arguments[1:] else None, **options}
         return record_ufunc(ufunc, "reduce", arguments[:1], options)
     if function is np.clip:
         return _clip(*arguments, **options)

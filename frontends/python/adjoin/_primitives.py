@@ -1,6 +1,7 @@
 """The primitives. Each takes plain numbers too, and works on arrays element by element."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ._arrays import Array, as_array, elementwise
 from ._library import Pointer, encode, lib
-from ._values import Condition, Recording, Value, current, located, primitive, to_c
+from ._values import Condition, Recording, Value, current, from_c, located, primitive, to_c
 from .errors import InvalidError
 
 
@@ -69,9 +70,9 @@ def stop(x: Any) -> Any:
     return _each(lib.aj_stop, x)
 
 
-def _choose(select: Pointer, condition: Any, a: Any, b: Any) -> Any:
+def _choose(predicate_of: Callable[[Condition], Pointer], condition: Any, a: Any, b: Any) -> Any:
     if isinstance(condition, Condition):
-        return condition._choose(select, a, b)
+        return from_c(located(lib.aj_where, predicate_of(condition), to_c(a), to_c(b)))
     if not isinstance(condition, bool | np.bool_):
         raise TypeError("the condition must be a comparison, such as a > b")
     return a if condition else b
@@ -79,20 +80,22 @@ def _choose(select: Pointer, condition: Any, a: Any, b: Any) -> Any:
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the comparison holds, else `b`. A jump that Greeks would miss raises a warning."""
-    return elementwise(partial(_choose, lib.aj_select), condition, a, b)
+    return elementwise(partial(_choose, Condition._in_c), condition, a, b)
 
 
 def piecewise(condition: Any, a: Any, b: Any) -> Any:
     """`where`, with a promise that `a` and `b` meet at the boundary."""
-    return elementwise(partial(_choose, lib.aj_piecewise), condition, a, b)
+    return elementwise(partial(_choose, Condition._continuous), condition, a, b)
 
 
 def require(condition: Any, message: str) -> None:
     """Fail any run whose inputs do not meet the comparison, or all of an array of them."""
     recording = _recording("require")
     for one in np.asarray(condition, dtype=object).flat:
-        is_strict = isinstance(one, Condition) and not one._inverted
-        margin = to_c(one._margin if is_strict else piecewise(one, 1, 0))
+        if isinstance(one, Condition):
+            margin = located(lib.aj_margin, one._continuous())
+        else:
+            margin = to_c(piecewise(one, 1, 0))
         if recording.op_call:
             located(lib.aj_call_require, recording.op_call, margin, encode(message))
         else:

@@ -17,7 +17,12 @@ from .errors import InvalidError
 _CANNOT_BRANCH = (
     "a recorded value is not known until the run, so Python cannot decide on it; use "
     "adjoin.where(a > b, x, y), or adjoin.step(a - b, width) to smooth the jump, and adjoin.max "
-    "and adjoin.min in place of the built-in ones"
+    "and adjoin.min in place of the built-in ones; join comparisons with &, | and ~, each in "
+    "brackets, as in (a > b) & (b > c)"
+)
+_CANNOT_EQUATE = (
+    "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
+    "adjoin.where(a > b, x, y), or adjoin.step(a - b, width) to smooth the jump"
 )
 
 
@@ -51,14 +56,9 @@ def recording_on(tape: Pointer, op_call: Pointer = None) -> Iterator[Recording]:
 
 def to_c(x: object) -> Pointer:
     if isinstance(x, Value):
-        if x._recording is not current.get():
-            raise InvalidError(
-                "this value belongs to another recording; an op must get every recorded value that "
-                "it uses as an argument, and no value outlives adjoin.record"
-            )
-        return x._c
+        return x._in_c()
     if isinstance(x, Condition):
-        raise TypeError("a comparison is not a number; " + _CANNOT_BRANCH)
+        return x._indicator()
     if not isinstance(x, float | int | Real):
         raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}")
     return (ffi.NULL, float(x), 0)
@@ -87,18 +87,41 @@ def _operator(name: str, reflected: bool = False) -> Any:
     """Between numbers, the primitive. Anything else is left to the other operand, such as NumPy."""
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: Value, other: object) -> Any:
-        if not isinstance(other, Value | float | int | Real | Condition):
+    def method(self: _Recorded, other: object) -> Any:
+        if not isinstance(other, _Recorded | float | int | Real):
             return NotImplemented
         return primitive(function, other, self) if reflected else primitive(function, self, other)
 
     return method
 
 
-class _TakesNumPy:
-    """Lets `np.exp(x)` and `np.where(x > 0, a, b)` record."""
+def _comparison(name: str) -> Any:
+    function = getattr(lib, f"aj_{name}")
 
-    __slots__ = ()
+    def method(self: _Recorded, other: Any) -> Any:
+        if np.ndim(other):
+            return NotImplemented
+        return Condition(located(function, to_c(self), to_c(other)))
+
+    return method
+
+
+class _Recorded:
+    """The operators of values and conditions, and what lets `np.exp(x)` and `np.where` record."""
+
+    __slots__ = ("_c", "_recording")
+
+    def __init__(self, c_type: str, c_struct: Pointer) -> None:
+        self._c = ffi.new(f"{c_type} *", c_struct)[0]
+        self._recording = current.get()
+
+    def _in_c(self) -> Pointer:
+        if self._recording is not current.get():
+            raise InvalidError(
+                "this value belongs to another recording; an op must get every recorded value that "
+                "it uses as an argument, and no value outlives adjoin.record"
+            )
+        return self._c
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         from ._arrays import record_ufunc
@@ -113,22 +136,12 @@ class _TakesNumPy:
     def __bool__(self) -> NoReturn:
         raise TypeError(_CANNOT_BRANCH)
 
-
-class Value(_TakesNumPy):
-    """A number that depends on an input or a draw. Arithmetic on it goes on the tape."""
-
-    __slots__ = ("_c", "_recording")
-
-    def __init__(self, c_value: Pointer) -> None:
-        self._c = ffi.new("aj_value *", c_value)[0]
-        self._recording = current.get()
-
     __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
     __sub__, __rsub__ = _operator("sub"), _operator("sub", reflected=True)
     __mul__, __rmul__ = _operator("mul"), _operator("mul", reflected=True)
     __truediv__, __rtruediv__ = _operator("div"), _operator("div", reflected=True)
 
-    def __pos__(self) -> Value:
+    def __pos__(self) -> Any:
         return self
 
     def __neg__(self) -> Any:
@@ -143,23 +156,20 @@ class Value(_TakesNumPy):
     def __rpow__(self, base: Any) -> Any:
         return power(base, self)
 
-    # The tape can ask only whether a number is positive, so a >= b is "not b > a".
-    def __gt__(self, other: Any) -> Any:
-        return NotImplemented if np.ndim(other) else Condition(self, other, inverted=False)
+    __gt__, __lt__ = _comparison("greater"), _comparison("less")
+    __ge__, __le__ = _comparison("at_least"), _comparison("at_most")
 
-    def __lt__(self, other: Any) -> Any:
-        return NotImplemented if np.ndim(other) else Condition(other, self, inverted=False)
+    def __eq__(self, other: object) -> Any:
+        if not isinstance(other, _Recorded | Real):
+            return NotImplemented
+        operands = to_c(self), to_c(other)
+        if any(map(lib.aj_has_slope, operands)):
+            raise TypeError(_CANNOT_EQUATE)
+        return Condition(located(lib.aj_equal, *operands))
 
-    def __ge__(self, other: Any) -> Any:
-        return NotImplemented if np.ndim(other) else Condition(other, self, inverted=True)
-
-    def __le__(self, other: Any) -> Any:
-        return NotImplemented if np.ndim(other) else Condition(self, other, inverted=True)
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, Value | Real):
-            raise TypeError(_CANNOT_BRANCH)
-        return NotImplemented
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else ~equal
 
     __hash__ = object.__hash__
 
@@ -169,35 +179,83 @@ class Value(_TakesNumPy):
             "NumPy in place of math, and dtype=object for an array that holds one"
         )
 
+
+class Value(_Recorded):
+    """A number that depends on an input or a draw. Arithmetic on it goes on the tape."""
+
+    __slots__ = ()
+
+    def __init__(self, c_value: Pointer) -> None:
+        super().__init__("aj_value", c_value)
+
     def __repr__(self) -> str:
         return f"<adjoin.Value, node {self._c.node}>"
 
 
-class Condition(_TakesNumPy):
-    """A comparison of recorded values, for `where`, `piecewise` and `require`."""
+def _join(name: str, reflected: bool = False) -> Any:
+    function = getattr(lib, f"aj_{name}")
 
-    __slots__ = ("_inverted", "_margin")
+    def method(self: Condition, other: object) -> Any:
+        if isinstance(other, bool | np.bool_):
+            other = Condition(lib.aj_truth(bool(other)))
+        if isinstance(other, Condition):
+            return _derive(function, other, self) if reflected else _derive(function, self, other)
+        if isinstance(other, Value | Real):
+            raise TypeError("& and | join comparisons, each in brackets, as in (a > b) & (b > c)")
+        return NotImplemented
 
-    def __init__(self, larger: Any, smaller: Any, inverted: bool) -> None:
-        against_zero = not isinstance(smaller, Value) and smaller == 0
-        self._margin = larger if against_zero else primitive(lib.aj_sub, larger, smaller)
-        self._inverted = inverted
+    return method
+
+
+def _derive(function: Pointer, *parts: Condition) -> Condition:
+    return Condition(located(function, *(part._in_c() for part in parts)), function, parts)
+
+
+class Condition(_Recorded):
+    """A comparison of recorded values, or a join of some by `&`, `|` and `~`.
+
+    It is for `where`, `piecewise` and `require`. Anywhere else it is 1 where it holds, or else 0.
+    """
+
+    __slots__ = ("_as_continuous", "_as_number", "_function", "_parts")
+
+    def __init__(
+        self, predicate: Pointer, function: Pointer = None, parts: tuple[Condition, ...] = ()
+    ) -> None:
+        super().__init__("aj_predicate", predicate)
+        self._function, self._parts = function, parts
+        self._as_number: Pointer = None
+        self._as_continuous: Pointer = None if parts else lib.aj_continuous(predicate)
+
+    __and__, __rand__ = _join("and"), _join("and", reflected=True)
+    __or__, __ror__ = _join("or"), _join("or", reflected=True)
 
     def __invert__(self) -> Condition:
-        return Condition(self._margin, 0, not self._inverted)
+        return _derive(lib.aj_not, self)
 
-    def __and__(self, other: object) -> NoReturn:
-        raise TypeError("conditions do not combine; nest adjoin.where, or use adjoin.between")
+    def _indicator(self) -> Pointer:
+        predicate = self._in_c()
+        if self._as_number is None:
+            self._as_number = located(lib.aj_indicator, predicate)
+        return self._as_number
 
-    __or__ = __rand__ = __ror__ = __and__
-
-    def _choose(self, select: Pointer, a: object, b: object) -> Any:
-        return primitive(select, self._margin, *((b, a) if self._inverted else (a, b)))
+    def _continuous(self) -> Pointer:
+        """Joined again from comparisons that make no jump. A long chain must not recurse."""
+        self._in_c()
+        pending = [self]
+        while pending:
+            last = pending.pop()
+            if waiting := [part for part in last._parts if part._as_continuous is None]:
+                pending += [last, *waiting]
+            elif last._as_continuous is None:
+                parts = (part._as_continuous for part in last._parts)
+                last._as_continuous = located(last._function, *parts)
+        return self._as_continuous
 
 
 def power(base: Any, exponent: Any) -> Any:
     """As in a script, a whole constant exponent multiplies, and so suits a base of any sign."""
-    if isinstance(exponent, Value) or not float(exponent).is_integer() or abs(exponent) > 2**53:
+    if isinstance(exponent, _Recorded) or not float(exponent).is_integer() or abs(exponent) > 2**53:
         return primitive(lib.aj_pow, base, exponent)
     if exponent < 0:
         return primitive(lib.aj_div, 1, power(base, -exponent))
