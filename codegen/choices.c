@@ -10,12 +10,20 @@ typedef struct cost {
     size_t steps, instructions;
 } cost;
 
+/* In a kernel each entry of a row is a node, but a path does nothing for it. */
+static size_t value_instructions(const aj_program *program) {
+    size_t entries = 0;
+    for (size_t i = 0; i < program->nodes.count; i++)
+        entries += program->nodes.items[i].op == AJ_OP_ROW ? program->nodes.items[i].count : 0;
+    return program->nodes.count - aj_smaller(entries, program->nodes.count);
+}
+
 static cost count_mode(aj_sweep *sweep, aj_mode mode, size_t budget) {
     aj_mode asked = sweep->request->mode;
     if (asked != AJ_CHEAPER_MODE && asked != mode)
         return (cost){.fits = false};
     aj_sweep_run(sweep, mode, budget, NULL);
-    size_t instructions = sweep->from->nodes.count + sweep->instructions;
+    size_t instructions = value_instructions(sweep->from) + sweep->instructions;
     if (mode == AJ_REVERSE && sweep->request->recomputes)
         instructions += instructions / 12; /* about what that pass adds, on the samples */
     return (cost){aj_sweep_going(sweep), mode, sweep->steps, instructions};

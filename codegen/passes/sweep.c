@@ -92,6 +92,8 @@ bool aj_sweep_flows(const aj_sweep *sweep, aj_id id, size_t k) {
 
 /* A sum passes a derivative on as it is, and a product with a seed of 1 folds away. */
 static aj_id count_step(aj_sweep *s, aj_opcode op, size_t k, aj_id seed, aj_id sum) {
+    if (op == AJ_OP_ROW) /* an entry's adjoint is a bin, which costs a path nothing */
+        return COUNTED_OTHER;
     bool passes_on =
         op == AJ_OP_ADD || op == AJ_OP_SUB || op == AJ_OP_NEG || (op == AJ_OP_ATTACH && k == 0);
     bool multiplies = !passes_on && seed != COUNTED_UNIT, adds = sum != AJ_NONE;
