@@ -61,6 +61,9 @@ typedef struct aj_backend {
     bool (*emit)(const aj_build *build, aj_text *text, aj_error *error);
     aj_code *(*compile)(const aj_build *build, aj_error *error);
     void (*release)(aj_code *code);
+    /* Optional. A limit of this backend that could make the build give NaN where the oracle does
+     * not, in words for an error message; NULL if there is none. */
+    const char *(*nan_hint)(const aj_build *build);
 
     /* A worker is one thread's state for one task. */
     void *(*open)(const aj_code *code, const aj_task *task, aj_error *error);

@@ -151,9 +151,26 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     return ok ? &code->gpu.code : NULL;
 }
 
+static bool takes_an_angle(const aj_program *program) {
+    for (size_t i = 0; i < program->nodes.count; i++)
+        if (program->nodes.items[i].op == AJ_OP_SIN || program->nodes.items[i].op == AJ_OP_COS)
+            return true;
+    return false;
+}
+
+/* The ranges are AJ_LARGEST_ANGLE in codegen/emit/glsl_functions.prelude. */
+static const char *nan_hint(const aj_build *build) {
+    if (!takes_an_angle(build->program))
+        return NULL;
+    if (build->precision == AJ_FP32)
+        return "the argument of a sin or cos may be beyond this backend's range of 1e5 in fp32";
+    return "the argument of a sin or cos may be beyond this backend's range of 1e8";
+}
+
 const aj_backend aj_backend_vulkan = {.name = "vulkan",
                                       .probe = probe,
                                       .emit = aj_gpu_emit_glsl,
                                       .compile = compile,
                                       .release = release,
+                                      .nan_hint = nan_hint,
                                       AJ_GPU_BACKEND};

@@ -174,6 +174,19 @@ static void lead(worker *w) {
         pthread_join(helpers[--started], NULL);
 }
 
+/* For a chunk in which the oracle finds every path finite. */
+static void blame_backend(const aj_kernel *kernel, aj_error *cause) {
+    const aj_backend *backend = kernel->backend;
+    const char *hint = backend->nan_hint ? backend->nan_hint(&kernel->build) : NULL;
+    const char *why =
+        kernel->build.precision == AJ_FP32
+            ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
+            : "though the oracle finds every path finite: a sum overflowed, or a value "
+              "is within rounding of a singularity";
+    aj_error_set(cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s%s%s",
+                 backend->name, why, hint ? "; or " : "", hint ? hint : "");
+}
+
 static bool explain_failure(const pool *c, aj_error *error) {
     const aj_session *s = c->session;
     if (c->failed_scenario == AJ_NOT_FOUND)
@@ -182,13 +195,7 @@ static bool explain_failure(const pool *c, aj_error *error) {
     const double *inputs = s->job->inputs + c->failed_scenario * s->kernel->plan.inputs;
     aj_error cause;
     if (aj_diagnose(s->kernel->tape, &s->paths.stream, inputs, chunk, &cause))
-        aj_error_set(
-            &cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s",
-            s->kernel->backend->name,
-            s->kernel->build.precision == AJ_FP32
-                ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
-                : "though the oracle finds every path finite: a sum overflowed, or a value "
-                  "is within rounding of a singularity");
+        blame_backend(s->kernel, &cause);
     if (s->job->scenarios == 1)
         return aj_fail_as(error, &cause);
     return aj_fail(error, cause.status, "%s (in scenario %zu)", cause.message, c->failed_scenario);

@@ -130,6 +130,7 @@ TEST(a_huge_angle_is_right_or_fails_the_run) {
         if (is_vulkan(s)) {
             assert_false(run_at(s, angle, 0, values, &error));
             assert_int_equal(error.status, AJ_NOT_FINITE);
+            assert_mentions(error.message, is_fp32(s) ? "range of 1e5" : "range of 1e8");
             continue;
         }
         assert_succeeds(run_at(s, angle, 0, values, &error), error);
