@@ -65,6 +65,17 @@ TEST(right_rules_pass) {
           "0.5 / result");
 }
 
+/* The rule is wrong only around a constant, far from where chance would put a point. */
+TEST(an_op_that_hides_a_standard_one_is_sampled_near_its_constants) {
+    const char *text = "op sign(x) = max(1 - abs(x / 70000 - 1) * 10, 0)\n"
+                       "op f(x) = sign(x)\nderivative f(x) = 0\n";
+    aj_error error;
+    aj_script *script = aj_script_load_text("f.adj", text, strlen(text), NULL, NULL, &error);
+    assert_succeeds(script, error);
+    expect_of(aj_script_ops(script), "bytecode", NULL, AJ_OP_WRONG, "by x", text);
+    aj_script_free(script);
+}
+
 TEST(a_kink_is_not_a_wrong_rule) {
     expect_at(&(double){0}, "x", "= abs(x)", "where(x > 0, 1, -1)", AJ_OP_KINKED, "two sides");
     expect_at(&(double){0}, "x", "= abs(x)", "2", AJ_OP_WRONG, "at x = 0");
@@ -170,6 +181,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_rules_are_caught),
         cmocka_unit_test(right_rules_pass),
+        cmocka_unit_test(an_op_that_hides_a_standard_one_is_sampled_near_its_constants),
         cmocka_unit_test(a_kink_is_not_a_wrong_rule),
         cmocka_unit_test(a_rule_that_cannot_be_tried_does_not_pass),
         cmocka_unit_test(second_order_is_checked),
