@@ -22,8 +22,14 @@
     AJ_EACH(OP, _, _, SRR) AJ_EACH(OP, _, _, SRS) AJ_EACH(OP, _, _, SSR) AJ_EACH(OP, _, _, SSS)
 #define AJ_EVERY_FORM(NAME, name, number, operands, ...) AJ_FORMS_##operands(NAME)
 
-/* Each primitive of a kernel but `call`, in every form. */
-#define AJ_PLAIN_INSTRUCTIONS AJ_ARITHMETIC(AJ_EVERY_FORM) AJ_FUNCTIONS(AJ_EVERY_FORM) AJ_TABLE_ACCESS(AJ_EVERY_FORM)
+/* Starts and lengths are constants. A cell comes from a search, and so is always a row. */
+#define AJ_LOOK_UP_INSTRUCTIONS(X)                                                                 \
+    X(SEARCH, _, _, RSS)    X(SEARCH, _, _, SSS)    X(GATHER, _, _, SR)                            \
+    X(DEPOSIT, _, _, SRR)   X(DEPOSIT, _, _, SRS)
+
+/* Each primitive of a kernel but `call`, in every form that it can take. */
+#define AJ_PLAIN_INSTRUCTIONS                                                                      \
+    AJ_ARITHMETIC(AJ_EVERY_FORM) AJ_FUNCTIONS(AJ_EVERY_FORM) AJ_LOOK_UP_INSTRUCTIONS(AJ_EACH)
 
 /* Where operands commute, the generator tries both orders and puts a scalar last. */
 #define AJ_COMPOUND_INSTRUCTIONS(X)                                                                \

@@ -2,6 +2,8 @@
 #include "backends/cpu/frame.h"
 #include "backends/cpu/isa.h"
 #include "codegen/bytecode/bytecode.h"
+#include "codegen/plan.h"
+#include "tests/support/look_ups.h"
 #include "tests/support/patterns.h"
 #include "tests/support/testing.h"
 
@@ -46,21 +48,41 @@ TEST(fuses_reuses_registers_and_fills_columns_in_place) {
                       "return\n");
 }
 
-/* So the suite over all backends, which runs this program, runs each handler of the VM. */
-TEST(every_instruction_can_be_generated) {
+/* Returns how many registers the program takes. */
+static size_t mark_instructions(const aj_program *program, size_t draws, bool *seen) {
 #define AJ_EACH(OUTER, LEFT, RIGHT, FORM) aj_form_operands(AJ_FORM_##FORM),
     const unsigned operands[] = {AJ_INSTRUCTIONS};
-    bool seen[AJ_COUNT(operands)] = {0};
-    aj_program program = program_of_patterns();
     aj_bytecode bytecode;
-    assert_that(aj_bytecode_generate(&program, 1, &bytecode));
+    assert_that(aj_bytecode_generate(program, draws, &bytecode));
     for (const uint32_t *at = bytecode.words.items; *at < AJ_DO_CALL; at += 2 + operands[*at])
         seen[*at] = true;
+    free(bytecode.words.items);
+    return bytecode.layout.registers;
+}
+
+static void mark_look_up_instructions(bool *seen) {
+    bool wanted[MOST_LOOK_UP_INPUTS];
+    memset(wanted, true, sizeof wanted);
+    aj_tape *tape = tape_of_look_ups(STANDARD_OPS);
+    aj_plan_request request = {tape, wanted, .no_hoist = true, .mode = AJ_REVERSE};
+    aj_plan plan;
+    aj_error error;
+    assert_succeeds(aj_plan_make(&request, &plan, &error), error);
+    mark_instructions(&plan.kernel.program, aj_tape_draws(tape), seen);
+    aj_plan_free(&plan);
+    aj_tape_free(tape);
+}
+
+/* So the suites over all backends, which run these two programs, run each handler of the VM. */
+TEST(every_instruction_can_be_generated) {
+    bool seen[AJ_DO_CALL] = {0};
+    aj_program program = program_of_patterns();
+    size_t registers = mark_instructions(&program, 1, seen);
+    mark_look_up_instructions(seen);
     for (size_t i = 0; i < AJ_COUNT(seen); i++)
         if (!seen[i])
             fail_here("%s was never chosen", pattern_of_column(2 * i));
-    assert_in_range(bytecode.layout.registers, 1, AJ_MOST_OPERANDS + 2);
-    free(bytecode.words.items);
+    assert_in_range(registers, 1, AJ_MOST_OPERANDS + 2);
     aj_program_free(&program);
 }
 

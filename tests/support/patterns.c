@@ -18,7 +18,7 @@ static aj_id add(aj_program *program, aj_opcode op, const aj_id *operands) {
 
 static aj_id add_pattern(aj_program *program, aj_pattern pattern, const aj_id *scalars,
                          const aj_id *rows) {
-    if (aj_accesses_table(pattern.outer)) /* these need rows, and have tests of their own */
+    if (aj_accesses_table(pattern.outer)) /* these need a table: see tests/support/look_ups.h */
         return rows[0];
     aj_id x[AJ_MOST_OPERANDS + 1] = {0};
     for (unsigned k = 0; k < aj_form_operands(pattern.form); k++)
