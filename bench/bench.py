@@ -17,6 +17,7 @@ from contenders import Contender
 
 WORKLOADS = ["asian", "heston", "autocall", "libor"]
 BY_HAND = ["asian", "heston"]
+LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
 GPUS = ["cuda", "vulkan"]
 
 
@@ -87,6 +88,20 @@ def cpu(options: argparse.Namespace) -> None:
     with one_core():
         fields = {name: cpu_field(name, options) for name in options.payoffs}
         table_of_race("Thousand paths per second, one core", fields, ratios, options.rounds)
+
+
+def local_vol_field(strikes: int, expiries: int) -> dict[str, Contender]:
+    backends = [b for b in run.backends() if b in ("bytecode", "simd")]
+    field = {b: run.local_vol(strikes, expiries, b) for b in backends}
+    return field | {"by hand": run.handwritten_local_vol(strikes, expiries)}
+
+
+def local_vol(options: argparse.Namespace) -> None:
+    ratios = [("simd", "by hand"), ("bytecode", "by hand")]
+    with one_core():
+        fields = {f"{k} by {t}": local_vol_field(k, t) for k, t in LOCAL_VOL_GRIDS}
+        title = "Thousand paths per second of local vol with every vega, one core"
+        table_of_race(title, fields, ratios, options.rounds)
 
 
 def gpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
@@ -192,6 +207,7 @@ def memory(_: argparse.Namespace) -> None:
 def main() -> None:
     sections: dict[str, Callable[[argparse.Namespace], None]] = {
         "cpu": cpu,
+        "local_vol": local_vol,
         "gpu": gpu,
         "threads": threads,
         "compile": compile_times,
@@ -205,7 +221,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):
         parser.error(f"there is no section named {', '.join(sorted(unknown))}")
-    for name in options.sections or ["cpu", "gpu", "compile"]:
+    for name in options.sections or ["cpu", "local_vol", "gpu", "compile"]:
         sections[name](options)
 
 

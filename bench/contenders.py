@@ -103,14 +103,50 @@ def built(compiler: str, source: str, flags: str) -> Path:
     return program
 
 
-def handwritten(name: str) -> Contender:
+def built_for_this_cpu(source: str, flags: str) -> Path:
     wide = " -mprefer-vector-width=512" if os.uname().machine == "x86_64" else ""
-    program = built("cc", "handwritten.c", f"-O3 -march=native{wide} -fno-math-errno -lm")
+    return built("cc", source, f"-O3 -march=native{wide} {flags} -lm")
+
+
+def handwritten(name: str) -> Contender:
+    program = built_for_this_cpu("handwritten.c", "-fno-math-errno")
     want = figures(price(name, "--backend scalar --paths 4096")["outputs"]["price"])
     got = output_of([program, name, "4096"]).split()[3:]
     for value, (key, wanted) in zip(got, want.items()):
         require_close(f"handwritten {name} {key}", float(value), wanted, 1e-8, 1e-9)
     return lambda: float(output_of([program, name, "40000"]).split()[1])
+
+
+def local_vol_by_hand(strikes: int, expiries: int, paths: int) -> Report:
+    """-ffast-math is what lets the compiler call glibc's vector exp and log."""
+    program = built_for_this_cpu("local_vol.c", "-ffast-math -fopenmp-simd")
+    report: Report = json.loads(output_of([program, str(strikes), str(expiries), str(paths)]))
+    return report
+
+
+def local_vol_flags(strikes: int, expiries: int, backend: str) -> str:
+    return f"--backend {backend} --set strikes={strikes} --set expiries={expiries}"
+
+
+def check_local_vol(strikes: int, expiries: int, backend: str) -> None:
+    """The price and every Greek, against the hand-written adjoint on the same draws."""
+    paths = 1024
+    flags = f"{local_vol_flags(strikes, expiries, backend)} --paths {paths}"
+    got = figures(price("local_vol_grid", flags)["outputs"]["price"])
+    want = local_vol_by_hand(strikes, expiries, paths)["values"]
+    want[""] = want.pop("price")
+    for key in got.keys() | want.keys():
+        require_close(f"local_vol_grid {flags} {key}", got[key], want[key], 1e-8, 1e-9)
+
+
+def local_vol(strikes: int, expiries: int, backend: str) -> Contender:
+    check_local_vol(strikes, expiries, backend)
+    return adjoin("local_vol_grid", local_vol_flags(strikes, expiries, backend), check=False)
+
+
+def handwritten_local_vol(strikes: int, expiries: int) -> Contender:
+    paths = 1 << 17
+    return lambda: float(paths / local_vol_by_hand(strikes, expiries, paths)["cpu_seconds"])
 
 
 def handwritten_cuda(name: str) -> Contender | None:
