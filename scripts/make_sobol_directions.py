@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Print engine/random/sobol_directions.inc from SciPy's copy of Joe and Kuo's new-joe-kuo-6.21201."""
+"""Print engine/random/sobol_directions.inc.
+
+The numbers are SciPy's copy of Joe and Kuo's new-joe-kuo-6.21201.
+"""
 
 from importlib.resources import files
 

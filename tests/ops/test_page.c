@@ -22,7 +22,7 @@ static void add_cost(aj_text *page, const aj_op *op) {
     for (size_t i = 0; i < live.nodes.count; i++) {
         aj_opcode code = live.nodes.items[i].op;
         all += !aj_is_leaf(code);
-        slow += code == AJ_OP_EXP || code == AJ_OP_LOG || code == AJ_OP_SQRT || code == AJ_OP_DIV;
+        slow += aj_is_function(code) || code == AJ_OP_SQRT || code == AJ_OP_DIV;
     }
     aj_text_printf(page, "%zu, %zu", all, slow);
     aj_program_free(&live);
