@@ -3,11 +3,7 @@
  * estimate unbiased, and good ones keep its noise down. */
 #include "risk/jumps/arc.h"
 
-enum { MOST_STRETCHES = 16, MOST_ROUNDS = 20 };
-
-static double knob(const char *name, double usual) {
-    return getenv(name) ? atof(getenv(name)) : usual;
-}
+enum { MOST_STRETCHES = 4, MOST_ROUNDS = 16 };
 
 typedef struct cut {
     size_t stretches;
@@ -15,17 +11,20 @@ typedef struct cut {
     double exploring;
 } cut;
 
+/* The crossing is placed by linear interpolation, which is poor across a kink and worse beside a
+ * plateau. */
+static size_t halvings_for(const aj_slice *slice) {
+    return slice->rests_at_zero ? 14 : slice->is_kinked ? 9 : 8;
+}
+
+/* The first round cuts in four, which costs one evaluation more than two halvings and loses far
+ * less to exploring. A stretch half as long hides a pair about half as often. The chances were
+ * tuned on an autocallable and a daily barrier. */
 static size_t plan_rounds(const aj_slice *slice, cut *rounds) {
-    int halvings = slice->rests_at_zero ? 14
-                   : slice->is_kinked   ? (int)knob("DK", 9)
-                                        : (int)knob("DS", 8);
-    size_t count = 0, first = (size_t)knob("K", 4);
-    double exploring = knob("E0", 0.1), width = knob("L", 1) / (double)first;
-    rounds[count++] = (cut){first, exploring};
-    for (exploring = knob("E1", 0.06); width > ldexp(1.01, -halvings); width /= 2) {
-        rounds[count++] = (cut){2, exploring > knob("EM", 0.005) ? exploring : 0};
-        exploring *= knob("ER", 0.5);
-    }
+    static const double EXPLORING[MOST_ROUNDS] = {0.08, 0.05, 0.025, 0.012, 0.006};
+    size_t count = halvings_for(slice) - 1;
+    for (size_t r = 0; r < count; r++)
+        rounds[r] = (cut){r ? 2 : MOST_STRETCHES, EXPLORING[r]};
     return count;
 }
 
@@ -78,6 +77,7 @@ static void share_by_rise(const aj_arc_point *points, size_t stretches, size_t p
 
 static void find_chances(const aj_arcs *arcs, const aj_arc_point *points, cut r,
                          aj_value *chances) {
+    static const double BY_RISE = 0.85; /* the rest goes by changes, since two jumps may cancel */
     size_t parts = arcs->slice->part_count;
     aj_value changes[MOST_STRETCHES], by_changes[MOST_STRETCHES], shares[MOST_STRETCHES];
     count_changes(arcs, points, r.stretches, changes);
@@ -86,14 +86,14 @@ static void find_chances(const aj_arcs *arcs, const aj_arc_point *points, cut r,
         shares[s] = aj_number(1 / (double)r.stretches);
     }
     make_shares(by_changes, shares, r.stretches);
-    double guided = 1 - r.exploring, rise = knob("A", 0.5);
+    double guided = 1 - r.exploring;
     for (size_t s = 0; s < r.stretches; s++)
-        chances[s] =
-            aj_add(aj_mul(by_changes[s], guided * (1 - rise)), r.exploring / (double)r.stretches);
+        chances[s] = aj_add(aj_mul(by_changes[s], guided * (1 - BY_RISE)),
+                            r.exploring / (double)r.stretches);
     for (size_t p = 0; p < parts; p++) {
         share_by_rise(points, r.stretches, p, by_changes, changes, shares);
         for (size_t s = 0; s < r.stretches; s++)
-            chances[s] = aj_add(chances[s], aj_mul(shares[s], guided * rise / (double)parts));
+            chances[s] = aj_add(chances[s], aj_mul(shares[s], guided * BY_RISE / (double)parts));
     }
 }
 
@@ -177,7 +177,7 @@ static void narrow(aj_arcs *arcs, aj_bracket *b, cut r, double width) {
 }
 
 aj_bracket aj_narrow_arc(aj_arcs *arcs) {
-    double width = M_PI_2 * knob("L", 1);
+    double width = M_PI_2;
     aj_bracket b = {.near = {aj_number(1), aj_number(0), NULL, NULL},
                     .weight = aj_number(sqrt(M_PI_2) / width)};
     aj_arc_evaluate(arcs, &b.near, NULL, NULL);

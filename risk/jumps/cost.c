@@ -47,7 +47,7 @@ bool aj_arcs_per_path(const aj_program *arcs, double path_cost, double *arcs_per
             on_path[i] |= on_path[aj_operands(&shared, node)[k]];
         cost += on_path[i] ? cost_of(node) : 0;
     }
-    *arcs_per_path = getenv("RATE") ? atof(getenv("RATE")) : BUDGET * path_cost / cost;
+    *arcs_per_path = BUDGET * path_cost / cost;
     bool ok = on_path;
     free(on_path);
     aj_program_free(&shared);
