@@ -225,7 +225,8 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
 
 aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands) {
     size_t count = aj_primitives[op].operands;
-    aj_id second = operands[aj_smaller(1, count - 1)], last = operands[count - 1];
+    aj_id second = count > 1 ? operands[1] : operands[0];
+    aj_id last = count > 2 ? operands[2] : second;
     aj_id folded = fold(builder, op, operands[0], second, last);
     return folded != AJ_NONE ? folded : share(builder, (key){op, (unsigned)count, operands, 0});
 }

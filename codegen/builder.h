@@ -18,8 +18,8 @@ aj_id aj_build_constant(aj_builder *builder, double number);
 aj_id aj_build_input(aj_builder *builder, size_t input);
 /* A primitive with a fixed number of operands, which is at least one. */
 aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands);
-#define aj_build1(builder, op, a) aj_build(builder, op, (aj_id[]){a})
-#define aj_build2(builder, op, a, b) aj_build(builder, op, (aj_id[]){a, b})
+#define aj_build1(builder, op, a) aj_build(builder, op, (aj_id[3]){a})
+#define aj_build2(builder, op, a, b) aj_build(builder, op, (aj_id[3]){a, b})
 #define aj_build3(builder, op, a, b, c) aj_build(builder, op, (aj_id[]){a, b, c})
 aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count);
 /* A node like one that is no constant, on other operands. */
