@@ -25,19 +25,31 @@ static size_t tape_count(const aj_backend *backend) {
     return asked ? strtoul(asked, NULL, 10) : backend->is_gpu ? 2 : backend->has_fp32 ? 6 : 60;
 }
 
+/* A book is several payoffs to one compile. lavapipe's time is quadratic in a kernel's size. */
+static void compare_books(const aj_backend *backend) {
+    bool is_slow = strcmp(backend->name, "vulkan") == 0;
+    size_t books = is_slow ? 2 : 4, payoffs = is_slow ? 2 : 9;
+    for (size_t b = 0; b < books; b++)
+        compare(backend, random_book(100 + b, payoffs), b == 1 ? AJ_TANGENT : AJ_REVERSE, b == 2);
+}
+
 static void agrees_with_the_oracle(void **state) {
     const aj_backend *backend = *state;
     if (!backend->probe(0).available)
         skip();
     for (size_t seed = 0; seed < tape_count(backend); seed++)
         compare(backend, random_tape(seed), seed % 2 ? AJ_TANGENT : AJ_REVERSE, seed % 5 == 4);
+    compare_books(backend);
     if (!backend->is_gpu)
         compare(backend, tangled_tape(1, 5000), AJ_REVERSE, false);
 }
 
-int main(void) {
+/* An argument names the one backend to test. */
+int main(int argc, char **argv) {
     int failures = 0;
     for (size_t i = 1; aj_backend_at(i); i++) {
+        if (argc > 1 && strcmp(argv[1], aj_backend_name(i)) != 0)
+            continue;
         const struct CMUnitTest tests[] = {{.name = aj_backend_name(i),
                                             .test_func = agrees_with_the_oracle,
                                             .initial_state = (void *)aj_backend_at(i)}};

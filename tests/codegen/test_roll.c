@@ -12,7 +12,34 @@ typedef struct machine {
     const double *spaces[5];
     double *work;
     double values[3][ROOM]; /* by aj_source */
+    double deposits;
 } machine;
+
+/* Rolling need not know what a table access does, so any function of its operands stands for it.
+ * `deposits` depends on every deposit so far, and on their order. */
+static double value_of(aj_opcode op, const double x[3], double *deposits) {
+    if (!aj_accesses_table(op))
+        return aj_primitive_value(op, x[0], x[1], x[2]);
+    double mixed = sin(op + x[0] + 2 * x[1] + 3 * x[2]);
+    if (op == AJ_OP_DEPOSIT && isfinite(mixed))
+        *deposits = 0.999 * *deposits + mixed;
+    return mixed;
+}
+
+/* Returns the deposits, as `value_of` has them. */
+static double run_flat(const aj_program *program, aj_leaves leaves, double *values) {
+    double deposits = 0;
+    aj_program_evaluate(program, leaves, values); /* for the leaves */
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        double x[3] = {0};
+        for (size_t k = 0; k < node->count; k++)
+            x[k] = values[aj_operands(program, node)[k]];
+        if (node->count)
+            values[i] = value_of(node->op, x, &deposits);
+    }
+    return deposits;
+}
 
 static void run_trip(machine *m, const aj_body *body) {
     const uint32_t *addresses = m->at;
@@ -28,7 +55,7 @@ static void run_trip(machine *m, const aj_body *body) {
             aj_use operand = body->operands.items[instruction->first + k];
             x[k] = m->values[operand.source][operand.index];
         }
-        m->values[AJ_LOCAL][i] = aj_primitive_value(instruction->op, x[0], x[1], x[2]);
+        m->values[AJ_LOCAL][i] = value_of(instruction->op, x, &m->deposits);
         if (instruction->store == AJ_STORE_EACH_TRIP)
             m->work[*m->at++] = m->values[AJ_LOCAL][i];
     }
@@ -66,7 +93,7 @@ static void assert_same_bits(const aj_rolled *rolled, size_t leaf_count) {
     assert_that(leaves && flat && m.work);
     for (size_t i = 0; i <= leaf_count; i++)
         leaves[i] = 0.5 + 0.4 * sin((double)i);
-    aj_program_evaluate(program, (aj_leaves){leaves, leaves + 1}, flat);
+    double deposits = run_flat(program, (aj_leaves){leaves, leaves + 1}, flat);
     m.rolled = rolled;
     m.spaces[AJ_WORK] = m.work;
     m.spaces[AJ_TABLE] = leaves;
@@ -77,6 +104,7 @@ static void assert_same_bits(const aj_rolled *rolled, size_t leaf_count) {
         run_body(&m);
     for (size_t r = 0; r < program->results.count; r++)
         assert_exactly(m.work[m.at[r]], flat[program->results.items[r]]);
+    assert_exactly(m.deposits, deposits);
     aj_arena_free(&arena);
 }
 

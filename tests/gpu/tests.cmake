@@ -62,6 +62,8 @@ adjoin_mock_test(faults gpu.mock.faults)
 adjoin_mock_test(kernels gpu.kernels cuda)
 adjoin_mock_test(every_backend backends.every_backend cuda)
 adjoin_mock_test(trigonometry backends.trigonometry cuda)
+adjoin_mock_test(lookup backends.lookup cuda)
+adjoin_mock_test(random_tapes backends.random_tapes cuda)
 adjoin_mock_test(workloads ${Python3_EXECUTABLE} ${here}/../acceptance/run.py
                  --adjoin $<TARGET_FILE:adjoin_cli> --backend cuda workloads)
 adjoin_mock_test(exit_status sh -c [[MOCK_CUDA_FAILS=cuLaunchKernel "$@" || echo "status $?"]] sh

@@ -2,13 +2,18 @@
 
 #include "base/text.h"
 
-enum { INPUTS = 12, STATES = 4, HISTORY = 4096, LONGEST_BODY = 10 };
+enum { INPUTS = 12, STATES = 4, HISTORY = 4096, LONGEST_BODY = 10, KNOTS = 7 };
+enum { LONGEST_LOOP = 40, LONGEST_SHORT_LOOP = 8, KINDS = 18 };
 
 typedef struct maker {
     aj_tape *tape;
     uint64_t state;
     aj_value inputs[INPUTS], states[STATES], history[HISTORY];
     size_t written;
+    aj_value knots[KNOTS];
+    aj_value equals[2];       /* two inputs with one value */
+    aj_value factor, product; /* of an earlier statement: the product is equals[0] * factor */
+    aj_value old_zero;        /* a difference of equal products, from an earlier statement */
 } maker;
 
 static size_t below(uint64_t *state, size_t bound) {
@@ -34,8 +39,47 @@ static aj_value operand(maker *m, uint64_t *choices, size_t step) {
     }
 }
 
-static aj_value combine(maker *m, size_t kind, aj_value a, aj_value b) {
-    switch (kind) {
+/* Exactly 0, with a slope in both of the equal inputs, unless a product is left unrounded. */
+static aj_value cancel(maker *m, size_t form, aj_value x) {
+    aj_value first = m->equals[0], second = m->equals[1];
+    switch (form) {
+    case 0: return aj_sub(first, second);
+    case 1: return aj_sub(aj_mul(second, m->factor), m->product); /* with a product from afar */
+    case 2: return m->old_zero;
+    case 3: return aj_mul(0.7, m->old_zero);
+    default: break;
+    }
+    aj_value negative = aj_mul(aj_neg(first), x);
+    return aj_add(negative, aj_mul(second, x));
+}
+
+/* Each of these has a value or a Greek that a rounding error in `zero` would move a long way. */
+static aj_value decide_at_tie(maker *m, size_t form, aj_value zero, aj_value x) {
+    switch (form) {
+    case 0: return aj_select(zero, 1, x);
+    case 1: return aj_add(x, aj_max(zero, 0));
+    case 2: return aj_add(x, aj_min(0, zero));
+    case 3: return aj_add(x, aj_abs(zero));
+    default: return aj_interp(aj_add(zero, m->knots[3]), m->knots, m->inputs, KNOTS);
+    }
+}
+
+static aj_value tie(maker *m, uint64_t *choices, aj_value a, aj_value b) {
+    aj_value zero = cancel(m, below(choices, 6), a);
+    return decide_at_tie(m, below(choices, 5), zero, b);
+}
+
+/* For ties any number of statements later. */
+static aj_value prepare_ties(maker *m, aj_value a, aj_value b) {
+    m->factor = a;
+    m->product = aj_mul(m->equals[0], a);
+    aj_value first = aj_mul(m->equals[0], b);
+    m->old_zero = aj_sub(aj_mul(m->equals[1], b), first);
+    return a;
+}
+
+static aj_value combine(maker *m, uint64_t *choices, aj_value a, aj_value b) {
+    switch (below(choices, KINDS)) {
     case 0: return aj_mul(0.5, aj_add(a, b));
     case 1: return aj_mul(0.5, aj_sub(a, aj_neg(b)));
     case 2: return squash(aj_mul(a, b));
@@ -47,6 +91,12 @@ static aj_value combine(maker *m, size_t kind, aj_value a, aj_value b) {
     case 8: return aj_min(a, aj_sub(b, 0.0171));
     case 9: return aj_select(aj_add(a, aj_normal(m->tape)), b, aj_mul(a, 0.7));
     case 10: return aj_attach(aj_stop(aj_mul(0.5, a)), b, squash(a));
+    case 11: return aj_sin(aj_add(a, b));
+    case 12: return aj_cos(aj_mul(a, b));
+    case 13: return aj_interp(a, m->knots, m->inputs, KNOTS);
+    case 14: return prepare_ties(m, a, b);
+    case 15:
+    case 16: return tie(m, choices, a, b);
     default: return aj_piecewise(aj_sub(a, 0.0123), aj_sqrt(aj_add(a, 0.5)), b);
     }
 }
@@ -54,7 +104,7 @@ static aj_value combine(maker *m, size_t kind, aj_value a, aj_value b) {
 static void statement(maker *m, uint64_t *choices, size_t step) {
     aj_value *state = &m->states[below(choices, STATES)];
     aj_value a = operand(m, choices, step), b = operand(m, choices, step);
-    aj_value value = combine(m, below(choices, 12), a, b);
+    aj_value value = combine(m, choices, a, b);
     m->history[m->written++ % HISTORY] = value;
     *state = aj_add(aj_mul(0.9, *state), aj_mul(0.1, value));
 }
@@ -64,8 +114,8 @@ static void statements(maker *m, uint64_t choices, size_t count, size_t step) {
         statement(m, &choices, step);
 }
 
-static void loop(maker *m) {
-    size_t steps = 2 + below(&m->state, 40), length = 1 + below(&m->state, LONGEST_BODY);
+static void loop(maker *m, size_t longest) {
+    size_t steps = 2 + below(&m->state, longest), length = 1 + below(&m->state, LONGEST_BODY);
     size_t every = 2 + below(&m->state, 30), shape = below(&m->state, 5);
     uint64_t body = below(&m->state, 1 << 30);
     for (size_t step = 0; step < steps; step++) {
@@ -77,6 +127,14 @@ static void loop(maker *m) {
     }
 }
 
+static void restart(maker *m) {
+    for (size_t s = 0; s < STATES; s++)
+        m->states[s] = s % 2 ? aj_number(0.25) : m->inputs[s];
+    m->history[0] = aj_normal(m->tape);
+    m->written = 1;
+    prepare_ties(m, m->history[0], aj_uniform(m->tape));
+}
+
 static void begin(maker *m, uint64_t seed) {
     m->tape = aj_tape_new(NULL);
     m->state = seed * 0x9E3779B97F4A7C15 + 1;
@@ -85,10 +143,11 @@ static void begin(maker *m, uint64_t seed) {
         aj_format(name, sizeof name, "x[%zu]", i);
         m->inputs[i] = aj_input(m->tape, name, 0.1 + 0.001 * (double)below(&m->state, 800));
     }
-    for (size_t s = 0; s < STATES; s++)
-        m->states[s] = s % 2 ? aj_number(0.25) : m->inputs[s];
-    m->history[0] = aj_normal(m->tape);
-    m->written = 1;
+    m->equals[0] = aj_input(m->tape, "a", 0.3);
+    m->equals[1] = aj_input(m->tape, "b", 0.3);
+    for (size_t k = 0; k < KNOTS; k++)
+        m->knots[k] = aj_add(0.3719 * (double)k - 1.013, aj_mul(0.1, m->inputs[INPUTS - 1 - k]));
+    restart(m);
 }
 
 static aj_value all_states(const maker *m) {
@@ -102,12 +161,25 @@ aj_tape *random_tape(uint64_t seed) {
     static maker m;
     begin(&m, seed);
     for (size_t loops = 1 + below(&m.state, 2); loops--;)
-        loop(&m);
+        loop(&m, LONGEST_LOOP);
     aj_output(m.tape, "total", all_states(&m));
     if (below(&m.state, 2))
         aj_output(m.tape, "midway", m.history[m.written / 2 % HISTORY]);
     if (below(&m.state, 4) == 0)
         aj_output(m.tape, "any", operand(&m, &m.state, 0));
+    return m.tape;
+}
+
+aj_tape *random_book(uint64_t seed, size_t payoffs) {
+    static maker m;
+    begin(&m, seed);
+    for (size_t p = 0; p < payoffs; p++) {
+        char name[32];
+        aj_format(name, sizeof name, "total[%zu]", p);
+        loop(&m, LONGEST_SHORT_LOOP);
+        aj_output(m.tape, name, all_states(&m));
+        restart(&m);
+    }
     return m.tape;
 }
 
