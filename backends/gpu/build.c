@@ -4,7 +4,7 @@
 
 static bool generate(aj_gpu_code *code, aj_text *source, aj_error *error) {
     code->target.fp32 = code->build->precision == AJ_FP32;
-    if (!aj_roll(code->build->program, &code->rolled))
+    if (!aj_roll(code->build->program, code->target.most_iterations, &code->rolled))
         return aj_fail_memory(error);
     return aj_emit_gpu(&code->rolled, code->build->tape, code->target, &code->traits, source,
                        error);

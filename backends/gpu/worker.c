@@ -104,6 +104,19 @@ static bool run_pass(aj_gpu_worker *w, aj_gpu_pass pass, size_t items, aj_error 
     return true;
 }
 
+static bool run_paths(aj_gpu_worker *w, aj_error *error) {
+    aj_gpu_launch *l = &w->launch;
+    for (size_t s = 0; s < w->code->rolled.segments.count; s++) {
+        const aj_segment *segment = &w->code->rolled.segments.items[s];
+        l->from = segment->from;
+        l->to = segment->to;
+        l->deposited = segment->deposits;
+        if (!run_pass(w, AJ_RUN_PATHS, l->threads, error))
+            return false;
+    }
+    return true;
+}
+
 static bool fill_bins(aj_gpu_worker *w, aj_error *error) {
     aj_gpu_launch *l = &w->launch;
     size_t lanes = (size_t)l->pieces * l->lanes;
@@ -122,7 +135,7 @@ static bool run_passes(aj_gpu_worker *w, aj_error *error) {
     size_t blocks = (l->draws + 3) / 4, pieces = l->pieces;
     bool drawn = w->task.stream->sobol ? !l->draws || aj_gpu_upload_draws(w, error)
                                        : run_pass(w, AJ_MAKE_DRAWS, blocks * l->threads, error);
-    return drawn && run_pass(w, AJ_RUN_PATHS, l->threads, error) &&
+    return drawn && run_paths(w, error) &&
            run_pass(w, AJ_ADD_LANES, pieces * l->columns * l->lanes, error) &&
            fill_bins(w, error) && run_pass(w, AJ_ADD_PIECES, pieces * totals(l), error);
 }

@@ -54,7 +54,7 @@ static aj_vector_shape shape_for(const simd_code *code) {
 static bool generate(simd_code *code, const aj_build *build, aj_text *source, aj_error *error) {
     if (!aj_block_code_init(&code->block, build, error))
         return false;
-    if (!aj_roll(build->program, &code->rolled))
+    if (!aj_roll(build->program, 0, &code->rolled))
         return aj_fail_memory(error);
     if (build->may_decline && is_interpreted(&code->rolled))
         return aj_fail(error, AJ_UNAVAILABLE, "the program does not roll");

@@ -1,6 +1,7 @@
 /* The rolled program as GLSL, through glslang and a compute pipeline. */
 #include "backends/vulkan/code.h"
 
+/* A segment gets half of lavapipe's iterations, which leaves some for native ops and the sums. */
 enum { LAVAPIPE_LOOPS = 65535, LARGEST_ALLOCATION = 1 << 30 /* that every device allows */ };
 
 /* ADJOIN_VULKAN_NO_FP64 takes the way of a device that has none, so that any device can test it. */
@@ -47,7 +48,8 @@ static bool attach(aj_vulkan_code *code, const aj_build *build, aj_error *error)
         .target = {.language = &aj_glsl,
                    .is_software = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                    .lacks_fp64 = !has_fp64(device),
-                   .keeps_specials = fp32 ? device->keeps_specials32 : device->keeps_specials64},
+                   .keeps_specials = fp32 ? device->keeps_specials32 : device->keeps_specials64,
+                   .most_iterations = device->cuts_loops ? LAVAPIPE_LOOPS / 2 : 0},
         .memory = device_memory(device),
         .largest_buffer = aj_smaller(properties->limits.maxStorageBufferRange, LARGEST_ALLOCATION)};
     aj_code *head = &code->gpu.code;
@@ -59,8 +61,10 @@ static bool attach(aj_vulkan_code *code, const aj_build *build, aj_error *error)
 
 /* This refuses what is plainly too long; the shader itself reports any other loop that is cut. */
 static bool within_loop_limit(const aj_gpu_code *code, aj_error *error) {
-    return !((const aj_vulkan_code *)code)->device->cuts_loops ||
-           code->traits.loops <= LAVAPIPE_LOOPS || aj_gpu_refuse_loops(code, error);
+    for (size_t s = 0; code->target.most_iterations && s < code->rolled.segments.count; s++)
+        if (code->rolled.segments.items[s].iterations > LAVAPIPE_LOOPS)
+            return aj_gpu_refuse_loops(code, error);
+    return true;
 }
 
 static bool make_spirv(const aj_gpu_code *code, const char *source, aj_text *spirv,

@@ -214,7 +214,7 @@ static unsigned ways_of(const aj_rolled *rolled, const aj_dialect *dialect, size
 
 static void emit_dispatch(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
     aj_text_add(text, "\nFUNCTION(run_schedule) {\n"
-                      "    word end = SCHEDULE(0u);\n"
+                      "    word end = END_OF_RUNS;\n"
                       "    while (at < end) {\n"
                       "        switch (SCHEDULE(at)) {\n");
     for (size_t b = rolled->bodies.count; b--;)
@@ -242,7 +242,8 @@ void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text 
                     "",     text,    known ? known[b] : NULL};
         emit_body(&w, b);
     }
-    bool in_sequence = dialect->specialises && rolled->runs == rolled->bodies.count;
+    bool in_sequence =
+        dialect->specialises && rolled->runs == rolled->bodies.count && rolled->segments.count == 1;
     (in_sequence ? emit_sequence : emit_dispatch)(rolled, dialect, text);
     aj_arena_free(&arena);
 }

@@ -37,7 +37,6 @@ typedef struct amount {
 
 typedef struct contents {
     amount instructions, functions, draws, deposits;
-    size_t loops;
 } contents;
 
 static void count(amount *total, size_t times) {
@@ -49,7 +48,6 @@ static contents count_contents(const aj_rolled *rolled) {
     contents c = {0};
     for (size_t b = 0; b < rolled->bodies.count; b++) {
         const aj_body *body = &rolled->bodies.items[b];
-        c.loops += body->trips > body->runs ? body->trips : 0;
         for (size_t f = 0; f < body->fetches.count; f++) {
             const aj_fetch *fetch = &body->fetches.items[f];
             if (fetch->space == AJ_NORMALS || fetch->space == AJ_UNIFORMS)
@@ -79,6 +77,7 @@ static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const c
                     {"IN_SOFTWARE", target.is_software},
                     {"GROUP", AJ_GPU_GROUP},
                     {"PRIVATE_SLOTS", rolled->slots <= most_private ? rolled->slots : 0},
+                    {"IN_SEGMENTS", rolled->segments.count > 1},
                     {"NEEDS_DRAWS", needs_draws},
                     {"HAS_BINS", c->deposits.run > 0},
                     {"MANY_DRAWS", c->draws.printed > MOST_INLINE_DRAWS},
@@ -176,8 +175,7 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
                        (language->inlines_everything && c.draws.printed > MOST_DRAWS_IN_A_SHADER),
         .cost = (double)(c.instructions.run + FUNCTION_COST * c.functions.run +
                          DRAW_COST * c.draws.run),
-        .deposits = c.deposits.run,
-        .loops = c.loops};
+        .deposits = c.deposits.run};
     emit_settings(rolled, target, &c, traits->needs_draws, text);
     emit_prelude(language->prelude, &dialect, text);
     emit_prelude(math_prelude, &dialect, text);

@@ -59,11 +59,13 @@ typedef struct aj_gpu_piece {
  *     draws        how many are in the workspace: all, or 0 if each is made where it is used
  *     columns      not counting the bins
  *     deposits     how many a path makes
- *     from, to     which of a lane's deposits to add, counting through its paths
+ *     from, to     the segment of the schedule to run, or which of a lane's deposits to add,
+ *                  counting through its paths
+ *     deposited    how many deposits a path made in the earlier segments
  *     zero         0, which no optimiser can know */
 #define AJ_LAUNCH_FIELDS                                                                           \
     pass, first, end, pieces, per_sample, stride, threads, lanes, columns, values, slots, draws,   \
-        bins, deposits, from, to, seed_low, seed_high, zero
+        bins, deposits, from, to, deposited, seed_low, seed_high, zero
 
 typedef struct aj_gpu_launch {
     uint32_t AJ_LAUNCH_FIELDS;
@@ -85,8 +87,9 @@ typedef struct aj_gpu_target {
     const aj_gpu_language *language;
     bool fp32;
     bool is_software;
-    bool lacks_fp64;     /* so that each sum is a pair of floats */
-    bool keeps_specials; /* a shader may ask for IEEE's infinities, NaN and signed zeros */
+    bool lacks_fp64;        /* so that each sum is a pair of floats */
+    bool keeps_specials;    /* a shader may ask for IEEE's infinities, NaN and signed zeros */
+    size_t most_iterations; /* of a thread's loops in one launch, or 0 for no limit */
 } aj_gpu_target;
 
 /* What the host must know of a kernel. */
@@ -94,7 +97,6 @@ typedef struct aj_gpu_traits {
     bool needs_draws; /* in the workspace, whatever the sampler */
     double cost;      /* of a path, in additions */
     size_t deposits;  /* that a path makes */
-    size_t loops;     /* how many times, at least, a path goes round any loop */
 } aj_gpu_traits;
 
 /* Fails with AJ_UNAVAILABLE if a native op brings no source in the language. */

@@ -63,7 +63,7 @@ static bool fit_budget(aj_roller *roller, aj_rolled *rolled, aj_arena *scratch) 
     return split_into_instructions(roller, excess) && aj_make_bodies(roller, rolled);
 }
 
-bool aj_roll(const aj_program *program, aj_rolled *rolled) {
+bool aj_roll(const aj_program *program, size_t most_iterations, aj_rolled *rolled) {
     *rolled = (aj_rolled){.program = program};
     aj_arena scratch = {0};
     aj_roller roller = {.program = program,
@@ -77,7 +77,8 @@ bool aj_roll(const aj_program *program, aj_rolled *rolled) {
             roller.at[roller.length++] = i;
     }
     bool ok = !scratch.failed && aj_find_spans(&roller) && aj_make_bodies(&roller, rolled) &&
-              fit_budget(&roller, rolled, &scratch) && aj_write_schedule(&roller, rolled);
+              fit_budget(&roller, rolled, &scratch) &&
+              aj_write_schedule(&roller, most_iterations, rolled);
     free(roller.spans.items);
     aj_arena_free(&scratch);
     return ok;
@@ -87,5 +88,6 @@ void aj_rolled_free(aj_rolled *rolled) {
     free_bodies(rolled);
     free(rolled->bodies.items);
     free(rolled->schedule.items);
+    free(rolled->segments.items);
     *rolled = (aj_rolled){0};
 }

@@ -60,6 +60,13 @@ typedef struct aj_body {
     size_t runs, trips; /* in the whole program */
 } aj_body;
 
+/* Consecutive runs, which a GPU does in one launch. */
+typedef struct aj_segment {
+    uint32_t from, to; /* words of the schedule */
+    uint32_t deposits; /* made before it */
+    size_t iterations; /* of all loops together, at most */
+} aj_segment;
+
 /* The schedule's first word is where its runs end; each column's slot follows there. A run is:
  *
  *     body, trips, the address of each fetch made once,
@@ -71,12 +78,14 @@ typedef struct aj_rolled {
     const aj_program *program; /* for its constants and natives */
     AJ_VECTOR(aj_body) bodies;
     AJ_VECTOR(uint32_t) schedule;
+    AJ_VECTOR(aj_segment) segments;
     size_t slots;       /* of workspace, per path */
     size_t runs, trips; /* in the whole program */
 } aj_rolled;
 
-/* The program is as aj_build describes. False without memory; the caller frees either way. */
-bool aj_roll(const aj_program *program, aj_rolled *rolled);
+/* The program is as aj_build describes. A segment has `most_iterations` at most, unless it is one
+ * run; 0 means no limit. False without memory; the caller frees either way. */
+bool aj_roll(const aj_program *program, size_t most_iterations, aj_rolled *rolled);
 void aj_rolled_free(aj_rolled *rolled);
 
 /* How many words of a run come before its trips, with each trip, and after them. */

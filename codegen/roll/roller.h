@@ -37,7 +37,7 @@ aj_space aj_space_of(const aj_node *node);
 bool aj_find_spans(aj_roller *roller);
 /* Gives each span its body, and fills `last_fetch`. */
 bool aj_make_bodies(aj_roller *roller, aj_rolled *rolled);
-bool aj_write_schedule(const aj_roller *roller, aj_rolled *rolled);
+bool aj_write_schedule(const aj_roller *roller, size_t most_iterations, aj_rolled *rolled);
 
 void aj_body_free(aj_body *body);
 

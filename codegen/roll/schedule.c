@@ -8,6 +8,9 @@ typedef struct writer {
     uint32_t *slot; /* by position; 0 once it is free again */
     uint32_t *free_slots;
     size_t free_count;
+    size_t most_iterations;
+    size_t loops;      /* among the bodies */
+    uint32_t deposits; /* so far */
     bool failed;
 } writer;
 
@@ -74,17 +77,43 @@ static void put_run(writer *w, const aj_span *span) {
     w->rolled->trips += span->trips;
 }
 
-bool aj_write_schedule(const aj_roller *roller, aj_rolled *rolled) {
+static void start_segment(writer *w) {
+    uint32_t at = (uint32_t)w->rolled->schedule.count;
+    w->failed |= !aj_push(&w->rolled->segments, (aj_segment){at, at, w->deposits, 0});
+}
+
+static aj_segment *last_segment(const writer *w) {
+    return &w->rolled->segments.items[w->rolled->segments.count - 1];
+}
+
+/* lavapipe goes once round every loop in each run, even in the bodies that the run skips. */
+static void put_run_in_segment(writer *w, const aj_span *span) {
+    size_t iterations = span->trips + w->loops, before = last_segment(w)->iterations;
+    if (w->most_iterations && before && before + iterations > w->most_iterations)
+        start_segment(w);
+    put_run(w, span);
+    last_segment(w)->iterations += iterations;
+    last_segment(w)->to = (uint32_t)w->rolled->schedule.count;
+    for (size_t i = 0; i < span->period; i++)
+        if (aj_roller_node(w->roller, span->start + i)->op == AJ_OP_DEPOSIT)
+            w->deposits += span->trips;
+}
+
+bool aj_write_schedule(const aj_roller *roller, size_t most_iterations, aj_rolled *rolled) {
     aj_arena scratch = {0};
     writer w = {.roller = roller,
                 .rolled = rolled,
+                .most_iterations = most_iterations,
                 .slot = aj_arena_array(&scratch, roller->length, uint32_t),
                 .free_slots = aj_arena_array(&scratch, roller->length, uint32_t)};
     w.failed = scratch.failed;
     rolled->slots = 1;
+    for (size_t b = 0; b < rolled->bodies.count; b++)
+        w.loops += rolled->bodies.items[b].trips > rolled->bodies.items[b].runs;
     put(&w, 0);
+    start_segment(&w);
     for (size_t s = 0; !w.failed && s < roller->spans.count; s++)
-        put_run(&w, &roller->spans.items[s]);
+        put_run_in_segment(&w, &roller->spans.items[s]);
     if (!w.failed)
         rolled->schedule.items[0] = (uint32_t)rolled->schedule.count;
     for (size_t r = 0; !w.failed && r < roller->program->results.count; r++)

@@ -19,7 +19,7 @@ static bool check_stage(const char *stage, aj_error *error) {
 
 static bool list_rolled(const aj_kernel *kernel, aj_text *text, aj_error *error) {
     aj_rolled rolled;
-    bool ok = aj_roll(&kernel->plan.kernel.program, &rolled);
+    bool ok = aj_roll(&kernel->plan.kernel.program, 0, &rolled);
     if (ok)
         aj_rolled_print(&rolled, text);
     aj_rolled_free(&rolled);

@@ -121,7 +121,7 @@ static sizes roll_and_check(aj_tape *tape, aj_mode mode) {
     aj_error error;
     assert_succeeds(aj_plan_make(&(aj_plan_request){tape, wanted, .mode = mode}, &plan, &error),
                     error);
-    assert_that(aj_roll(&plan.kernel.program, &rolled));
+    assert_that(aj_roll(&plan.kernel.program, 0, &rolled));
     assert_same_bits(&rolled, aj_tape_draws(tape) + plan.table_size);
     sizes s = {.flat = plan.kernel.program.nodes.count, .slots = rolled.slots};
     for (size_t b = 0; b < rolled.bodies.count; b++)

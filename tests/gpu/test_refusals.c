@@ -87,6 +87,41 @@ TEST(a_path_too_long_for_lavapipe) {
     check_refusal(error, "loop iterations");
 }
 
+/* Look-ups too, since the segments must carry on one list of deposits. */
+TEST(a_long_path_of_shorter_loops) {
+    skip_unless_lavapipe();
+    enum { LOOPS = 3, STEPS = 30000 };
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value knots[8], values[8];
+    for (int k = 0; k < 8; k++) {
+        knots[k] = aj_number(k);
+        values[k] = aj_input(tape, (char[]){'v', (char)('0' + k), 0}, k);
+    }
+    aj_value total = aj_max(aj_normal(tape), 10), zero = aj_sub(total, 10);
+    for (int loop = 0; loop < LOOPS; loop++) {
+        total = aj_add(total, aj_interp(aj_add(zero, loop + 1), knots, values, 8));
+        for (int i = 0; i < STEPS; i++)
+            total = aj_add(total, 1);
+    }
+    aj_output(tape, "total", total);
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = "vulkan";
+    options.mode = AJ_REVERSE;
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
+    assert_succeeds(kernel, error);
+    aj_run_options run = aj_run_defaults();
+    run.paths = 2;
+    aj_result *result = aj_run(kernel, &run, &error);
+    assert_succeeds(result, error);
+    assert_exactly(aj_result_value_at(result, 0).value, 10 + 1 + 2 + 3 + LOOPS * STEPS);
+    for (size_t k = 0; k < 8; k++)
+        assert_exactly(aj_result_greek_at(result, 0, k).value, k >= 1 && k <= LOOPS);
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
 TEST(a_loop_that_only_the_shader_sees_cut) {
     skip_unless_lavapipe();
     check_refusal(try_native("vulkan",
@@ -105,6 +140,7 @@ int main(void) {
         cmocka_unit_test_prestate(a_device_that_is_not_there, "vulkan"),
         cmocka_unit_test(fp64_on_a_device_without_it),
         cmocka_unit_test(a_path_too_long_for_lavapipe),
+        cmocka_unit_test(a_long_path_of_shorter_loops),
         cmocka_unit_test(a_loop_that_only_the_shader_sees_cut)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
