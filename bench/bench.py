@@ -6,6 +6,7 @@ A machine's speed drifts, so contenders take turns, and a ratio is the median of
 from __future__ import annotations
 
 import argparse
+import itertools
 import os
 import statistics
 import tempfile
@@ -13,11 +14,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 import contenders as run
+import noise
 from contenders import Contender
 
 WORKLOADS = ["asian", "heston", "autocall", "libor"]
 BY_HAND = ["asian", "heston"]
 LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
+JUMPING = ["hard_autocall", "daily_barrier"]
 GPUS = ["cuda", "vulkan"]
 
 
@@ -102,6 +105,17 @@ def local_vol(options: argparse.Namespace) -> None:
         fields = {f"{k} by {t}": local_vol_field(k, t) for k, t in LOCAL_VOL_GRIDS}
         title = "Thousand paths per second of local vol with every vega, one core"
         table_of_race(title, fields, ratios, options.rounds)
+
+
+def jumps(options: argparse.Namespace) -> None:
+    columns = ["", "time over --jumps off", "tuned bump", "variance x time over the bump's"]
+    heading("Greeks across jumps, on one core of simd", columns)
+    with one_core():
+        for name, input_name in itertools.product(JUMPING, ["spot", "vol"]):
+            share = noise.tuned_share(name, input_name)
+            laps = [noise.race(name, input_name, share) for _ in range(options.rounds)]
+            cost, variance = map(statistics.median, zip(*laps))
+            row([f"{name} by {input_name}", f"{cost:.2f}", f"{share:.2%}", f"{variance:.1f}"])
 
 
 def gpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
@@ -208,6 +222,7 @@ def main() -> None:
     sections: dict[str, Callable[[argparse.Namespace], None]] = {
         "cpu": cpu,
         "local_vol": local_vol,
+        "jumps": jumps,
         "gpu": gpu,
         "threads": threads,
         "compile": compile_times,
