@@ -6,9 +6,10 @@
 
 /* ---- The request ---- */
 
-static const size_t *list_marked(aj_risk *risk, const bool *marks, size_t *count) {
-    size_t *list = aj_arena_array(&risk->arena, risk->inputs, size_t);
-    for (size_t i = 0; list && i < risk->inputs; i++)
+const size_t *aj_list_marked(aj_risk *risk, const bool *marks, size_t size, size_t *count) {
+    size_t *list = aj_arena_array(&risk->arena, size, size_t);
+    *count = 0;
+    for (size_t i = 0; list && i < size; i++)
         if (marks[i])
             list[(*count)++] = i;
     return list;
@@ -21,7 +22,7 @@ static bool choose_gammas(aj_risk *risk, const aj_risk_options *options, aj_erro
     for (size_t g = 0; options->gammas && g < options->gamma_count; g++)
         if (!aj_mark_inputs(risk->kernel->tape, options->gammas[g], marks, error))
             return false;
-    risk->info.gammas = list_marked(risk, marks, &risk->info.gamma_count);
+    risk->info.gammas = aj_list_marked(risk, marks, risk->inputs, &risk->info.gamma_count);
     if (risk->info.gamma_count && !risk->greeks)
         return aj_fail(error, AJ_INVALID, "gammas are derivatives of Greeks, and there are none");
     return risk->info.gammas || aj_fail_memory(error);
@@ -108,25 +109,34 @@ static bool lay_out_points(aj_risk *risk, const aj_risk_options *options, aj_err
         ok = lay_out_scenario(risk, s + 1, &scenario, moved, error);
     }
     if (ok)
-        risk->info.moved = list_marked(risk, moved, &risk->info.moved_count);
+        risk->info.moved = aj_list_marked(risk, moved, risk->inputs, &risk->info.moved_count);
     return ok && (!risk->arena.failed || aj_fail_memory(error));
 }
 
 /* ---- Scenarios ---- */
 
+aj_scenario_name aj_name_scenario(const aj_risk *risk, size_t point) {
+    aj_scenario_name name;
+    if (risk->labels[point]) {
+        aj_format(name.text, sizeof name.text, "scenario %zu (%.400s)", point - 1,
+                  risk->labels[point]);
+    } else if (risk->info.moved_count == 1) {
+        size_t input = risk->info.moved[0];
+        aj_format(name.text, sizeof name.text, "scenario %zu (%.400s = %s)", point - 1,
+                  aj_tape_input_name(risk->kernel->tape, input),
+                  aj_shortest(risk->values[point * risk->inputs + input]).text);
+    } else {
+        aj_format(name.text, sizeof name.text, "scenario %zu", point - 1);
+    }
+    return name;
+}
+
 /* Names the scenario in an error from its run, and yields false. */
 static bool fail_in_scenario(const aj_risk *risk, size_t point, aj_error *error) {
     if (point == 0)
         return false;
-    if (risk->labels[point])
-        return aj_fail(error, error->status, "in scenario %zu (%s): %s", point - 1,
-                       risk->labels[point], error->message);
-    if (risk->info.moved_count != 1)
-        return aj_fail(error, error->status, "in scenario %zu: %s", point - 1, error->message);
-    size_t input = risk->info.moved[0];
-    return aj_fail(error, error->status, "in scenario %zu (%s = %s): %s", point - 1,
-                   aj_tape_input_name(risk->kernel->tape, input),
-                   aj_shortest(risk->values[point * risk->inputs + input]).text, error->message);
+    return aj_fail(error, error->status, "in %s: %s", aj_name_scenario(risk, point).text,
+                   error->message);
 }
 
 static bool accept_points(const aj_risk *risk, aj_error *error) {
@@ -249,7 +259,8 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
     bool ok = choose_gammas(risk, &options, error) && count_points(risk, &options, error) &&
               is_within_limit(risk, error) && allocate(risk, error) &&
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&
-              run_scenarios(risk, 1 / (double)(risk->info.gamma_count + 1), error);
+              run_scenarios(risk, 1 / (double)(risk->info.gamma_count + 1), error) &&
+              (aj_gather_warnings(risk) || aj_fail_memory(error));
     for (size_t gamma = 0; ok && gamma < risk->info.gamma_count; gamma++)
         ok = run_gammas(risk, gamma, error);
     risk->info.run_seconds = aj_seconds() - start - risk->info.compile_seconds;
@@ -272,6 +283,7 @@ void aj_risk_free(aj_risk *risk) {
         return;
     for (size_t point = 0; risk->results && point < risk->points; point++)
         aj_result_free(risk->results[point]);
+    free(risk->warnings.items);
     aj_arena_free(&risk->arena);
     free(risk);
 }

@@ -19,6 +19,7 @@ struct aj_risk {
     aj_estimate *changes; /* [point][output] */
     aj_estimate *gammas;  /* see aj_gammas_at */
     bool *is_bumped;      /* [gamma][output] */
+    AJ_VECTOR(aj_warning) warnings;
     aj_arena arena;
 
     /* Used only while running. */
@@ -30,6 +31,18 @@ struct aj_risk {
 static inline aj_estimate *aj_gammas_at(const aj_risk *risk, size_t point, size_t gamma) {
     return risk->gammas + (point * risk->info.gamma_count + gamma) * risk->outputs * risk->greeks;
 }
+
+/* The numbers of the marks that are set, in the risk's arena. NULL without memory. */
+const size_t *aj_list_marked(aj_risk *risk, const bool *marks, size_t size, size_t *count);
+
+/* "scenario 3 (crash)", or "scenario 3 (spot = 80)". Use it as `aj_name_scenario(...).text`. */
+typedef struct aj_scenario_name {
+    char text[512];
+} aj_scenario_name;
+aj_scenario_name aj_name_scenario(const aj_risk *risk, size_t point);
+
+/* From the results. False without memory. */
+bool aj_gather_warnings(aj_risk *risk);
 
 /* How many scenarios one job of this kernel should take. Each block of draws serves them all, and
  * each costs memory. */

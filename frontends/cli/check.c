@@ -87,7 +87,7 @@ static void print_json(const aj_check *check) {
     cli_json_number(&json, "bump_seconds", info->bump_seconds);
     cli_json_count(&json, "timed_inputs", info->timed_inputs);
     cli_json_close(&json);
-    cli_json_warnings(&json, run_of(check)->kernel);
+    cli_json_warnings(&json, info->result, NULL);
     cli_json_run(&json, run_of(check), NULL);
     cli_json_close(&json);
 }
@@ -202,7 +202,8 @@ static void name_failures(const aj_check *check) {
 
 static bool present(const cli_options *options, const aj_check *check, aj_error *error) {
     cli_progress_erase();
-    cli_print_warnings(run_of(check)->kernel);
+    cli_print_kernel_warnings(run_of(check)->kernel);
+    cli_print_run_warnings(aj_check_about(check)->result, NULL);
     if (options->format == CLI_JSON)
         print_json(check);
     else if (!print_rows(check, options->format == CLI_CSV, error))

@@ -21,8 +21,8 @@ aj_market *cli_empty_market(const cli_options *options, aj_error *error);
 aj_market *cli_market(const cli_options *options, aj_error *error);
 aj_tape *cli_load(const cli_options *options, aj_error *error);
 
-/* Prints a result in the chosen format, names any Greek that is not finite on standard error, and
- * returns the exit status. */
+/* Prints a result in the chosen format, and on standard error the run's warnings and any Greek that
+ * is not finite. It returns the exit status. */
 int cli_print_risk(const cli_options *options, const aj_risk *risk);
 
 bool cli_same_file(const char *a, const char *b);
@@ -31,9 +31,15 @@ bool cli_may_write(const cli_options *options, const char *path, aj_error *error
 /* Frees the page. NULL stands for a failure that `error` holds already. */
 bool cli_save_report(const cli_options *options, char *page, aj_error *error);
 
-/* A kernel's warnings: on standard error, and as the "warnings" member of a JSON report. */
-void cli_print_warnings(const aj_kernel *kernel);
-void cli_json_warnings(cli_json *json, const aj_kernel *kernel);
+/* Warnings on standard error. A kernel's are known before it runs. A run's are those of the whole
+ * risk run, unless `risk` is NULL. */
+void cli_print_kernel_warnings(const aj_kernel *kernel);
+void cli_print_run_warnings(const aj_result *base, const aj_risk *risk);
+/* Both, as the "warnings" member of a JSON report. */
+void cli_json_warnings(cli_json *json, const aj_result *base, const aj_risk *risk);
+/* The same member for a scenario, with just its own. */
+void cli_json_scenario_warnings(cli_json *json, const aj_result *scenario);
+
 /* What it takes to repeat a run: as a line below a table, and as the "run" member. The times
  * are those of the whole risk run, unless `whole` is NULL. */
 void cli_print_run(const aj_run_info *run, const aj_risk_info *whole);

@@ -9,8 +9,8 @@
 typedef enum cli_format { CLI_TABLE, CLI_JSON, CLI_CSV } cli_format;
 
 /* The words for each enum, in its order, and then NULL. */
-extern const char *const cli_precisions[], *const cli_samplers[], *const cli_modes[],
-                                                                      *const cli_jump_modes[];
+extern const char *const cli_precisions[], *const cli_samplers[];
+extern const char *const cli_modes[], *const cli_jump_modes[];
 
 typedef AJ_VECTOR(const char *) cli_words;
 

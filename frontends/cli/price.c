@@ -54,7 +54,7 @@ static aj_kernel *compile(const request *r, const cli_options *options, const aj
     sized.paths = paths < AJ_MAX_PATHS ? (uint64_t)paths : AJ_MAX_PATHS;
     aj_kernel *kernel = aj_compile(tape, &sized, error);
     if (kernel)
-        cli_print_warnings(kernel);
+        cli_print_kernel_warnings(kernel);
     return kernel;
 }
 

@@ -16,7 +16,7 @@ static bool vet(const aj_tape *tape, aj_error *error) {
     aj_kernel *kernel = aj_compile(tape, &options, error);
     if (!kernel)
         return false;
-    cli_print_warnings(kernel);
+    cli_print_kernel_warnings(kernel);
     aj_kernel_free(kernel);
     return true;
 }

@@ -77,6 +77,7 @@ static void json_scenarios(cli_json *json, const sheet *s) {
             cli_json_number(json, input_name(s, s->about.moved[m]), moved_value(s, scenario, m));
         cli_json_close(json);
         json_outputs(json, s, scenario);
+        cli_json_scenario_warnings(json, result_of(s, scenario));
         cli_json_close(json);
     }
     cli_json_close(json);
@@ -88,7 +89,7 @@ static void print_json(const sheet *s) {
     json_outputs(&json, s, AJ_BASE);
     if (s->about.scenario_count)
         json_scenarios(&json, s);
-    cli_json_warnings(&json, aj_result_about(s->base)->kernel);
+    cli_json_warnings(&json, s->base, s->risk);
     cli_json_run(&json, aj_result_about(s->base), &s->about);
     cli_json_close(&json);
 }
@@ -243,6 +244,7 @@ int cli_print_risk(const cli_options *options, const aj_risk *risk) {
         print_json(&s);
     else if (!print_rows(&s, options->format == CLI_CSV, &error))
         return cli_fail(&error);
+    cli_print_run_warnings(s.base, risk);
     size_t broken = 0;
     visit_figures(&s, name_if_broken, &broken);
     if (broken > MOST_NAMED)

@@ -34,7 +34,7 @@ static void add_summary(aj_text *page, const aj_check *check) {
                     info->passed ? "Passed" : "Failed", tally[AJ_CHECK_PASSED],
                     tally[AJ_CHECK_FAILED], tally[AJ_CHECK_SKIPPED],
                     info->greek_count + info->zero_greeks, info->failed_greeks, info->open_greeks);
-    aj_page_warnings(page, run_of(check)->kernel);
+    aj_page_warnings(page, info->result, NULL);
 }
 
 static void add_backends(aj_text *page, const aj_check *check) {

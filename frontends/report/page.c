@@ -98,9 +98,16 @@ void aj_page_estimate(aj_text *page, aj_estimate estimate) {
 
 /* ---- What goes with every run ---- */
 
-void aj_page_warnings(aj_text *page, const aj_kernel *kernel) {
-    for (size_t i = 0; aj_kernel_warning(kernel, i); i++)
-        aj_page_element(page, "p class=open", "Warning: %s", aj_kernel_warning(kernel, i)->message);
+static const aj_warning *run_warning(const aj_result *base, const aj_risk *risk, size_t index) {
+    return risk ? aj_risk_warning(risk, index) : aj_result_warning(base, index);
+}
+
+void aj_page_warnings(aj_text *page, const aj_result *base, const aj_risk *risk) {
+    const aj_warning *warning;
+    for (size_t i = 0; (warning = aj_kernel_warning(aj_result_about(base)->kernel, i)); i++)
+        aj_page_element(page, "p class=open", "Warning: %s", warning->message);
+    for (size_t i = 0; (warning = run_warning(base, risk, i)); i++)
+        aj_page_element(page, "p class=open", "Warning: %s", warning->message);
 }
 
 void aj_page_fact(aj_text *page, const char *name, const char *format, ...) {
@@ -146,6 +153,9 @@ void aj_page_record(aj_text *page, const aj_run_info *run) {
     aj_page_fact(page, "tape", "%s, %zu nodes", hash, aj_tape_nodes(kernel->tape));
     add_settings(page, kernel->tape, run->inputs);
     aj_page_fact(page, "paths", "%" PRIu64, run->paths);
+    aj_page_fact(page, "jumps", kernel->jumps == AJ_JUMPS_OFF ? "off" : "auto");
+    if (run->arcs)
+        aj_page_fact(page, "arcs", "%" PRIu64, run->arcs);
     aj_page_fact(page, "seed", "%" PRIu64, run->seed);
     if (run->sampler == AJ_SOBOL)
         aj_page_fact(page, "sampler", "sobol; factors: %d", run->factors);

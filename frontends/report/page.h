@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-#include <adjoin/run.h>
+#include <adjoin/risk.h>
 
 void aj_page_open(aj_text *page, const char *kind, const char *title);
 /* Hands the page over; NULL without memory. */
@@ -23,8 +23,8 @@ void aj_page_number(aj_text *page, double number, int digits);
 /* Two cells, with the digits that the error supports. */
 void aj_page_estimate(aj_text *page, aj_estimate estimate);
 
-/* The kernel's warnings, if it has any. */
-void aj_page_warnings(aj_text *page, const aj_kernel *kernel);
+/* The kernel's warnings and the run's: those of the whole risk run, unless `risk` is NULL. */
+void aj_page_warnings(aj_text *page, const aj_result *base, const aj_risk *risk);
 /* Opens a table of what it takes to repeat a run. The caller may add facts, and ends it. */
 void aj_page_record(aj_text *page, const aj_run_info *run);
 AJ_PRINTF(3) void aj_page_fact(aj_text *page, const char *name, const char *format, ...);

@@ -148,7 +148,7 @@ char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
         "Bands are 95%% intervals, and ± is one standard error. The page shows up to "
         "%d outputs, %d Greeks of each and %d moved inputs; JSON and CSV hold them all.",
         MOST_OUTPUTS, MOST_GREEKS, MOST_INPUTS);
-    aj_page_warnings(&page, base_run(risk)->kernel);
+    aj_page_warnings(&page, aj_risk_result(risk, AJ_BASE), risk);
     size_t outputs = aj_smaller(aj_tape_outputs(tape_of(risk)), MOST_OUTPUTS);
     for (size_t output = 0; points && output < outputs; output++)
         add_output(&page, risk, output, points);

@@ -77,6 +77,10 @@ AJ_API aj_estimate aj_risk_gamma(const aj_risk *risk, size_t scenario, size_t ou
 /* "nested", which differentiates twice, or "bump", which bumps the Greeks. */
 AJ_API const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by);
 
+/* The base run's warnings, and then one for each kind that scenarios have, whose message says
+ * which. NULL past the last one. Each scenario's result also holds its own. */
+AJ_API const aj_warning *aj_risk_warning(const aj_risk *risk, size_t index);
+
 /* One self-contained page that plots and lists the scenarios. */
 AJ_API char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error);
 

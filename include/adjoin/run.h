@@ -83,6 +83,7 @@ typedef struct aj_kernel_info {
     size_t greek_count;
     size_t warning_count;
     double compile_seconds;
+    aj_jump_mode jumps;
 } aj_kernel_info;
 
 AJ_API const aj_kernel_info *aj_kernel_about(const aj_kernel *kernel);

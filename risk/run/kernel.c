@@ -92,6 +92,7 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
     *kernel = (aj_kernel){.options = *options, .state = state, .arena = arena};
     kernel->options.backend = NULL;
     kernel->options.greeks = NULL;
+    kernel->info.jumps = options->jumps;
     atomic_init(&state->references, 1);
     pthread_mutex_init(&state->lock, NULL);
     if (study_tape(kernel, tape, options, error))

@@ -109,7 +109,7 @@ class Formats(ProgramTest):
 
     def test_a_warning_goes_to_both_streams(self):
         self.write("digital.adj", DIGITAL)
-        words = "price digital.adj --backend scalar --paths 10"
+        words = "price digital.adj --backend scalar --paths 10 --jumps off"
         out, err = self.run_program(words)
         self.assertEqual(err.count("digital.adj:4"), 1, err)
         self.assertNotIn("warning", out)
@@ -118,6 +118,18 @@ class Formats(ProgramTest):
             [warning[key] for key in ["kind", "inputs", "outputs", "line"]],
             ["jump", ["spot", "vol"], ["price"], 4],
         )
+
+    def test_the_record_of_a_run_says_what_was_done_about_jumps(self):
+        self.write("digital.adj", DIGITAL)
+        words = "price digital.adj --backend bytecode --paths 20000"
+        run = self.report(words)["run"]
+        self.assertEqual(run["jumps"], "auto")
+        self.assertIn(f"20000 paths, {run['arcs']} arcs", self.run_program(words)[0])
+        off = self.report(f"{words} --jumps off")["run"]
+        self.assertEqual((off["jumps"], "arcs" in off), ("off", False))
+        self.assertIn("20000 paths, jumps off", self.run_program(f"{words} --jumps off")[0])
+        self.assertNotIn("arcs", self.report(PRICE)["run"])
+        self.assertNotIn("jumps", self.run_program(PRICE)[0])
 
     def test_a_table_leaves_out_a_books_zeros(self):
         self.write("book.adj", "input x = [2, 3]\noutput y = [x[0]^2, x[1]^2]\n")

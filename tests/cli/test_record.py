@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from harness import DIGITAL, ROOT, ProgramTest
+from harness import DIGITAL, ROOT, SPOT_AT_EXPIRY, ProgramTest
 
 RUN = "--backend bytecode --paths 2000"
 
@@ -34,9 +34,14 @@ class SavedTapes(ProgramTest):
         os.close(reading)
 
     def test_warnings_keep_their_lines(self):
+        self.write("ratio.adj", SPOT_AT_EXPIRY + "output y = (s - 110) / abs(s - 110)\n")
+        self.assertIn("ratio.adj:4", self.run_program("record ratio.adj -o r.tape")[1])
+        self.assertEqual(self.report(f"price r.tape {RUN}")["warnings"][0]["line"], 4)
+
+    def test_a_jump_that_greeks_include_warns_only_with_jumps_off(self):
         self.write("digital.adj", DIGITAL)
-        self.assertIn("digital.adj:4", self.run_program("record digital.adj -o d.tape")[1])
-        self.assertEqual(self.report(f"price d.tape {RUN}")["warnings"][0]["line"], 4)
+        self.assertEqual(self.run_program("record digital.adj -o d.tape")[1], "")
+        self.assertEqual(self.report(f"price d.tape {RUN} --jumps off")["warnings"][0]["line"], 4)
 
     def test_a_tape_can_be_checked(self):
         self.run_program("record call.adj -o call.tape")

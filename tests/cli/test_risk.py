@@ -2,6 +2,7 @@
 
 import csv
 import html.parser
+import json
 import unittest
 
 from harness import DIGITAL, ProgramTest
@@ -34,6 +35,9 @@ class Reports(ProgramTest):
         self.assertFalse({"script", "link", "img"} & set(tags.names))
         self.assertFalse({"src", "href"} & tags.attributes)
 
+    def text_of(self, page):
+        return html.unescape((self.folder / page).read_text(encoding="utf-8"))
+
     def test_a_check_that_passes(self):
         report = self.report(f"check call.adj {CHECK} --report call.html")
         self.assertIs(report["passed"], True)
@@ -45,7 +49,7 @@ class Reports(ProgramTest):
 
     def test_a_check_that_fails_still_reports(self):
         self.write("digital.adj", DIGITAL)
-        words = f"check digital.adj {CHECK} --greeks spot"
+        words = f"check digital.adj {CHECK} --greeks spot --jumps off"
         out, err = self.run_program(f"{words} --report digital.html", status=1)
         self.assertIn("FAILED", out)
         self.assertRegex(err, "failed: .*'spot'.*digital.adj:4")
@@ -76,6 +80,47 @@ class Reports(ProgramTest):
         self.assertEqual(calm["outputs"]["price"]["greeks"], alone["greeks"])
         self.assertEqual(self.rows(words)[3]["scenario"], "'=<script>")
         self.assert_page_has_plots("s.html", 4)
+
+    def test_a_runs_warning_goes_to_both_streams_and_the_page(self):
+        self.write("digital.adj", DIGITAL)
+        for command in "price", "check":
+            words = f"{command} digital.adj {CHECK} --set spot=20"
+            out, err = self.run_program(f"{words} --format json --report far.html")
+            (warning,) = json.loads(out)["warnings"]
+            self.assertEqual(
+                [warning[key] for key in ["kind", "inputs", "outputs"]],
+                ["unreliable", ["spot", "vol"], ["price"]],
+            )
+            self.assertEqual(err, f"adjoin: warning: {warning['message']}\n")
+            self.assertIn(warning["message"], self.text_of("far.html"))
+
+    def test_a_long_ladder_warns_once_and_says_where(self):
+        self.write("digital.adj", DIGITAL)
+        words = "price digital.adj --backend bytecode --paths 20000 --ladder spot=5:500:100"
+        out, err = self.run_program(f"{words} --format json --report ladder.html")
+        report = json.loads(out)
+        sound = [n for n, scenario in enumerate(report["scenarios"]) if not scenario["warnings"]]
+        self.assertEqual(sound, list(range(sound[0], sound[-1] + 1)))
+        (warning,) = report["warnings"]
+        self.assertEqual(
+            warning["message"],
+            f"in scenario 0 (spot = 5): {report['scenarios'][0]['warnings'][0]['message']}. "
+            f"Likewise in {99 - len(sound)} more scenarios: "
+            f"1 to {sound[0] - 1}, {sound[-1] + 1} to 99",
+        )
+        self.assertEqual(err, f"adjoin: warning: {warning['message']}\n")
+        self.assertIn(warning["message"], self.text_of("ladder.html"))
+
+    def test_a_warning_covers_the_outputs_of_every_scenario(self):
+        trades = "output y = [where(normal() > k[0], 1, 0), where(normal() > k[1], 1, 0)]\n"
+        self.write("two.adj", f"input k = [0, 0]\n{trades}")
+        self.write("s.csv", "name,k[0],k[1]\n" + "near,0,0\nfirst,9,0\nnear,0,0\nsecond,0,9\n" * 5)
+        report = self.report("price two.adj --backend bytecode --paths 20000 --scenarios s.csv")
+        (warning,) = report["warnings"]
+        self.assertEqual(warning["outputs"], ["y[0]", "y[1]"])
+        self.assertRegex(warning["message"], r"^in scenario 1 \(first\): ")
+        self.assertRegex(warning["message"], "9 more scenarios: 3, 5, 7, 9, 11, 13 and others$")
+        self.assertEqual(report["scenarios"][3]["warnings"][0]["outputs"], ["y[1]"])
 
     def test_mistakes_are_named(self):
         self.write("s.csv", "spot\n70\n")

@@ -52,8 +52,16 @@ class Ranks(ProgramTest):
 
     def test_a_warning_is_told_once_and_a_rank_may_have_no_work(self):
         self.write("digital.adj", DIGITAL)
-        done = self.assert_same_bits("price digital.adj --paths 2", 3)
+        done = self.assert_same_bits("price digital.adj --paths 2 --jumps off", 3)
         self.assertEqual(done.stderr.count("jumps"), 1)
+
+    def test_jump_terms_and_a_runs_warning_are_those_of_one_process(self):
+        self.write("digital.adj", DIGITAL)
+        words = "price digital.adj --backend bytecode --paths 20003 --ladder spot=20:100:2"
+        for ranks in 1, 2, 3:
+            done = self.assert_same_bits(words, ranks)
+            self.assertGreater(json.loads(done.stdout)["run"]["arcs"], 0)
+            self.assertEqual(done.stderr.count("warning: in scenario 0"), 1, done.stderr)
 
     def test_an_error_on_every_rank_is_told_once(self):
         done = self.mpirun(*["price call.adj --set sopt=1"] * 3)

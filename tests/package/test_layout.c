@@ -32,6 +32,7 @@ TEST(structs_that_callers_lay_out_keep_their_sizes) {
 
 TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_compile_options, no_hoist, 52);
+    assert_place(aj_compile_options, jumps, 56);
     assert_place(aj_run_options, team, 72);
     assert_place(aj_check_options, paths, 24);
     assert_place(aj_op_check_options, device, 32);
@@ -42,7 +43,10 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_array_info, const_index, 48);
     assert_place(aj_warning, output_count, 56);
     assert_place(aj_kernel_info, compile_seconds, 64);
+    assert_place(aj_kernel_info, jumps, 72);
     assert_place(aj_run_info, run_seconds, 48);
+    assert_place(aj_run_info, arcs, 56);
+    assert_place(aj_run_info, warning_count, 64);
     assert_place(aj_risk_info, run_seconds, 48);
     assert_place(aj_check_info, timed_inputs, 104);
     assert_place(aj_backend_check, run_seconds, 96);
@@ -55,6 +59,7 @@ TEST(enumerators_keep_their_values) {
     assert_int_equal(AJ_CANCELLED, 5);
     assert_int_equal(AJ_FP32, 1);
     assert_int_equal(AJ_TANGENT, 2);
+    assert_int_equal(AJ_JUMPS_OFF, 1);
     assert_int_equal(AJ_SOBOL, 2);
     assert_int_equal(AJ_NUMBER_OR_ARRAY, 2);
     assert_int_equal(AJ_CHECK_FAILED, 3);

@@ -131,12 +131,47 @@ def test_greeks_that_were_not_asked_for_are_not_zero():
         tape.compile().run(inputs={"a": [1]})
 
 
-def test_jumps_and_broken_greeks_are_warnings():
-    digital = aj.record(lambda k: aj.where(aj.normal() > k, 1, 0), {"k": 0.1})
+@pytest.fixture(scope="module")
+def digital():
+    return aj.record(lambda k: aj.where(aj.normal() > k, 1, 0), {"k": 0.1})
+
+
+def test_greeks_include_a_jump(digital):
+    result = digital.compile(backend="bytecode").run()
+    assert_near(result.greeks["k"], -np.exp(-0.005) / np.sqrt(2 * np.pi))
+    assert (result.warnings, result.run.jumps) == ([], "auto")
+    assert f"{result.run.arcs} arcs" in repr(result)
+    assert digital.emit("jumps") != digital.emit("jumps", jumps="off")
+    with pytest.raises(aj.InvalidError, match="one of auto, off"):
+        digital.compile(jumps=False)
+
+
+def test_a_runs_warnings_are_issued_and_kept(digital):
+    kernel = digital.compile(backend="bytecode")
+    with pytest.warns(aj.UnreliableWarning, match=r"^in scenario 1 \(far\)") as caught:
+        result = kernel.run(scenarios={"near": {"k": 0}, "far": {"k": 7}, "further": {"k": 8}})
+    assert [(it.filename, it.message.inputs) for it in caught] == [(__file__, ["k"])]
+    assert [len(scenario.warnings) for scenario in result.scenarios] == [0, 1, 1]
+    (kept,) = pickle.loads(pickle.dumps(result)).warnings
+    assert (type(kept), kept.outputs) == (aj.UnreliableWarning, ["price"])
+    job = kernel.job(inputs={"k": 7})
+    with pytest.warns(aj.UnreliableWarning):
+        job.merge(map(job.run_part, job.split(2)))
+
+
+def test_a_pickled_job_keeps_jumps_off(digital):
+    with pytest.warns(aj.JumpWarning):
+        job = digital.compile(backend="bytecode", jumps="off").job(5000)
+    sent = pickle.loads(pickle.dumps(job))
+    result = job.merge(map(sent.run_part, job.split(2)))
+    assert (result.run.jumps, result.run.arcs, result.greeks["k"].value) == ("off", 0, 0)
+
+
+def test_jumps_and_broken_greeks_are_warnings(digital):
     with pytest.warns(aj.JumpWarning) as caught:
-        digital.compile()
+        digital.compile(jumps="off")
     assert (caught[0].filename, caught[0].message.inputs) == (__file__, ["k"])
-    assert not digital.check(paths=20_000, backend="bytecode")
+    assert not digital.check(paths=20_000, backend="bytecode", jumps="off")
     with pytest.warns(aj.NotFiniteWarning):
         aj.record(aj.sqrt, {"x": 0}).compile().run()
 

@@ -34,6 +34,7 @@ from .errors import (
     NotFiniteError,
     NotFiniteWarning,
     UnavailableError,
+    UnreliableWarning,
 )
 from .standard import *  # noqa: F403
 
@@ -63,6 +64,7 @@ __all__ = [
     "RunRecord",
     "Tape",
     "UnavailableError",
+    "UnreliableWarning",
     "Value",
     "abs",
     "backends",

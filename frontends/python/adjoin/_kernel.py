@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,7 +21,6 @@ from ._library import (
     ffi,
     lib,
     text,
-    user_frame,
     whole,
 )
 from ._options import (
@@ -37,7 +35,8 @@ from ._options import (
     watched,
 )
 from ._result import Axis, Result
-from .errors import AdjoinWarning, JumpWarning, NotFiniteWarning
+from ._warnings import read_warnings, warn
+from .errors import NotFiniteWarning
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,13 +61,10 @@ def backends(device: int = 0) -> list[Backend]:
     return [Backend(name, bool(it.available), text(it.detail)) for name, it in probes.items()]
 
 
-def _warn(warning: AdjoinWarning) -> None:
-    warnings.warn(warning, stacklevel=user_frame()[1])
-
-
 def _vetted(result: Result) -> Result:
+    warn(*result.warnings)
     if not result._is_finite():
-        _warn(NotFiniteWarning("a Greek or gamma is not finite, and is NaN in the result"))
+        warn(NotFiniteWarning("a Greek or gamma is not finite, and is NaN in the result"))
     return result
 
 
@@ -82,21 +78,13 @@ class Kernel:
         about = lib.aj_kernel_about(self._c)
         self.tape = tape
         self.backend = text(about.backend)
-        self.warnings = [self._warning(it) for it in each(lib.aj_kernel_warning, self._c)]
+        found = each(lib.aj_kernel_warning, self._c)
+        self.warnings = read_warnings(found, tape._inputs, tape._outputs)
         self._greeks = Axis(tape._inputs, [about.greeks[g] for g in range(about.greek_count)])
         self._options = {**options, "backend": self.backend, "greeks": self._greeks.names}
 
-    def _warning(self, warning: Pointer) -> AdjoinWarning:
-        inputs, outputs = self.tape._inputs.names, self.tape._outputs.names
-        return (JumpWarning if text(warning.kind) == "jump" else AdjoinWarning)(
-            text(warning.message),
-            [inputs[warning.inputs[i]] for i in range(warning.input_count)],
-            [outputs[warning.outputs[o]] for o in range(warning.output_count)],
-        )
-
     def _announced(self) -> Kernel:
-        for warning in self.warnings:
-            _warn(warning)
+        warn(*self.warnings)
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:

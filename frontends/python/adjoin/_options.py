@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict
 
 from ._layout import Inputs, Layout
 from ._library import Arena, Pointer, callback, choice, ffi, whole
-from ._result import PRECISIONS, SAMPLERS
+from ._result import JUMP_MODES, PRECISIONS, SAMPLERS
 
 Names = str | Iterable[str]
 Progress = bool | Callable[[float], object]
@@ -20,6 +20,7 @@ class CompileOptions(TypedDict, total=False):
     greeks: Names | None
     precision: Literal["fp64", "fp32"]
     mode: Literal["auto", "reverse", "tangent"]
+    jumps: Literal["auto", "off"]
     device: int
     hoist: bool
 
@@ -43,6 +44,7 @@ def compile_options(
     greeks: Names | None = None,
     precision: str = "fp64",
     mode: str = "auto",
+    jumps: str = "auto",
     device: int = 0,
     hoist: bool = True,
 ) -> Pointer:
@@ -55,6 +57,7 @@ def compile_options(
         greek_count=len(names),
         precision=choice("precision", precision, PRECISIONS),
         mode=choice("mode", mode, ("auto", "reverse", "tangent")),
+        jumps=choice("jumps", jumps, JUMP_MODES),
         device=whole("device", device, bits=31),
         no_hoist=not hoist,
     )

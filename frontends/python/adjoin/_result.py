@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._layout import Layout, plain
-from ._library import Pointer, ffi, lib, text
+from ._library import Pointer, each, ffi, lib, text
 from ._table import Table
+from ._warnings import read_warnings
 
 PRECISIONS = ("fp64", "fp32")
 SAMPLERS = ("philox", "antithetic", "sobol")
+JUMP_MODES = ("auto", "off")
 BASE = int(ffi.cast("size_t", -1))  # AJ_BASE
 
 Numbers = NDArray[np.float64]  # whose last axis is a value and its error
@@ -54,6 +56,9 @@ class RunRecord:
     threads: int
     compile_seconds: float
     run_seconds: float
+    jumps: str = "auto"
+    arcs: int = 0
+    """Behind the jump terms of the Greeks, or 0 if they have none."""
 
 
 class Axis:
@@ -120,6 +125,9 @@ class Result(Table):
         self.run = _run_record(about)
         values = ffi.unpack(about.inputs, len(greeks.inputs.names))
         self.inputs = greeks.inputs.gather(np.array(values, float))
+        own = each(lib.aj_result_warning, result)
+        self.warnings = read_warnings(own, greeks.inputs, outputs)
+        """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
         self.label = ""
         self._input_values: list[float] = values
         self._moved: list[int] = []
@@ -147,6 +155,7 @@ class Result(Table):
             method = text(lib.aj_risk_gamma_method(risk, o, by))
             self.gamma_methods[outputs.names[o], greeks.inputs.names[by]] = method
         if at == BASE:
+            self.warnings = read_warnings(each(lib.aj_risk_warning, risk), greeks.inputs, outputs)
             self._moved = [about.moved[m] for m in range(about.moved_count)]
             scenarios = range(about.scenario_count)
             self.scenarios = [cls._from_risk(risk, outputs, greeks, s) for s in scenarios]
@@ -222,8 +231,11 @@ class Result(Table):
 
     def _caption(self) -> str:
         run = self.run
+        arcs = f", {run.arcs} arcs for jumps" if run.arcs else ""
+        jumps = ", jumps off" if run.jumps == "off" else arcs
         return (
-            f"{run.paths} paths, {run.sampler}, seed {run.seed}; {run.backend} in {run.precision}"
+            f"{run.paths} paths{jumps}, {run.sampler}, seed {run.seed}; "
+            f"{run.backend} in {run.precision}"
         )
 
 
@@ -249,4 +261,6 @@ def _run_record(about: Pointer) -> RunRecord:
         threads=about.threads,
         compile_seconds=kernel.compile_seconds,
         run_seconds=about.run_seconds,
+        jumps=JUMP_MODES[kernel.jumps],
+        arcs=about.arcs,
     )

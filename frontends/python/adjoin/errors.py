@@ -24,7 +24,7 @@ class CancelledError(AdjoinError):
 
 
 class AdjoinWarning(UserWarning):
-    """Something that the recording gives reason to doubt, with the figures that it concerns."""
+    """A reason for doubt, from the recording or a run, with the figures that it concerns."""
 
     def __init__(
         self, message: str, inputs: Sequence[str] = (), outputs: Sequence[str] = ()
@@ -35,7 +35,11 @@ class AdjoinWarning(UserWarning):
 
 
 class JumpWarning(AdjoinWarning):
-    """The payoff jumps, and pathwise Greeks miss a jump."""
+    """Greeks miss a jump: `jumps` is "off", or the jump is one that cannot be accounted for."""
+
+
+class UnreliableWarning(AdjoinWarning):
+    """Some figures of a run rest on so few samples that their errors cannot be trusted."""
 
 
 class NotFiniteWarning(AdjoinWarning):
