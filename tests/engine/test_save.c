@@ -102,6 +102,18 @@ TEST(a_loaded_tape_is_the_saved_one) {
     aj_ops_free(ops);
 }
 
+static void assert_pathwise_jump_on_line(const aj_tape *tape, int line) {
+    aj_compile_options options = aj_compile_defaults();
+    options.backend = "scalar";
+    options.jumps = AJ_JUMPS_OFF;
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
+    assert_succeeds(kernel, error);
+    assert_string_equal(aj_kernel_warning(kernel, 1)->kind, "jump");
+    assert_int_equal(aj_kernel_warning(kernel, 1)->line, line);
+    aj_kernel_free(kernel);
+}
+
 TEST(the_version_1_file_still_loads) {
     aj_error error;
     aj_ops *ops = ops_with_cube(7, 1);
@@ -125,8 +137,8 @@ TEST(the_version_1_file_still_loads) {
     assert_close(digital.value, 2.5 * erfc(0.25 / sqrt(2)) / 2, 0, 4 * digital.error);
     const aj_kernel *kernel = aj_result_about(result)->kernel;
     assert_mentions(aj_kernel_warning(kernel, 0)->message, "deal.adj:2: 'alvie'");
-    assert_string_equal(aj_kernel_warning(kernel, 1)->kind, "jump");
-    assert_int_equal(aj_kernel_warning(kernel, 1)->line, 3);
+    assert_null(aj_kernel_warning(kernel, 1));
+    assert_pathwise_jump_on_line(tape, 3);
     assert_null(run(tape, &(aj_binding){"x", -1}, &error));
     assert_string_equal(error.message, "deal.adj:1: x must be positive");
     aj_result_free(result);

@@ -101,6 +101,30 @@ static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
     return gammas;
 }
 
+/* Jumps that share an arc, have their own, and are missed; on so few paths that all runs warn. */
+static double jump(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char script[] = "input k = 0.1\nz = normal() - k\nw = normal() - k\n"
+                                 "near = where(z > 0, 1, 0) + where(uniform() < k, z, 0)\n"
+                                 "output y = [near, near + where(w > 0, k, 0), w / abs(w)]\n";
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 16;
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_risk_options options = {sizeof options, &run, .ladder = &(aj_ladder){"k", 0.2, 0.3, 2}};
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
+    aj_risk *risk = kernel ? aj_risk_run(kernel, &options, error) : NULL;
+    double delta = aj_result_greek(risk ? aj_risk_result(risk, 1) : NULL, "y[1]", "k").value;
+    if (risk)
+        assert_that(aj_kernel_about(kernel)->warning_count == 1 && aj_risk_warning(risk, 1));
+    aj_risk_free(risk);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return delta;
+}
+
 /* Hands each member the same part, which suits a team of one. */
 static bool exchange_with_self(aj_part mine, aj_part *all, void *data, aj_error *error) {
     (void)data, (void)error;
@@ -186,6 +210,8 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 
+TEST(any_allocation_may_fail_in_the_jump_pass) { fail_each_allocation(jump, "batched", AJ_PHILOX); }
+
 TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(ship, "scalar", AJ_PHILOX);
     fail_each_allocation(list_arrays, "scalar", AJ_SOBOL);
@@ -253,6 +279,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
+        cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
         cmocka_unit_test(any_allocation_may_fail_under_a_condition),
         cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),

@@ -220,21 +220,18 @@ TEST(merton_adds_its_jumps_and_takes_out_their_mean) {
     assert_close(aj_poisson_weight(3, 1, 0.5).number, 8 * exp(-0.5), 1e-14, 0);
 }
 
-static size_t warnings(const char *script) {
+static bool has_jump_term(const char *script) {
     aj_result *result = price(script, AJ_FP64, 10);
-    const aj_kernel *kernel = aj_result_about(result)->kernel;
-    size_t count = aj_kernel_about(kernel)->warning_count;
-    if (count)
-        assert_string_equal(aj_kernel_warning(kernel, 0)->kind, "jump");
+    assert_null(aj_kernel_warning(aj_result_about(result)->kernel, 0));
+    bool has_arcs = aj_result_about(result)->arcs > 0;
     aj_result_free(result);
-    return count;
+    return has_arcs;
 }
 
-TEST(a_count_drawn_from_an_input_warns_and_a_weighted_one_does_not) {
-    assert_int_equal(warnings("input mean = 1\noutput y = poisson(mean, uniform())"), 1);
-    assert_int_equal(warnings("input mean = 1\nn = poisson(1, uniform())\n"
-                              "output y = n * poisson_weight(n, mean, 1)"),
-                     0);
+TEST(a_count_drawn_from_an_input_jumps_and_a_weighted_one_does_not) {
+    assert_true(has_jump_term("input mean = 1\noutput y = poisson(mean, uniform())"));
+    assert_false(has_jump_term("input mean = 1\nn = poisson(1, uniform())\n"
+                               "output y = n * poisson_weight(n, mean, 1)"));
 }
 
 /* The log of the discount factor over two steps, times that of a bond at their end. */
@@ -322,7 +319,7 @@ int main(void) {
         cmocka_unit_test(near_zero_a_normal_forward_has_the_spread_of_absorbed_brownian_motion),
         cmocka_unit_test(poisson_is_the_quantile_up_to_the_largest_draw),
         cmocka_unit_test(merton_adds_its_jumps_and_takes_out_their_mean),
-        cmocka_unit_test(a_count_drawn_from_an_input_warns_and_a_weighted_one_does_not),
+        cmocka_unit_test(a_count_drawn_from_an_input_jumps_and_a_weighted_one_does_not),
         cmocka_unit_test(hull_white_returns_its_curve_at_any_reversion),
         cmocka_unit_test(bad_arguments_are_refused_by_cause),
     };

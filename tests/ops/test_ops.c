@@ -194,11 +194,13 @@ TEST(edges_of_sinh_cosh_log10_and_sign) {
     }
 }
 
-/* Frees the tape. */
+/* Those of pathwise Greeks. Frees the tape. */
 static size_t warnings_of(aj_tape *tape, aj_value y) {
     aj_output(tape, "y", y);
+    aj_compile_options options = aj_compile_defaults();
+    options.jumps = AJ_JUMPS_OFF;
     aj_error error;
-    aj_kernel *kernel = aj_compile(tape, NULL, &error);
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
     assert_succeeds(kernel, error);
     size_t count = aj_kernel_about(kernel)->warning_count;
     aj_kernel_free(kernel);
