@@ -19,7 +19,7 @@ function(adjoin_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
                          ENVIRONMENT "ADJOIN_CACHE=${PROJECT_BINARY_DIR}/kernel-cache;ADJOIN_VERIFY=1")
-    if(NOT name MATCHES "^(gpu\\.|backends\\.(every_backend|random_tapes|trigonometry|lookup))")
+    if(NOT name MATCHES "^(gpu\\.|backends\\.(arcs|every_backend|random_tapes|trigonometry|lookup))")
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${without_vulkan})
     endif()
 endfunction()

@@ -5,7 +5,7 @@ set(topics workloads core ops desk primitives)
 # Again with --no-hoist.
 set(unhoisted_topics core ops primitives)
 # Once, for the cases that name their own command or backend.
-set(pinned_topics ops conformance limits primitives)
+set(pinned_topics ops conformance limits primitives jumps)
 # These leave out the longest cases, and say so.
 set(slow_backends scalar vulkan)
 
@@ -44,6 +44,13 @@ foreach(backend IN LISTS backends)
     foreach(topic IN LISTS unhoisted_topics)
         acceptance_test(${topic}.${backend}.no_hoist ${choice} --no-hoist ${topic})
     endforeach()
+endforeach()
+# Its cases take a million paths. The test backends.arcs holds the other backends to the oracle.
+if(sanitizers)
+    set(shorter --shorten 20000)
+endif()
+foreach(backend simd bytecode)
+    acceptance_test(jumps.${backend} --only unpinned --backend ${backend} ${shorter} jumps)
 endforeach()
 foreach(topic IN LISTS pinned_topics)
     acceptance_test(${topic} --only pinned ${topic})

@@ -75,6 +75,13 @@ def paths_of(case: Case) -> float:
     return float(given[1]) if given else DEFAULT_PATHS
 
 
+def shortened(case: Case, paths: int) -> Case:
+    """On fewer paths a case's `sigmas` still hold, but not its bounds on errors."""
+    if not 0 < paths < paths_of(case):
+        return case
+    return {**case, "args": f"{case.get('args', '')} --paths {paths}", "errors_below": {}}
+
+
 def figure(outputs: Json, key: str) -> Json:
     output, *inputs = key.split("/")
     found: Json = outputs[output]
@@ -207,6 +214,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--most-paths", type=float, default=math.inf, help="leave out longer unpinned cases"
     )
+    parser.add_argument(
+        "--shorten",
+        type=int,
+        default=0,
+        help="run longer cases on this many paths, for memory errors",
+    )
     parser.add_argument("--sanitized", action="store_true", help="more time, and no memory caps")
     return parser.parse_args()
 
@@ -219,7 +232,7 @@ def main() -> int:
     passed = failed = 0
     for topic in options.topics:
         path = Path(topic) if topic.endswith(".toml") else Path(__file__).parent / f"{topic}.toml"
-        for case in read_topic(path):
+        for case in (shortened(case, options.shorten) for case in read_topic(path)):
             for backend in backends_for(case, options):
                 found = list(faults(case, path.resolve().parent, backend, options))
                 passed, failed = passed + (not found), failed + bool(found)

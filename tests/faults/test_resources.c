@@ -38,10 +38,11 @@ static const char SCRIPT[] = "op cube(x) = x * x * x\n"
                              "for i in 0..steps { x = x + vol[i % 2] * normal() }\n"
                              "output y = [cube(relu(x)), where(x > vol[0], 1, 0)]\n";
 
-/* From text to a Greek; NaN on failure. */
+/* From text to a Greek; NaN on failure. Arcs take ten times as long, and have their own task. */
 static double price(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_compile_options compile = aj_compile_defaults();
     compile.backend = backend;
+    compile.jumps = AJ_JUMPS_OFF;
     aj_run_options run = aj_run_defaults();
     run.paths = 3;
     run.sampler = sampler;
@@ -60,6 +61,7 @@ static double price(const char *backend, aj_sampler sampler, aj_error *error) {
 static double check(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_compile_options compile = aj_compile_defaults();
     compile.backend = backend;
+    compile.jumps = AJ_JUMPS_OFF;
     compile.greeks = (const char *[]){"vol[1]"};
     compile.greek_count = 1;
     aj_run_options run = aj_run_defaults();
@@ -210,7 +212,9 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 
-TEST(any_allocation_may_fail_in_the_jump_pass) { fail_each_allocation(jump, "batched", AJ_PHILOX); }
+TEST(any_allocation_may_fail_in_the_jump_pass) {
+    fail_each_allocation(jump, "bytecode", AJ_PHILOX);
+}
 
 TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(ship, "scalar", AJ_PHILOX);

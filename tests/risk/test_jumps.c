@@ -173,6 +173,9 @@ static void assert_covers(const char *name, const char *script, double delta) {
 }
 
 TEST(intervals_cover_the_true_delta) {
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* 600 runs take half a minute there, and reach no code that the other tests do not */
+#endif
     assert_covers("digital", DIGITAL, digital_delta(110));
     assert_covers("monthly barrier", BARRIER, BARRIER_DELTA);
     assert_covers("autocallable", AUTOCALLABLE, AUTOCALLABLE_DELTA);
@@ -348,7 +351,11 @@ TEST(a_version_1_tape) {
 
 /* ---- Kinds of condition ---- */
 
+static double arctangent_slope(double z) { return pdf(z) / (1 + (z - 0.3) * (z - 0.3)); }
+
 TEST(jumps_inside_standard_ops) {
+    double turn = -2 * M_PI * pdf(0.3) + integral(arctangent_slope, -8, 8);
+    assert_near(greek(SHIFTED "output y = atan2(z - k, -1)", "k"), turn);
     assert_near(greek(SHIFTED "output y = sign(z - k)", "k"), -2 * pdf(0.3));
     /* The mean of n^2 is m + m^2. */
     assert_near(greek("input m = 0.7\noutput y = poisson(m, uniform())^2", "m"), 1 + 2 * 0.7);
