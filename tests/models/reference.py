@@ -15,7 +15,7 @@ from typing import Any, Callable
 
 import numpy as np
 from numpy import exp, log, sqrt
-from scipy import integrate, optimize, special, stats
+from scipy import integrate, interpolate, optimize, special, stats
 
 Numbers = Sequence[float]
 Array = Any  # a float, or a NumPy array of them
@@ -167,6 +167,50 @@ def phoenix(
                 after[state] = after.get(state, 0) + mass * region
         origin, live = x, after
     return value + sum(mass @ np.where(knocked, s, 100) for (_, knocked), mass in live.items())
+
+
+def tarf(
+    spot: float = 1.10,
+    strike: float = 1.08,
+    target: float = 0.15,
+    vol: float = 0.08,
+    rate: float = 0.04,
+    foreign_rate: float = 0.02,
+    *,
+    count: int = 24,
+) -> float:
+    """Backward induction over the log spot and the room left under the target. The value is smooth
+    in the room, so it is kept at Chebyshev points, each with the spots that do not use it up."""
+    drift, deviation = (rate - foreign_rate - vol**2 / 2) / 12, vol / sqrt(12)
+    rooms = target * (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+    below = log(strike) - np.array([0.6, 0.4, 0.2, 0.1, 0])
+    x, w = np.stack([legendre([*below, log(strike + room)], count) for room in rooms], axis=1)
+    gain = np.maximum(exp(x) - strike, 0)
+    paid = gain - 2 * np.maximum(strike - exp(x), 0)
+    shares = interpolate.BarycentricInterpolator(rooms, np.eye(count))(rooms[:, None] - gain)
+    move = exp(-rate / 12) * w * density(x, x[..., None, None] + drift, deviation)
+    value = paid
+    for _ in range(11):
+        value = paid + np.einsum("ijk,ijkl,kl->ij", shares, move, value)
+    first = w[-1] * density(x[-1], log(spot) + drift, deviation)
+    return 1000 * exp(-rate / 12) * first @ value[-1]
+
+
+def range_accrual(
+    spot: float = 100,
+    low: float = 95,
+    high: float = 120,
+    coupon: float = 8,
+    vol: float = 0.2,
+    rate: float = 0.03,
+    maturity: float = 0.5,
+) -> float:
+    """Each fixing is the difference of two digitals."""
+    times = maturity * np.arange(1, 27) / 26
+    above = cdf(
+        (log(spot / np.c_[[low, high]]) + (rate - vol**2 / 2) * times) / (vol * sqrt(times))
+    )
+    return exp(-rate * maturity) * coupon * np.mean(above[0] - above[1])
 
 
 def cliquet(
@@ -402,6 +446,8 @@ def main() -> None:
         lookback,
         asian_seasoned,
         phoenix,
+        tarf,
+        range_accrual,
         cliquet,
         basket,
         swaption,

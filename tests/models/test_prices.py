@@ -6,6 +6,7 @@ figure's scale.
 """
 
 import json
+import os
 import shutil
 import unittest
 from pathlib import Path
@@ -58,23 +59,36 @@ class PriceTest(ProgramTest):
 
 
 class Samples(PriceTest):
-    """Only smoothing is allowed a bias, since the references leave their triggers hard."""
+    """None is allowed a bias."""
 
     def sample(self, name, flags, **limits):
         self.compare(ROOT / "samples" / f"{name}.adj", name, flags, **limits)
         self.assertTrue(self.report(f"check {name}.adj --backend bytecode --paths 2048")["passed"])
 
+    def sample_that_jumps(self, name, power):
+        """Its Greeks need millions of paths to be that precise: minutes, in a sanitized build."""
+        if os.environ.get("ADJOIN_SANITIZE"):
+            self.sample(name, sobol(18), noise=0.1)
+        else:
+            self.sample(name, sobol(power))
+
     def test_european(self):
         self.sample("european", sobol(19))
 
     def test_digital(self):
-        self.sample("digital", sobol(18), bias=0.001)
+        self.sample_that_jumps("digital", 21)
 
     def test_barrier_continuous(self):
         self.sample("barrier_continuous", sobol(18))
 
     def test_barrier_discrete(self):
-        self.sample("barrier_discrete", sobol(18))
+        self.sample_that_jumps("barrier_discrete", 24)
+
+    def test_a_barrier_that_every_path_hits_gives_nothing(self):
+        shutil.copy(ROOT / "samples/barrier_discrete.adj", self.folder)
+        market = "--set spot=72 --set vol=0.06 --set fixings=252"
+        report = self.report(f"price barrier_discrete.adj --backend bytecode --paths 1000 {market}")
+        self.assertEqual({figure["value"] for _, figure in figures(report)}, {0})
 
     def test_lookback(self):
         self.sample("lookback", sobol(18))
@@ -83,7 +97,13 @@ class Samples(PriceTest):
         self.sample("asian_seasoned", sobol(18))
 
     def test_phoenix(self):
-        self.sample("phoenix", sobol(21), bias=0.001)
+        self.sample_that_jumps("phoenix", 23)
+
+    def test_tarf(self):
+        self.sample_that_jumps("tarf", 23)
+
+    def test_range_accrual(self):
+        self.sample_that_jumps("range_accrual", 22)
 
     def test_cliquet(self):
         self.sample("cliquet", sobol(21))
@@ -100,7 +120,7 @@ class Samples(PriceTest):
     def test_cva(self):
         self.sample("cva", sobol(18, 2))
 
-    def test_a_past_fixing_is_not_smoothed(self):
+    def test_a_past_fixing_is_judged_exactly(self):
         def price(last_fixing):
             shutil.copy(ROOT / "samples/phoenix.adj", self.folder)
             report = self.report(f"price phoenix.adj --paths 1000 --set past[2]={last_fixing}")
