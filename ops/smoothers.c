@@ -1,4 +1,4 @@
-/* Stand-ins for digitals, kinks and barriers, whose pathwise Greeks are right. */
+/* Stand-ins for digitals, kinks and barriers. They do not jump, so their Greeks need no arcs. */
 #include "ops/numerics.h"
 
 #define WIDTH_DOMAIN "width > 0"

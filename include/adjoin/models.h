@@ -73,9 +73,9 @@ AJ_API aj_sabr_state aj_sabr_step(aj_sabr_state state, aj_sabr model, aj_value d
 
 #define AJ_MAX_POISSON_MEAN 2
 
-/* A Poisson count from a uniform draw. It jumps, so a `mean` that depends on an input raises the
- * warning. For that input's Greek, draw the count with a known `sampled_mean` and multiply the
- * payoff by aj_poisson_weight. */
+/* A Poisson count from a uniform draw. Greeks include its steps as `mean` moves. For the same
+ * Greeks by a likelihood ratio, draw the count with a known `sampled_mean` and multiply the payoff
+ * by aj_poisson_weight. */
 AJ_API aj_value aj_poisson(aj_value mean, aj_value u);
 AJ_API aj_value aj_poisson_weight(aj_value count, aj_value mean, aj_value sampled_mean);
 

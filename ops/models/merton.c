@@ -1,5 +1,5 @@
-/* Merton's jump diffusion. The number of jumps is an op of its own, because it is the one part
- * that pathwise Greeks cannot follow; a likelihood ratio carries its Greek instead. */
+/* Merton's jump diffusion. The number of jumps is an op of its own, so that a payoff can choose
+ * how its Greeks follow the count: across each select, or by a likelihood ratio. */
 #include "ops/models/model.h"
 
 /* Up to AJ_MAX_POISSON_MEAN, more jumps than MOST_JUMPS are rarer than the rarest uniform draw, and
@@ -57,8 +57,8 @@ static void merton_step(aj_call *call) {
 
 const aj_op aj_poisson_op = {AJ_OP("poisson", MEAN("mean"), AJ_WITHIN("u", 0.001, 0.999)),
                              .macro = poisson,
-                             .description = "a Poisson count from a uniform draw. It jumps, so a "
-                                            "mean that depends on an input raises the warning",
+                             .description = "a Poisson count from a uniform draw. Greeks include "
+                                            "its steps as the mean moves",
                              .domain = "0 <= mean <= 2; 0 < u < 1",
                              .accuracy = "the exact quantile, for every u that a draw can give"};
 

@@ -2,7 +2,7 @@
  *
  * With psi the variance, a squared normal can match both moments while psi <= 2, and an exponential
  * with an atom at 0 can from psi >= 1. Andersen switches at 1.5. The two laws differ there, so
- * paths jump as a parameter moves, and pathwise Greeks miss it. Here one fades into the other
+ * paths jump as a parameter moves, and Greeks would need arcs. Here one fades into the other
  * instead. Both rise with the same normal, so the blend keeps the mean and nearly all the variance.
  */
 #include "ops/models/model.h"

@@ -97,8 +97,8 @@ def test_arrays_keep_their_shapes():
 
 
 @pytest.mark.parametrize("f", [lambda x: 1 if x > 0 else 0, lambda x: max(x, 0), lambda x: x == 1])
-def test_branching_points_to_where_and_step(f):
-    with pytest.raises(TypeError, match=r"where.*step"):
+def test_branching_points_to_where(f):
+    with pytest.raises(TypeError, match=r"adjoin\.where\(a > b, x, y\)"):
         run(f, x=1)
 
 

@@ -79,7 +79,7 @@ def _choose(predicate_of: Callable[[Condition], Pointer], condition: Any, a: Any
 
 
 def where(condition: Any, a: Any, b: Any) -> Any:
-    """`a` where the comparison holds, else `b`. A jump that Greeks would miss raises a warning."""
+    """`a` where the comparison holds, else `b`. Greeks include the jump between them."""
     return elementwise(partial(_choose, Condition._in_c), condition, a, b)
 
 

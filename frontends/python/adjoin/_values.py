@@ -16,13 +16,12 @@ from .errors import InvalidError
 
 _CANNOT_BRANCH = (
     "a recorded value is not known until the run, so Python cannot decide on it; use "
-    "adjoin.where(a > b, x, y), or adjoin.step(a - b, width) to smooth the jump, and adjoin.max "
-    "and adjoin.min in place of the built-in ones; join comparisons with &, | and ~, each in "
-    "brackets, as in (a > b) & (b > c)"
+    "adjoin.where(a > b, x, y), and adjoin.max and adjoin.min in place of the built-in ones; "
+    "join comparisons with &, | and ~, each in brackets, as in (a > b) & (b > c)"
 )
 _CANNOT_EQUATE = (
     "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
-    "adjoin.where(a > b, x, y), or adjoin.step(a - b, width) to smooth the jump"
+    "adjoin.where(a > b, x, y)"
 )
 
 
