@@ -158,6 +158,7 @@ aj_kernel *aj_compile_unhoisted(const aj_tape *tape, const char *backend, int de
     options.device = device;
     options.mode = AJ_REVERSE;
     options.no_hoist = true;
+    options.jumps = AJ_JUMPS_OFF; /* one path is compared with its own bump, which no arc is in */
     return aj_compile(tape, &options, error);
 }
 

@@ -81,6 +81,15 @@ TEST(a_kink_is_not_a_wrong_rule) {
     expect_at(&(double){0}, "x", "= abs(x)", "2", AJ_OP_WRONG, "at x = 0");
 }
 
+TEST(an_op_that_draws_and_jumps_is_checked_along_its_path) {
+    static const char text[] = "op f(x) = x^2 + where(normal() > x, 1, 0)\n";
+    aj_error error;
+    aj_script *script = aj_script_load_text("f.adj", text, strlen(text), NULL, NULL, &error);
+    assert_succeeds(script, error);
+    expect_of(aj_script_ops(script), "bytecode", NULL, AJ_OP_RIGHT, "", text);
+    aj_script_free(script);
+}
+
 TEST(a_rule_that_cannot_be_tried_does_not_pass) {
     expect_at(NULL, "x", "= sqrt(-1 - x^2)", "1", AJ_OP_UNTESTED, "domain");
 }
@@ -183,6 +192,7 @@ int main(void) {
         cmocka_unit_test(right_rules_pass),
         cmocka_unit_test(an_op_that_hides_a_standard_one_is_sampled_near_its_constants),
         cmocka_unit_test(a_kink_is_not_a_wrong_rule),
+        cmocka_unit_test(an_op_that_draws_and_jumps_is_checked_along_its_path),
         cmocka_unit_test(a_rule_that_cannot_be_tried_does_not_pass),
         cmocka_unit_test(second_order_is_checked),
         cmocka_unit_test(a_native_op_is_checked_on_every_backend),
