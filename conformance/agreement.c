@@ -6,17 +6,23 @@
 /* A figure's tolerance is the sum of three terms: a share of its size; a multiple of how far the
  * oracle itself moves when the draws are nudged by a few roundings; and the rounding of the terms
  * that cancelled in it. In fp32 a path may also land on the other side of a kink, which moves a
- * Greek by a small part of its error. */
+ * Greek by a small part of its error, and an arc may take another branch, which moves a jump term
+ * by a larger part: few arcs carry that term, and their weights differ widely. */
 typedef struct standard {
-    double of_value, of_error;
+    double of_value, of_error, of_error_with_arcs;
     double nudges[2], of_movement;
     double of_magnitude;
 } standard;
 
 static const standard standards[] = {
-    [AJ_FP64] = {1e-10, 1e-10, {0x1p-50, -0x1p-48}, 64, 16 * DBL_EPSILON},
-    [AJ_FP32] = {1e-4, 0.1, {0x1p-23, -0x1p-21}, 16, 16 * FLT_EPSILON},
+    [AJ_FP64] = {1e-10, 1e-10, 1e-10, {0x1p-50, -0x1p-48}, 64, 16 * DBL_EPSILON},
+    [AJ_FP32] = {1e-4, 0.1, 0.5, {0x1p-23, -0x1p-21}, 16, 16 * FLT_EPSILON},
 };
+
+/* Conditions that share a boundary cross it in an order that rounding decides, so in fp32 many arcs
+ * take another branch, and no nudge shows it. Within this many errors, that cannot be told from a
+ * fault. */
+static const double ERRORS_OF_OTHER_BRANCHES = 4;
 
 /* The oracle's figures at one path count, made when first needed. */
 typedef struct reference {
@@ -59,6 +65,7 @@ static void free_reference(reference *known) {
 typedef struct figure {
     size_t output, input; /* AJ_NOT_FOUND for the output's value */
     double got, want, difference, tolerance;
+    double leeway; /* past the tolerance, within which the verdict is open */
     bool is_ill_conditioned;
 } figure;
 
@@ -67,26 +74,52 @@ static aj_estimate read_figure(const aj_result *result, const figure *f) {
                                     : aj_result_greek_at(result, f->output, f->input);
 }
 
+static bool lists(const aj_ids *ids, size_t id) {
+    for (size_t i = 0; i < ids->count; i++)
+        if (ids->items[i] == id)
+            return true;
+    return false;
+}
+
+static bool has_jump_term(const aj_kernel *kernel, const figure *f) {
+    return lists(&kernel->jumps.inputs, f->input) && lists(&kernel->jumps.outputs, f->output);
+}
+
+/* A nudge may flip one arc's choice, and a multiple of that leap would excuse a real fault. The two
+ * nudges are opposite, so a flip shows in one of them, and ill-conditioning in both. */
+static double movement_of(const reference *known, aj_precision precision, const figure *f,
+                          bool has_arcs) {
+    const double *nudges = standards[precision].nudges;
+    double least = INFINITY, most = 0;
+    for (size_t n = 0; n < 2 && known->nudged[precision][n]; n++) {
+        double moved = fabs(read_figure(known->nudged[precision][n], f).value - f->want);
+        least = fmin(least, moved);
+        most = fmax(most, moved);
+    }
+    return has_arcs ? fmin(most, fabs(nudges[1] / nudges[0]) * least) : most;
+}
+
 static void weigh(const aj_check *check, const reference *known, aj_precision precision,
                   const aj_result *result, figure *f) {
     const standard *by = &standards[precision];
     aj_estimate want = read_figure(known->exact, f);
-    f->got = read_figure(result, f).value;
+    aj_estimate got = read_figure(result, f);
+    f->got = got.value;
     f->want = want.value;
     if (!isfinite(f->got) || !isfinite(f->want)) {
         f->difference = isfinite(f->got) || isfinite(f->want) ? INFINITY : 0;
         return;
     }
-    double movement = 0;
-    for (size_t n = 0; n < 2 && known->nudged[precision][n]; n++) {
-        double nudged = read_figure(known->nudged[precision][n], f).value;
-        movement = fmax(movement, fabs(nudged - f->want));
-    }
+    bool has_arcs = has_jump_term(aj_result_about(result)->kernel, f);
+    double movement = movement_of(known, precision, f, has_arcs);
+    double of_error = has_arcs ? by->of_error_with_arcs : by->of_error;
     double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(check->inputs[f->input]), 1);
-    double usual = by->of_value * fabs(want.value) + by->of_error * fmax(want.error, 0) +
+    double usual = by->of_value * fabs(want.value) + of_error * fmax(want.error, 0) +
                    by->of_magnitude * check->magnitudes[f->output] / unit;
     f->difference = fabs(f->got - f->want);
     f->tolerance = usual + by->of_movement * movement;
+    if (has_arcs && precision == AJ_FP32)
+        f->leeway = ERRORS_OF_OTHER_BRANCHES * fmax(fmax(want.error, got.error), 0);
     f->is_ill_conditioned = by->of_movement * movement > usual;
 }
 
@@ -101,6 +134,33 @@ static const char *name_figure(aj_check *check, const figure *f) {
     return aj_check_text(check, "d %s / d %s", output, aj_tape_input_name(check->tape, f->input));
 }
 
+static bool is_wrong(const figure *f) { return f->difference > f->tolerance + f->leeway; }
+
+static bool is_worse(const figure *f, const figure *other) {
+    return is_wrong(f) != is_wrong(other) ? is_wrong(f) : share_used(f) > share_used(other);
+}
+
+static void conclude(aj_check *check, const figure *worst, size_t beyond, aj_backend_check *row) {
+    row->worst = name_figure(check, worst);
+    row->difference = worst->difference;
+    row->tolerance = worst->tolerance;
+    row->verdict = is_wrong(worst) ? AJ_CHECK_FAILED : beyond ? AJ_CHECK_OPEN : AJ_CHECK_PASSED;
+    if (is_wrong(worst))
+        row->reason =
+            aj_check_text(check, "%s is %.17g, but %.17g on the oracle; figures that differ: %zu",
+                          row->worst, worst->got, worst->want, beyond);
+    else if (beyond)
+        row->reason = aj_check_text(
+            check,
+            "jump terms that differ within their noise, as when arcs take other branches: %zu",
+            beyond);
+    else if (row->ill_conditioned)
+        row->reason = aj_check_text(check, "ill-conditioned figures, with wider tolerances: %zu",
+                                    row->ill_conditioned);
+    else if (row->precision != check->compile.precision)
+        row->reason = "it has no fp32, so it ran in fp64";
+}
+
 static void judge(aj_check *check, const reference *known, const aj_result *result,
                   aj_backend_check *row) {
     const aj_kernel_info *kernel = aj_kernel_about(aj_result_about(result)->kernel);
@@ -113,22 +173,10 @@ static void judge(aj_check *check, const reference *known, const aj_result *resu
             row->ill_conditioned += f.is_ill_conditioned;
             beyond += f.difference > f.tolerance;
             bool is_first = output == 0 && g == 0;
-            if (is_first || share_used(&f) > share_used(&worst))
+            if (is_first || is_worse(&f, &worst))
                 worst = f;
         }
-    row->worst = name_figure(check, &worst);
-    row->difference = worst.difference;
-    row->tolerance = worst.tolerance;
-    row->verdict = beyond ? AJ_CHECK_FAILED : AJ_CHECK_PASSED;
-    if (beyond)
-        row->reason =
-            aj_check_text(check, "%s is %.17g, but %.17g on the oracle; figures that differ: %zu",
-                          row->worst, worst.got, worst.want, beyond);
-    else if (row->ill_conditioned)
-        row->reason = aj_check_text(check, "ill-conditioned figures, with wider tolerances: %zu",
-                                    row->ill_conditioned);
-    else if (row->precision != check->compile.precision)
-        row->reason = "it has no fp32, so it ran in fp64";
+    conclude(check, &worst, beyond, row);
 }
 
 /* ---- Backends ---- */
@@ -217,7 +265,7 @@ static bool try_backend(comparison *c, const aj_backend *backend, aj_backend_che
 /* Three paths past a power of two, so that the last vector and the last chunk are ragged. */
 static uint64_t path_count(const comparison *c, double budget) {
     uint64_t most = c->check->is_random ? 1 << 16 : 64;
-    uint64_t paths = aj_paths_within(budget, aj_path_work(c->oracle), 16, most) + 3;
+    uint64_t paths = aj_paths_of_one_run(budget, c->oracle, 16, most) + 3;
     return c->check->paths && c->check->paths < paths ? c->check->paths : paths;
 }
 

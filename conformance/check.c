@@ -13,23 +13,6 @@ const char *aj_check_text(aj_check *check, const char *format, ...) {
     return kept ? kept : "";
 }
 
-double aj_path_work(const aj_kernel *kernel) {
-    enum { PER_DRAW = 8, PER_COLUMN = 4, PER_PATH = 32 };
-    const aj_build *build = &kernel->build;
-    size_t sweeps = 1 + (build->greek_count ? build->values : 0);
-    double instructions = build->program ? (double)build->program->nodes.count
-                                         : (double)aj_tape_nodes(build->tape) * (double)sweeps;
-    return instructions + PER_DRAW * (double)aj_tape_draws(build->tape) +
-           PER_COLUMN * (double)build->columns + PER_PATH;
-}
-
-uint64_t aj_paths_within(double budget, double path_work, uint64_t least, uint64_t most) {
-    uint64_t paths = least;
-    while (2 * paths <= most && 2 * (double)paths * path_work <= budget)
-        paths *= 2;
-    return paths;
-}
-
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            double nudge, aj_error *error) {
     aj_job job = {.options = check->run, .inputs = check->inputs, .scenarios = 1, .nudge = nudge};
@@ -71,6 +54,7 @@ static void summarise(aj_check *check) {
     info->result = check->result;
     info->precision = check->compile.precision;
     info->mode = check->compile.mode;
+    info->jumps = check->compile.jumps;
     info->hoisted = !check->compile.no_hoist;
     info->backend_count = check->backends.count;
     info->greek_count = check->greeks.count;

@@ -57,10 +57,14 @@ bool aj_measure_cost(aj_check *check, aj_error *error);
 /* Text that lasts as long as the check. Without memory it is "", and the arena has failed. */
 AJ_PRINTF(2) const char *aj_check_text(aj_check *check, const char *format, ...);
 
-/* The instructions that one path costs on a kernel, roughly. */
-double aj_path_work(const aj_kernel *kernel);
-/* The most paths within the budget, as a power of two between the bounds. */
-uint64_t aj_paths_within(double budget, double path_work, uint64_t least, uint64_t most);
+/* The instructions that a run costs, roughly, with its arcs. For `batches` see aj_job. */
+double aj_run_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches);
+typedef double aj_work(const void *context, uint64_t paths);
+/* The most paths whose work is within the budget, as a power of two between the bounds. */
+uint64_t aj_paths_within(double budget, aj_work *work, const void *context, uint64_t least,
+                         uint64_t most);
+uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t least, uint64_t most);
+
 /* aj_run on the check's inputs, seed and sampler. */
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            double nudge, aj_error *error);

@@ -15,13 +15,14 @@ static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
             return false;
         check->convergence[i] = result;
         check->info.timed_paths = aj_result_about(result)->paths;
+        check->info.timed_arcs = aj_result_about(result)->arcs;
         check->info.adjoint_seconds = aj_result_about(result)->run_seconds;
     }
     return true;
 }
 
-/* Reruns a kernel without Greeks, as a desk would. A run costs the same wherever its inputs are,
- * so these stay at the centre, which is sure to be inside the domain. */
+/* Reruns a kernel without Greeks, as a desk would, and so without arcs. A run costs the same
+ * wherever its inputs are, so these stay at the centre, which is sure to be inside the domain. */
 static bool time_bumps(aj_check *check, aj_error *error) {
     size_t greeks = aj_kernel_about(check->runner)->greek_count;
     aj_compile_options options = check->compile;
@@ -45,8 +46,8 @@ static bool time_bumps(aj_check *check, aj_error *error) {
 }
 
 bool aj_measure_cost(aj_check *check, aj_error *error) {
-    double work = aj_path_work(check->runner) * check->slowness;
-    uint64_t paths = aj_paths_within(AJ_TIMING_BUDGET, work, FEWEST_PATHS, MOST_PATHS);
+    double budget = AJ_TIMING_BUDGET / check->slowness;
+    uint64_t paths = aj_paths_of_one_run(budget, check->runner, FEWEST_PATHS, MOST_PATHS);
     if (check->paths && check->paths < paths)
         paths = check->paths;
     return aj_stages_next(&check->stages, 1, error) && converge(check, paths, error) &&

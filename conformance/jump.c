@@ -9,9 +9,9 @@
 #define TOTAL_BUDGET 1e9 /* past it, each search tries only the fewest paths */
 enum { FEWEST_PATHS = 64, PARTS = 4 };
 
-bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, aj_error *error) {
-    const aj_tape *tape = check->tape;
-    *finder = (aj_jump_finder){.check = check};
+bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj_tape *tape,
+                         aj_error *error) {
+    *finder = (aj_jump_finder){.check = check, .tape = tape};
     finder->has_branches = aj_has_effect(&tape->program, AJ_MAY_HIDE_JUMP, AJ_RANDOM);
     finder->has_rules = aj_has_effect(&tape->program, AJ_SETS_SLOPE, 0);
     aj_arena *arena = &finder->arena;
@@ -21,11 +21,8 @@ bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, aj_error
     finder->other_values = aj_arena_array(arena, aj_tape_nodes(tape), double);
     aj_run_options philox = aj_run_defaults();
     philox.seed = check->run.seed;
-    if ((!arena->failed || aj_fail_memory(error)) &&
-        aj_stream_open(&finder->stream, tape, &philox, error))
-        return true;
-    aj_arena_free(arena);
-    return false;
+    return (!arena->failed || aj_fail_memory(error)) &&
+           aj_stream_open(&finder->stream, tape, &philox, error);
 }
 
 void aj_jump_finder_close(aj_jump_finder *finder) {
@@ -33,14 +30,18 @@ void aj_jump_finder_close(aj_jump_finder *finder) {
     aj_arena_free(&finder->arena);
 }
 
-static double output_at(aj_jump_finder *finder, const aj_jump_search *search, double x,
-                        double *values) {
-    const aj_program *program = &finder->check->tape->program;
+static double output_of(const aj_program *program, aj_jump_finder *finder,
+                        const aj_jump_search *search, double x, double *values) {
     finder->inputs[search->input] = x;
     aj_program_evaluate(program, (aj_leaves){finder->inputs, finder->draws}, values);
     finder->inputs[search->input] = finder->check->inputs[search->input];
     finder->work += (double)program->nodes.count;
     return values[program->results.items[search->output]];
+}
+
+static double output_at(aj_jump_finder *finder, const aj_jump_search *search, double x,
+                        double *values) {
+    return output_of(&finder->tape->program, finder, search, x, values);
 }
 
 /* Which part rises least like the others, and by how much more than their median. */
@@ -88,7 +89,7 @@ static bool close_in(aj_jump_finder *finder, const aj_jump_search *search, doubl
 /* The first select that switches between the two points, or NULL. */
 static const aj_node *switched_select(aj_jump_finder *finder, const aj_jump_search *search,
                                       double from, double to) {
-    const aj_program *program = &finder->check->tape->program;
+    const aj_program *program = &finder->tape->program;
     output_at(finder, search, from, finder->values);
     output_at(finder, search, to, finder->other_values);
     for (size_t i = 0; i < program->nodes.count; i++) {
@@ -103,12 +104,25 @@ static const aj_node *switched_select(aj_jump_finder *finder, const aj_jump_sear
     return NULL;
 }
 
+/* Holding a condition can part the branches of an honest `piecewise` that reads it. */
+static bool payoff_jumps_too(aj_jump_finder *finder, const aj_jump_search *search, double from,
+                             double to, double size) {
+    if (finder->tape == finder->check->runner->tape)
+        return true;
+    const aj_program *program = &finder->check->tape->program; /* the shorter of the two */
+    double before = output_of(program, finder, search, from, finder->values);
+    double after = output_of(program, finder, search, to, finder->values);
+    return fabs(after - before) > fabs(size) / 2;
+}
+
 static bool jumps_on_path(aj_jump_finder *finder, const aj_jump_search *search, uint64_t path,
                           aj_jump *jump) {
-    const aj_program *program = &finder->check->tape->program;
+    const aj_program *program = &finder->tape->program;
     double from = search->from, to = search->to, size;
     aj_stream_sample(&finder->stream, 0, path, finder->draws);
     if (!close_in(finder, search, &from, &to, &size))
+        return false;
+    if (search->is_for_proof && !payoff_jumps_too(finder, search, from, to, size))
         return false;
     /* A switch on the inputs alone is at the same place on every path, and biases no Greek. */
     const aj_node *select = switched_select(finder, search, from, to);
@@ -120,13 +134,41 @@ static bool jumps_on_path(aj_jump_finder *finder, const aj_jump_search *search, 
     return true;
 }
 
+aj_jump_search aj_search_within(const aj_jump_finder *finder, const aj_greek_check *greek,
+                                double size) {
+    double centre = finder->check->inputs[greek->input];
+    return (aj_jump_search){.output = greek->output,
+                            .input = greek->input,
+                            .from = greek->side > 0 ? centre : centre - size,
+                            .to = greek->side < 0 ? centre : centre + size};
+}
+
+static double work_limit(const aj_jump_finder *finder) {
+    return fmin(finder->work + SEARCH_BUDGET, TOTAL_BUDGET);
+}
+
+static bool may_try(const aj_jump_finder *finder, const aj_jump_search *search, uint64_t path,
+                    double limit) {
+    return path < FEWEST_PATHS || (path < search->paths && finder->work < limit);
+}
+
 bool aj_find_jump(aj_jump_finder *finder, const aj_jump_search *search, aj_jump *jump) {
-    double limit = fmin(finder->work + SEARCH_BUDGET, TOTAL_BUDGET);
-    for (uint64_t path = 0;; path++) {
-        bool is_within_budget = path < search->paths && finder->work < limit;
-        if (path >= FEWEST_PATHS && !is_within_budget)
-            return false;
+    double limit = work_limit(finder);
+    for (uint64_t path = 0; may_try(finder, search, path, limit); path++)
         if (jumps_on_path(finder, search, path, jump))
             return true;
+    return false;
+}
+
+aj_output_range aj_sample_range(aj_jump_finder *finder, const aj_jump_search *search) {
+    double limit = work_limit(finder), least = INFINITY, greatest = -INFINITY;
+    uint64_t path = 0;
+    for (; may_try(finder, search, path, limit); path++) {
+        aj_stream_sample(&finder->stream, 0, path, finder->draws);
+        double from = output_at(finder, search, search->from, finder->values);
+        double to = output_at(finder, search, search->to, finder->values);
+        least = fmin(least, fmin(from, to));
+        greatest = fmax(greatest, fmax(from, to));
     }
+    return (aj_output_range){greatest - least, path};
 }

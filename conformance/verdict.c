@@ -8,51 +8,20 @@
  * and a single path then proves. */
 #include "conformance/verdict.h"
 
-/* Both are shares of a Greek. An op's exact rule may differ by the first from the slope of its
- * approximate value. A Greek passes only if a fault as large as the second would have shown. */
-#define IMMATERIAL 1e-5
-#define SETTLED 0.01
-
+enum { BUMPS_PER_ROUND = AJ_MOST_BUMPS_PER_ROUND, RATIO = 8 };
 enum { FEWEST_SEARCHED = 4096 }; /* paths, in a search for a jump */
-enum { MANY_TIMES = 100 };       /* the paths to suggest when nothing tells how many would do */
-
-/* Wallace's approximation to Student's quantile, from the normal one. */
-double aj_significance(uint64_t batches) {
-    double normal = 5.33, freedom = (double)batches - 1;
-    return freedom < 1 ? INFINITY : sqrt(freedom * expm1(normal * normal / (freedom - 0.5)));
-}
-
-/* Few paths may all behave alike by chance, and then claim an error of 0. */
-static bool has_enough_paths(const aj_bump_ladder *ladder) { return ladder->threshold < 8; }
 
 /* ---- One bump ---- */
 
-/* The mean slope over a bump lies between the Greek at its centre and the mean of the Greeks at its
- * ends: a third of the way for a smooth bend, and up to all of it for a kink near the centre. The
- * allowance is half as much again. There is none where both ends agree with each other and with the
- * bump, for then the Greek is wrong at the centre alone; but a narrow ramp looks the same until
- * the bumps are tiny. */
+/* There is none where both ends agree with each other and with the bump, for then the Greek is
+ * wrong at the centre alone; but a narrow ramp looks the same until the bumps are tiny. */
 static double bend_allowance(const aj_bump_ladder *ladder, const aj_bump_ends *ends) {
-    double bend = (ends->greek_below + ends->greek_above) / 2 - ladder->summary.greek.value;
-    if (!isfinite(bend))
-        return INFINITY;
-    bool is_tiny = ladder->summary.bump_count > AJ_BUMPS_PER_ROUND;
+    double bend = aj_bend(ladder, ends);
+    bool is_tiny = ladder->summary.bump_count > BUMPS_PER_ROUND;
     bool ends_match_bump = fabs(ends->difference.value - bend) < 1e-3 * fabs(bend);
     bool ends_match_each_other = fabs(ends->greek_above - ends->greek_below) < 0.1 * fabs(bend);
     bool is_point_fault = is_tiny && ends_match_bump && ends_match_each_other;
-    if (is_point_fault)
-        return 0;
-    return (ladder->summary.side ? 3 : 1.5) * fabs(bend);
-}
-
-void aj_bump_ladder_add(aj_bump_ladder *ladder, const aj_bump_ends *ends) {
-    size_t k = ladder->summary.bump_count++;
-    double allowance = bend_allowance(ladder, ends) + ends->rounding +
-                       IMMATERIAL * fabs(ladder->summary.greek.value);
-    ladder->bumps[k] = (aj_bump){ends->size, ends->slope, ends->difference, allowance};
-    ladder->rounding[k] = ends->rounding;
-    if (!ladder->is_random)
-        ladder->bumps[k].difference.error = 0;
+    return is_point_fault ? 0 : aj_bound_by_bend(ladder, bend);
 }
 
 static double difference(const aj_bump_ladder *ladder, size_t k) {
@@ -63,34 +32,10 @@ static double error_of(const aj_bump_ladder *ladder, size_t k) {
     return ladder->bumps[k].difference.error;
 }
 
-/* The largest difference that chance explains, given its standard error. A run of one path has NaN
- * for an error, and chance then explains anything. */
-static double noise(const aj_bump_ladder *ladder, double error) {
-    if (error == 0)
-        return 0;
-    return isnan(error) ? INFINITY : ladder->threshold * error;
-}
-
-static double unexplained(const aj_bump_ladder *ladder, size_t k) {
-    return fabs(difference(ladder, k)) - ladder->bumps[k].allowance;
-}
-
-static bool is_significant(const aj_bump_ladder *ladder, size_t k) {
-    return unexplained(ladder, k) > noise(ladder, error_of(ladder, k));
-}
-
-/* The largest fault that this bump could be hiding. */
-static double doubt(const aj_bump_ladder *ladder, size_t k) {
-    return fabs(difference(ladder, k)) + ladder->bumps[k].allowance +
-           noise(ladder, error_of(ladder, k));
-}
-
-/* What a fault is measured against: the Greek, or if it nets to little, a tenth of its spread. */
+/* What a fault is measured against. */
 static double greek_size(const aj_bump_ladder *ladder) {
-    aj_estimate greek = ladder->summary.greek;
-    double mean = fmax(fabs(greek.value), fabs(ladder->bumps[1].slope));
-    double spread = greek.error * sqrt((double)ladder->paths);
-    return fmax(mean, spread / 10);
+    double mean = fmax(fabs(ladder->summary.greek.value), fabs(ladder->bumps[1].slope));
+    return fmax(mean, aj_least_greek_size(ladder));
 }
 
 /* ---- A slope that is wrong along each path ---- */
@@ -102,7 +47,7 @@ static size_t steady_difference(const aj_bump_ladder *ladder) {
         double drift = fabs(difference(ladder, k - 1) - difference(ladder, k));
         double slack =
             0.1 * fabs(difference(ladder, k)) + ladder->rounding[k] + 3 * error_of(ladder, k - 1);
-        if (is_significant(ladder, k) && is_significant(ladder, k - 1) && drift <= slack)
+        if (aj_is_significant(ladder, k) && aj_is_significant(ladder, k - 1) && drift <= slack)
             return k;
         bool is_readable = ladder->rounding[k] < fabs(difference(ladder, k - 1)) / 4;
         if (is_readable)
@@ -114,19 +59,21 @@ static size_t steady_difference(const aj_bump_ladder *ladder) {
 /* Larger bumps that agree with the Greek overrule small ones, which rounding may have swallowed. */
 static bool is_overruled(const aj_bump_ladder *ladder, size_t small) {
     for (size_t k = 0; k < small; k++)
-        if (doubt(ladder, k) < fabs(difference(ladder, small)) / 2)
+        if (aj_doubt(ladder, k) < fabs(difference(ladder, small)) / 2)
             return true;
     return false;
 }
 
-bool aj_bump_ladder_is_coarse(const aj_bump_ladder *ladder) {
+static bool is_coarse(const aj_bump_ladder *ladder) {
     size_t last = ladder->summary.bump_count - 1;
     if (!isfinite(ladder->summary.greek.value) || steady_difference(ladder))
         return false;
-    double resolution = fmax(noise(ladder, error_of(ladder, last)), 2 * ladder->rounding[last]);
+    double resolution = fmax(aj_noise(ladder, error_of(ladder, last)), 2 * ladder->rounding[last]);
     double negligible = fmax(resolution, 1e-3 * greek_size(ladder));
-    return is_significant(ladder, last) || ladder->bumps[last].allowance > negligible;
+    return aj_is_significant(ladder, last) || ladder->bumps[last].allowance > negligible;
 }
+
+const aj_ladder_kind aj_pathwise_ladder = {BUMPS_PER_ROUND, RATIO, bend_allowance, is_coarse};
 
 /* ---- A jump ---- */
 
@@ -146,9 +93,9 @@ static size_t lasting_difference(const aj_bump_ladder *ladder, bool is_ruled) {
     size_t best = AJ_NOT_FOUND;
     double error = 0, best_strength = 1;
     for (size_t k = 0; k < ladder->summary.bump_count; k++) {
-        double least_error = is_ruled ? error * sqrt(AJ_BUMP_RATIO) / 2 : 0;
+        double least_error = is_ruled ? error * sqrt(RATIO) / 2 : 0;
         error = fmax(error_of(ladder, k), least_error);
-        double strength = error > 0 ? unexplained(ladder, k) / noise(ladder, error) : 0;
+        double strength = error > 0 ? aj_unexplained(ladder, k) / aj_noise(ladder, error) : 0;
         bool is_shared = are_alike(ladder, k, k + 1) || are_alike(ladder, k, k - 1);
         if (is_shared && strength > best_strength) {
             best = k;
@@ -158,16 +105,13 @@ static size_t lasting_difference(const aj_bump_ladder *ladder, bool is_ruled) {
     return best;
 }
 
-static bool jumps_within(const aj_bump_ladder *ladder, size_t k, aj_jump_finder *finder,
-                         aj_jump *jump) {
+static bool jumps_within(const aj_bump_ladder *ladder, size_t k, bool is_for_proof,
+                         aj_jump_finder *finder, aj_jump *jump) {
     const aj_greek_check *greek = &ladder->summary;
-    double centre = finder->check->inputs[greek->input], size = ladder->bumps[k].size;
-    aj_jump_search search = {.output = greek->output,
-                             .input = greek->input,
-                             .from = greek->side > 0 ? centre : centre - size,
-                             .to = greek->side < 0 ? centre : centre + size,
-                             .finest = 0x1p-15 * ladder->bumps[greek->bump_count - 1].size,
-                             .paths = aj_larger(ladder->paths, FEWEST_SEARCHED)};
+    aj_jump_search search = aj_search_within(finder, greek, ladder->bumps[k].size);
+    search.finest = 0x1p-15 * ladder->bumps[greek->bump_count - 1].size;
+    search.paths = aj_larger(ladder->paths, FEWEST_SEARCHED);
+    search.is_for_proof = is_for_proof;
     return aj_find_jump(finder, &search, jump);
 }
 
@@ -175,34 +119,19 @@ static bool may_jump(const aj_bump_ladder *ladder, aj_jump_finder *finder) {
     aj_jump jump;
     if (!ladder->is_random || !finder->has_branches)
         return false;
-    return !has_enough_paths(ladder) || jumps_within(ladder, 0, finder, &jump) ||
-           jumps_within(ladder, 1, finder, &jump);
+    return !aj_has_enough_paths(ladder) || jumps_within(ladder, 0, false, finder, &jump) ||
+           jumps_within(ladder, 1, false, finder, &jump);
 }
 
 /* The difference is worth some number of jumps, and chance moves such a count by its square root.
  * Whether that could account for all of it. */
 static bool could_be_chance(const aj_bump_ladder *ladder, size_t k, const aj_jump *jump) {
-    double width = ladder->bumps[k].size * (ladder->summary.side ? 1 : 2);
+    double width = aj_bump_width(ladder, k);
     double jumps = fabs(difference(ladder, k) / jump->size) * width * (double)ladder->paths;
     return sqrt(jumps) < ladder->threshold;
 }
 
 /* ---- Verdicts ---- */
-
-static void conclude(aj_bump_ladder *ladder, aj_check_verdict verdict, size_t k,
-                     const char *reason) {
-    ladder->summary.verdict = verdict;
-    ladder->summary.telling_bump = k;
-    ladder->summary.reason = reason;
-}
-
-static void leave_open(aj_bump_ladder *ladder, size_t k, const char *reason,
-                       double times_the_paths) {
-    conclude(ladder, AJ_CHECK_OPEN, k, reason);
-    double paths = fmin(times_the_paths * (double)ladder->paths, AJ_MAX_PATHS);
-    double unit = paths ? pow(10, floor(log10(paths))) : 1;
-    ladder->summary.paths_to_settle = ceil(paths / unit) * unit; /* rounded up to one digit */
-}
 
 static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
                                  const aj_jump *jump) {
@@ -220,28 +149,14 @@ static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
 /* The bump that would show a jump best: the second, unless only the first has seen anything, or the
  * payoff bends too much within it. */
 static size_t wide_bump(const aj_bump_ladder *ladder) {
-    bool second_sees_nothing = error_of(ladder, 1) < error_of(ladder, 0) / AJ_BUMP_RATIO;
-    if (unexplained(ladder, 0) > 0 && second_sees_nothing)
+    bool second_sees_nothing = error_of(ladder, 1) < error_of(ladder, 0) / RATIO;
+    if (aj_unexplained(ladder, 0) > 0 && second_sees_nothing)
         return 0;
     size_t k = 1;
     while (k + 1 < ladder->summary.bump_count &&
            ladder->bumps[k].allowance - ladder->rounding[k] > greek_size(ladder) / 10)
         k++;
     return k;
-}
-
-/* What a jump as large as the output's spread could add, and yet be crossed by no path. */
-static double unseen_jump(const aj_bump_ladder *ladder) {
-    double paths = (double)ladder->paths, spread = ladder->value.error * sqrt(paths);
-    return 3 * spread / (ladder->bumps[0].size * paths);
-}
-
-static size_t least_doubtful_bump(const aj_bump_ladder *ladder) {
-    size_t best = 0;
-    for (size_t k = 1; k < ladder->summary.bump_count; k++)
-        if (doubt(ladder, k) < doubt(ladder, best))
-            best = k;
-    return best;
 }
 
 /* What a ladder in which nothing failed is held to. */
@@ -257,36 +172,32 @@ static standard standard_for(const aj_bump_ladder *ladder) {
     double wide_slope = ladder->is_random ? fabs(ladder->bumps[wide].slope) : 0;
     double size = fmax(greek_size(ladder), wide_slope);
     return (standard){.wide = wide,
-                      .best = least_doubtful_bump(ladder),
+                      .best = aj_least_doubtful_bump(ladder, ladder->summary.bump_count),
                       .size = size,
-                      .goal = SETTLED * size,
+                      .goal = AJ_SETTLED * size,
                       .is_flat = size <= ladder->rounding[1]};
 }
 
 /* Noise falls as the square root of the paths. It must fall to the goal, or only far enough to show
  * a difference that is already suspected. */
 static void leave_noisy(aj_bump_ladder *ladder, const standard *by, double wide_noise) {
-    double suspected = unexplained(ladder, by->wide) / 2;
+    double suspected = aj_unexplained(ladder, by->wide) / 2;
     double excess = wide_noise / fmax(by->goal, suspected);
-    leave_open(ladder, by->wide, "noise could hide a jump", fmax(2, pow(excess, 2)));
+    aj_leave_open(ladder, by->wide, "noise could hide a jump", fmax(2, pow(excess, 2)));
 }
 
 /* Leaves the verdict open if more paths could bring a fault to light, and returns whether it did.
  */
 static bool leave_open_for_paths(aj_bump_ladder *ladder, const standard *by, bool has_branches) {
-    bool never_moved = ladder->is_random && ladder->value.error == 0 && by->size == 0;
-    bool has_too_few = ladder->is_random && !has_enough_paths(ladder);
-    double wide_noise = noise(ladder, error_of(ladder, by->wide));
-    double unseen = has_branches && ladder->is_kinked ? unseen_jump(ladder) : 0;
-    if (never_moved) {
-        leave_open(ladder, 0, "the output is the same on every path tried", MANY_TIMES);
-    } else if (has_too_few) {
-        leave_open(ladder, by->wide, "there are too few paths", 1e4 / (double)ladder->paths);
-    } else if (!by->is_flat && wide_noise > by->goal) {
+    if (aj_leave_open_if_blind(ladder, by->wide, by->size))
+        return true;
+    double wide_noise = aj_noise(ladder, error_of(ladder, by->wide));
+    double unseen = has_branches && ladder->is_kinked ? aj_unseen_jump(ladder, ladder->paths) : 0;
+    if (!by->is_flat && wide_noise > by->goal) {
         leave_noisy(ladder, by, wide_noise);
     } else if (unseen > fmax(by->goal, ladder->rounding[0])) {
-        double times = by->is_flat ? MANY_TIMES : fmax(2, unseen / by->goal);
-        leave_open(ladder, 0, "too few paths cross a branch", times);
+        double times = by->is_flat ? AJ_MANY_TIMES : fmax(2, unseen / by->goal);
+        aj_leave_open(ladder, 0, "too few paths cross a branch", times);
     } else {
         return false;
     }
@@ -298,13 +209,13 @@ static void pass_or_leave_open(aj_bump_ladder *ladder, bool has_branches) {
     standard by = standard_for(ladder);
     if (leave_open_for_paths(ladder, &by, has_branches))
         return;
-    double least_doubt = doubt(ladder, by.best);
+    double least_doubt = aj_doubt(ladder, by.best);
     if (by.is_flat || least_doubt <= by.goal)
-        conclude(ladder, AJ_CHECK_PASSED, ladder->is_random ? by.wide : by.best, "");
+        aj_conclude(ladder, AJ_CHECK_PASSED, ladder->is_random ? by.wide : by.best, "");
     else if (ladder->rounding[by.best] > least_doubt / 4)
-        leave_open(ladder, by.best, "rounding hides the slope", 0);
+        aj_leave_open(ladder, by.best, "rounding hides the slope", 0);
     else
-        leave_open(ladder, by.best, "the output has no single slope at this point", 0);
+        aj_leave_open(ladder, by.best, "the output has no single slope at this point", 0);
 }
 
 /* Bump k differs from the Greek as a jump would make it. It fails only once a path shows the jump.
@@ -312,28 +223,26 @@ static void pass_or_leave_open(aj_bump_ladder *ladder, bool has_branches) {
 static void judge_suspected_jump(aj_bump_ladder *ladder, size_t k, bool is_ruled, aj_check *check,
                                  aj_jump_finder *finder) {
     aj_jump jump;
-    if (!jumps_within(ladder, k, finder, &jump))
-        leave_open(ladder, k, "too few paths land on a steep stretch of the payoff", MANY_TIMES);
+    if (!jumps_within(ladder, k, true, finder, &jump))
+        aj_leave_open(ladder, k, "too few paths land on a steep stretch of the payoff",
+                      AJ_MANY_TIMES);
     else if (is_ruled && could_be_chance(ladder, k, &jump))
-        leave_open(ladder, k, "too few paths cross a jump that a rule may make up for", MANY_TIMES);
+        aj_leave_open(ladder, k, "too few paths cross a jump that a rule may make up for",
+                      AJ_MANY_TIMES);
     else
-        conclude(ladder, AJ_CHECK_FAILED, k, describe_jump(check, ladder, &jump));
+        aj_conclude(ladder, AJ_CHECK_FAILED, k, describe_jump(check, ladder, &jump));
 }
 
-void aj_bump_ladder_judge(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *finder) {
-    if (!isfinite(ladder->summary.greek.value)) {
-        conclude(ladder, AJ_CHECK_FAILED, 0, "the Greek is not finite");
-        return;
-    }
+void aj_judge_pathwise(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *finder) {
     size_t steady = steady_difference(ladder);
     if (steady && !is_overruled(ladder, steady) && !may_jump(ladder, finder)) {
-        conclude(ladder, AJ_CHECK_FAILED, steady,
-                 "it is not the output's slope along each path: a rule is wrong, or stops it");
+        aj_conclude(ladder, AJ_CHECK_FAILED, steady,
+                    "it is not the output's slope along each path: a rule is wrong, or stops it");
         return;
     }
     size_t smallest = ladder->summary.bump_count - 1;
-    bool is_ruled = finder->has_rules && (steady || is_significant(ladder, smallest));
-    bool can_see_jumps = ladder->is_random && has_enough_paths(ladder);
+    bool is_ruled = finder->has_rules && (steady || aj_is_significant(ladder, smallest));
+    bool can_see_jumps = ladder->is_random && aj_has_enough_paths(ladder);
     size_t lasting = can_see_jumps ? lasting_difference(ladder, is_ruled) : AJ_NOT_FOUND;
     if (lasting == AJ_NOT_FOUND)
         pass_or_leave_open(ladder, finder->has_branches);

@@ -71,6 +71,7 @@ static void print_json(const aj_check *check) {
     cli_json_string(&json, "precision", cli_precisions[info->precision]);
     cli_json_string(&json, "mode", cli_modes[info->mode]);
     cli_json_bool(&json, "hoisted", info->hoisted);
+    cli_json_string(&json, "jumps", cli_jump_modes[info->jumps]);
     cli_json_array(&json, "backends", CLI_LINES);
     for (size_t i = 0; i < info->backend_count; i++)
         json_backend(&json, aj_check_backend(check, i));
@@ -83,6 +84,7 @@ static void print_json(const aj_check *check) {
     cli_json_close(&json);
     cli_json_object(&json, "cost", CLI_LINES);
     cli_json_count(&json, "paths", info->timed_paths);
+    cli_json_count(&json, "arcs", info->timed_arcs);
     cli_json_number(&json, "adjoint_seconds", info->adjoint_seconds);
     cli_json_number(&json, "bump_seconds", info->bump_seconds);
     cli_json_count(&json, "timed_inputs", info->timed_inputs);
@@ -166,9 +168,16 @@ static void print_conclusion(const aj_check *check) {
         printf("\nGreeks that are 0 both ways are left out (%zu).\n", info->zero_greeks);
     if (info->precision == AJ_FP32)
         printf("\nBackends that ran in fp32 are held to fp32 tolerances; the bumps ran in fp64.\n");
+    if (info->jumps == AJ_JUMPS_OFF)
+        printf("\nJumps are off, so the Greeks are pathwise only.\n");
     printf("\nAll Greeks on %" PRIu64 " paths: %.3g s by adjoint, %.3g s by bumping (%.1fx)\n",
            info->timed_paths, info->adjoint_seconds, info->bump_seconds,
            info->bump_seconds / info->adjoint_seconds);
+    if (info->timed_arcs)
+        printf("The first time includes %" PRIu64
+               " arcs for jump terms. At equal paths, a wide bump "
+               "may be the more precise.\n",
+               info->timed_arcs);
     cli_print_run(run_of(check), NULL);
     printf("adjoin %s, tape %s%s\n\n%s", aj_version(), hash, info->hoisted ? "" : ", not hoisted",
            info->passed ? "PASSED" : "FAILED");

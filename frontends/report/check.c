@@ -29,10 +29,11 @@ static void add_summary(aj_text *page, const aj_check *check) {
     for (size_t i = 1; i < aj_check_about(check)->backend_count; i++)
         tally[aj_check_backend(check, i)->verdict]++;
     aj_page_element(page, info->passed ? "p class='verdict passed'" : "p class='verdict failed'",
-                    "%s. Backends: %zu matched the oracle, %zu failed, %zu skipped. "
+                    "%s. Backends: %zu matched the oracle, %zu failed, %zu skipped%s. "
                     "Greeks: %zu checked, %zu failed, %zu left open.",
                     info->passed ? "Passed" : "Failed", tally[AJ_CHECK_PASSED],
                     tally[AJ_CHECK_FAILED], tally[AJ_CHECK_SKIPPED],
+                    tally[AJ_CHECK_OPEN] ? ", the rest left open" : "",
                     info->greek_count + info->zero_greeks, info->failed_greeks, info->open_greeks);
     aj_page_warnings(page, info->result, NULL);
 }
@@ -87,6 +88,12 @@ static void add_greeks(aj_text *page, const aj_check *check) {
                     "run by %s in fp64. The difference is the bump's slope less the Greek, with "
                     "its paired error. An open verdict passes, but could hide a fault of 1%%.",
                     run_of(check)->paths, kernel_of(check)->backend);
+    if (run_of(check)->arcs)
+        aj_page_element(page, "p class=note",
+                        "The Greeks include their jump terms, from %" PRIu64
+                        " arcs, and the errors "
+                        "include the noise of both paths and arcs.",
+                        run_of(check)->arcs);
     aj_page_table(page, "output,input,verdict,#Greek,#error,#bump,#difference,#error,"
                         "#paths to settle,notes");
     for (size_t i = 0; i < aj_check_about(check)->greek_count; i++)
@@ -182,13 +189,19 @@ static void add_cost(aj_text *page, const aj_check *check) {
                     info->timed_paths, info->adjoint_seconds, info->bump_seconds,
                     info->bump_seconds / info->adjoint_seconds,
                     1 + 2 * kernel_of(check)->greek_count, 1 + 2 * info->timed_inputs);
+    if (info->timed_arcs)
+        aj_page_element(page, "p class=note",
+                        "The first time includes %" PRIu64 " arcs for jump terms. At equal paths, "
+                        "a wide bump may be the more precise.",
+                        info->timed_arcs);
 }
 
 static void add_record(aj_text *page, const aj_check *check) {
     static const char *const modes[] = {"auto", "reverse", "tangent"};
     aj_page_record(page, run_of(check));
-    aj_page_fact(page, "options", "mode %s, hoisting %s", modes[aj_check_about(check)->mode],
-                 aj_check_about(check)->hoisted ? "on" : "off");
+    aj_page_fact(page, "options", "mode %s, hoisting %s, jumps %s",
+                 modes[aj_check_about(check)->mode], aj_check_about(check)->hoisted ? "on" : "off",
+                 aj_check_about(check)->jumps == AJ_JUMPS_OFF ? "off" : "auto");
     for (size_t i = 0; i < aj_check_about(check)->backend_count; i++) {
         const aj_backend_check *row = aj_check_backend(check, i);
         if (row->paths)

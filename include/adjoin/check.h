@@ -56,6 +56,8 @@ typedef struct aj_check_info {
     double adjoint_seconds, bump_seconds;
     uint64_t timed_paths;
     size_t timed_inputs;
+    uint64_t timed_arcs; /* in the first figure, for jump terms; bumping needs none */
+    aj_jump_mode jumps;
 } aj_check_info;
 
 /* One backend against the oracle, over every output and Greek. */

@@ -47,6 +47,17 @@ class Reports(ProgramTest):
         self.assert_page_has_plots("call.html", 5)
         self.assertIn("PASSED", self.run_program(f"check call.adj {CHECK}")[0])
 
+    def test_a_check_says_whether_jumps_were_on(self):
+        self.write("digital.adj", DIGITAL)
+        for mode, status in ("auto", 0), ("off", 1):
+            words = f"check digital.adj {CHECK} --jumps {mode}"
+            report = self.report(f"{words} --report {mode}.html", status=status)
+            self.assertEqual((report["jumps"], report["cost"]["arcs"] > 0), (mode, mode == "auto"))
+            page = (self.folder / f"{mode}.html").read_text(encoding="utf-8")
+            self.assertIn(f"jumps {mode}", page)
+            out, _ = self.run_program(words, status=status)
+            self.assertIn("Jumps are off" if status else "arcs for jump terms", out)
+
     def test_a_check_that_fails_still_reports(self):
         self.write("digital.adj", DIGITAL)
         words = f"check digital.adj {CHECK} --greeks spot --jumps off"

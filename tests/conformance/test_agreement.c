@@ -1,7 +1,7 @@
 /* Backends against the oracle, shown to fail by backends with planted faults. */
 #include "tests/support/payoffs.h"
 
-#include "conformance/conformance.h"
+#include "tests/conformance/planted_arcs.h"
 
 static const aj_backend *honest;
 static size_t planted_column;
@@ -85,6 +85,49 @@ TEST(fp32_has_tolerances_of_its_own) {
     assert_outcome(&backend, AJ_FP32, AJ_CHECK_FAILED, "d y / d spot");
 }
 
+#define DIGITAL SPOT_AT_EXPIRY "output y = where(s > 110, 1, 0)"
+
+static void assert_arcs(double factor, aj_precision precision, aj_check_verdict verdict,
+                        const char *reason) {
+    aj_tape *tape = tape_of(DIGITAL);
+    aj_backend backend = with_planted_arcs("scalar", tape, factor);
+    backend.has_fp32 = true;
+    aj_check *check = check_with(&backend, DIGITAL, precision);
+    assert_int_equal(aj_check_backend(check, 1)->verdict, verdict);
+    assert_mentions(aj_check_backend(check, 1)->reason, reason);
+    aj_check_free(check);
+    aj_tape_free(tape);
+}
+
+TEST(jump_terms_must_agree_too) {
+    assert_arcs(1, AJ_FP64, AJ_CHECK_PASSED, "");
+    assert_arcs(1 + 1e-9, AJ_FP64, AJ_CHECK_FAILED, "d y / d");
+    assert_arcs(1.01, AJ_FP32, AJ_CHECK_PASSED, "");
+    assert_arcs(1.15, AJ_FP32, AJ_CHECK_OPEN, "other branches");
+    assert_arcs(0, AJ_FP32, AJ_CHECK_FAILED, "d y / d");
+}
+
+/* The oracle sweeps the arcs' tape twice. */
+TEST(budgets_count_the_arcs) {
+    aj_tape *tape = tape_of(DIGITAL);
+    aj_compile_options options = on_backend("scalar");
+    aj_kernel *whole = aj_compile(tape, &options, NULL);
+    options.jumps = AJ_JUMPS_OFF;
+    aj_kernel *pathwise = aj_compile(tape, &options, NULL);
+    for (uint64_t paths = 16; paths < 100000; paths *= 16) {
+        aj_run_options run = aj_run_defaults();
+        run.paths = paths;
+        aj_result *result = aj_run(whole, &run, NULL);
+        double nodes = (double)(aj_result_about(result)->arcs * aj_tape_nodes(whole->arcs->tape));
+        double extra = aj_run_work(whole, paths, 0) - aj_run_work(pathwise, paths, 0);
+        assert_that(extra > 2 * nodes && extra < 3 * nodes);
+        aj_result_free(result);
+    }
+    aj_kernel_free(pathwise);
+    aj_kernel_free(whole);
+    aj_tape_free(tape);
+}
+
 TEST(absent_is_skipped_and_broken_fails) {
     aj_backend backend = suspect();
     backend.compile = refuse;
@@ -152,6 +195,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_planted_error_is_caught),
         cmocka_unit_test(fp32_has_tolerances_of_its_own),
+        cmocka_unit_test(jump_terms_must_agree_too),
+        cmocka_unit_test(budgets_count_the_arcs),
         cmocka_unit_test(absent_is_skipped_and_broken_fails),
         cmocka_unit_test(a_tape_without_draws_still_reaches_the_backend),
         cmocka_unit_test(a_tape_that_amplifies_rounding_is_called_ill_conditioned),

@@ -3,9 +3,10 @@
 
 #include "conformance/verdict.h"
 
-static aj_check *check_tape(const aj_tape *tape, uint64_t paths, uint64_t seed,
-                            aj_sampler sampler) {
+static aj_check *check_tape(const aj_tape *tape, uint64_t paths, uint64_t seed, aj_sampler sampler,
+                            aj_jump_mode jumps) {
     aj_compile_options compile = on_backend("bytecode");
+    compile.jumps = jumps;
     aj_run_options run = aj_run_defaults();
     run.seed = seed;
     run.sampler = sampler;
@@ -21,10 +22,10 @@ static aj_check *check_tape(const aj_tape *tape, uint64_t paths, uint64_t seed,
 }
 
 /* The verdict on the first output's Greek by the first input, with a part of its reason. */
-static void assert_verdict(const char *script, uint64_t paths, aj_check_verdict verdict,
-                           const char *reason) {
+static void assert_verdict_with(aj_jump_mode jumps, const char *script, uint64_t paths,
+                                aj_check_verdict verdict, const char *reason) {
     aj_tape *tape = tape_of(script);
-    aj_check *check = check_tape(tape, paths, 42, AJ_PHILOX);
+    aj_check *check = check_tape(tape, paths, 42, AJ_PHILOX, jumps);
     const aj_greek_check *greek = aj_check_greek(check, 0);
     assert_that(greek && greek->output == 0 && greek->input == 0);
     if (greek->verdict != verdict)
@@ -35,10 +36,13 @@ static void assert_verdict(const char *script, uint64_t paths, aj_check_verdict 
     aj_tape_free(tape);
 }
 
+#define assert_verdict(...) assert_verdict_with(AJ_JUMPS_AUTO, __VA_ARGS__)
+#define assert_pathwise(...) assert_verdict_with(AJ_JUMPS_OFF, __VA_ARGS__)
+
 static void assert_never_fails(const aj_tape *tape, uint64_t paths, uint64_t seeds,
                                const char *name) {
     for (uint64_t seed = 0; seed < seeds; seed++) {
-        aj_check *check = check_tape(tape, paths, seed, (aj_sampler)(seed % 3));
+        aj_check *check = check_tape(tape, paths, seed, (aj_sampler)(seed % 3), AJ_JUMPS_AUTO);
         if (!aj_check_about(check)->passed)
             fail_here("a false alarm at seed %d on %d paths:\n%s", (int)seed, (int)paths, name);
         aj_check_free(check);
@@ -48,18 +52,18 @@ static void assert_never_fails(const aj_tape *tape, uint64_t paths, uint64_t see
 #define GATE "op gate(x, width) = min(max(x / width + 0.5, 0), 1)\n"
 
 TEST(a_jump_fails_with_its_line) {
-    assert_verdict(SPOT_AT_EXPIRY "output y = where(s > 110, 1, 0)", 500, AJ_CHECK_FAILED,
-                   "t.adj:5: the Greek misses a jump");
-    assert_verdict(SPOT_AT_EXPIRY "output y = where(s > 170, 1, 0)", 20000, AJ_CHECK_FAILED,
-                   "jump");
-    assert_verdict(SPOT_AT_EXPIRY "output y = where(s < 130, max(s - 100, 0), 0)", 2000,
-                   AJ_CHECK_FAILED, "moves by -30");
+    assert_pathwise(SPOT_AT_EXPIRY "output y = where(s > 110, 1, 0)", 500, AJ_CHECK_FAILED,
+                    "t.adj:5: the Greek misses a jump");
+    assert_pathwise(SPOT_AT_EXPIRY "output y = where(s > 170, 1, 0)", 20000, AJ_CHECK_FAILED,
+                    "jump");
+    assert_pathwise(SPOT_AT_EXPIRY "output y = where(s < 130, max(s - 100, 0), 0)", 2000,
+                    AJ_CHECK_FAILED, "moves by -30");
     assert_verdict(SPOT_AT_EXPIRY "output y = piecewise(s > 110, s - 109.9, 0)", 100000,
                    AJ_CHECK_FAILED, "moves by 0.1");
     assert_verdict(GATE SPOT_AT_EXPIRY "output y = gate(s - 110, 1e-12)", 2000, AJ_CHECK_FAILED,
                    "jump");
-    assert_verdict("input x = 1e9\noutput y = where(x + normal() > 1e9, 1, 0)", 2000,
-                   AJ_CHECK_FAILED, "jump");
+    assert_pathwise("input x = 1e9\noutput y = where(x + normal() > 1e9, 1, 0)", 2000,
+                    AJ_CHECK_FAILED, "jump");
 }
 
 #define OFF_BY_ONE_PERCENT "op same(x) = x\nderivative same(x) = 1.01\n"
@@ -97,8 +101,8 @@ TEST(awkward_inputs_get_sensible_bumps) {
 }
 
 TEST(what_cannot_be_told_is_left_open) {
-    assert_verdict(SPOT_AT_EXPIRY "output y = where(s > 900, 1, 0) + normal()", 1000, AJ_CHECK_OPEN,
-                   "cross a branch");
+    assert_pathwise(SPOT_AT_EXPIRY "output y = where(s > 900, 1, 0) + normal()", 1000,
+                    AJ_CHECK_OPEN, "cross a branch");
     assert_verdict(CALL, 1, AJ_CHECK_OPEN, "too few paths");
     assert_verdict(SPOT_AT_EXPIRY "output y = max(s - 900, 0)", 1000, AJ_CHECK_OPEN, "the same");
     assert_verdict(GATE SPOT_AT_EXPIRY "output y = gate(s - 110, 1e-3)", 2000, AJ_CHECK_OPEN,
@@ -108,7 +112,7 @@ TEST(what_cannot_be_told_is_left_open) {
 
 TEST(the_paths_that_it_asks_for_settle_a_verdict) {
     aj_tape *tape = tape_of(CALL);
-    aj_check *check = check_tape(tape, 500, 1, AJ_PHILOX);
+    aj_check *check = check_tape(tape, 500, 1, AJ_PHILOX, AJ_JUMPS_AUTO);
     assert_that(aj_check_greek(check, 0)->verdict == AJ_CHECK_OPEN);
     double paths = aj_check_greek(check, 0)->paths_to_settle;
     assert_that(paths > 500 && paths < 1e5);

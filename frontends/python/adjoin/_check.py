@@ -44,6 +44,7 @@ class Check(Table):
     def __init__(self, check: Pointer, inputs: Layout, outputs: Layout) -> None:
         self._c = check
         self.passed = bool(lib.aj_check_about(check).passed)
+        self.jumps = "off" if lib.aj_check_about(check).jumps == lib.AJ_JUMPS_OFF else "auto"
         self.backends = [
             BackendCheck(text(it.name), *_verdict(it), text(it.worst), it.difference, it.tolerance)
             for it in each(lib.aj_check_backend, check)

@@ -1,0 +1,40 @@
+/* How many paths a budget of instructions allows. */
+#include "conformance/conformance.h"
+#include "risk/run/schedule.h"
+
+static double path_work(const aj_kernel *kernel) {
+    enum { PER_DRAW = 8, PER_COLUMN = 4, PER_PATH = 32 };
+    const aj_build *build = &kernel->build;
+    size_t sweeps = 1 + (build->greek_count ? build->values : 0);
+    double instructions = build->program ? (double)build->program->nodes.count
+                                         : (double)aj_tape_nodes(build->tape) * (double)sweeps;
+    return instructions + PER_DRAW * (double)aj_tape_draws(build->tape) +
+           PER_COLUMN * (double)build->columns + PER_PATH;
+}
+
+/* The schedule counts the arcs, since a short run has more than its share of them. */
+double aj_run_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches) {
+    double work = (double)paths * path_work(kernel);
+    if (!kernel->arcs)
+        return work;
+    aj_schedule schedule = aj_schedule_make(kernel->tape, AJ_PHILOX, paths, batches, 0);
+    aj_schedule_arcs(&schedule, kernel->jumps.arcs_per_path);
+    return work + (double)aj_schedule_all_arcs(&schedule) * path_work(kernel->arcs);
+}
+
+uint64_t aj_paths_within(double budget, aj_work *work, const void *context, uint64_t least,
+                         uint64_t most) {
+    uint64_t paths = least;
+    while (2 * paths <= most && work(context, 2 * paths) <= budget)
+        paths *= 2;
+    return paths;
+}
+
+static double work_of_one_run(const void *kernel, uint64_t paths) {
+    return aj_run_work(kernel, paths, 0);
+}
+
+uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t least,
+                             uint64_t most) {
+    return aj_paths_within(budget, work_of_one_run, kernel, least, most);
+}
