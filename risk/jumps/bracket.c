@@ -77,8 +77,9 @@ static void share_by_rise(const aj_arc_point *points, size_t stretches, size_t p
 
 static void find_chances(const aj_arcs *arcs, const aj_arc_point *points, cut r,
                          aj_value *chances) {
-    static const double BY_RISE = 0.85; /* the rest goes by changes, since two jumps may cancel */
-    size_t parts = arcs->slice->part_count;
+    /* In an accrual every change counts, and rises mislead, since jumps cancel in them. */
+    double by_rise = arcs->slice->is_accrual ? 0 : 0.8;
+    size_t parts = by_rise > 0 ? arcs->slice->part_count : 0;
     aj_value changes[MOST_STRETCHES], by_changes[MOST_STRETCHES], shares[MOST_STRETCHES];
     count_changes(arcs, points, r.stretches, changes);
     for (size_t s = 0; s < r.stretches; s++) {
@@ -88,12 +89,12 @@ static void find_chances(const aj_arcs *arcs, const aj_arc_point *points, cut r,
     make_shares(by_changes, shares, r.stretches);
     double guided = 1 - r.exploring;
     for (size_t s = 0; s < r.stretches; s++)
-        chances[s] = aj_add(aj_mul(by_changes[s], guided * (1 - BY_RISE)),
+        chances[s] = aj_add(aj_mul(by_changes[s], guided * (1 - by_rise)),
                             r.exploring / (double)r.stretches);
     for (size_t p = 0; p < parts; p++) {
         share_by_rise(points, r.stretches, p, by_changes, changes, shares);
         for (size_t s = 0; s < r.stretches; s++)
-            chances[s] = aj_add(chances[s], aj_mul(shares[s], guided * BY_RISE / (double)parts));
+            chances[s] = aj_add(chances[s], aj_mul(shares[s], guided * by_rise / (double)parts));
     }
 }
 

@@ -24,12 +24,13 @@ static double cost_of(const aj_node *node) {
     return aj_has_trait(node->op, AJ_COMPARES | AJ_CHOOSES) ? 1.5 : 1;
 }
 
-/* The reverse sweep takes about one and a half instructions for each node. */
-double aj_cost_with_greeks(const aj_program *program, const aj_ids *nodes) {
-    double cost = 10; /* for its sums */
+double aj_cost_with_greeks(const aj_survey *survey, const aj_ids *nodes) {
+    static const double SUMS = 10, ADJOINT = 1.5;
+    double cost = SUMS;
     for (size_t n = 0; n < nodes->count; n++) {
-        const aj_node *node = &program->nodes.items[nodes->items[n]];
-        cost += cost_of(node) + (node->count ? 1.2 : 0);
+        aj_id id = nodes->items[n];
+        cost += cost_of(&survey->program.nodes.items[id]);
+        cost += aj_is_marked(survey, id, AJ_ACTIVE) ? ADJOINT : 0;
     }
     return cost;
 }

@@ -7,6 +7,7 @@
  * out one jump with nothing to detect. */
 #include "codegen/passes/gradient.h"
 #include "risk/jumps/arc.h"
+#include "risk/jumps/jumps.h"
 
 /* All flags are 1 or 0. */
 typedef struct candidate {
@@ -161,20 +162,33 @@ static aj_value orientation(const crossing *x, const aj_arc_point *at, const aj_
     return velocity ? aj_pick(dot(gradient, velocity, x->slice->draws.count), 1, -1) : x->rises;
 }
 
+/* The entries are scaled first, so that their squares neither overflow nor vanish. */
+static aj_value length_of(const aj_value *vector, size_t count) {
+    aj_value largest = aj_abs(vector[0]), squares = aj_number(0);
+    for (size_t d = 1; d < count; d++)
+        largest = aj_max(largest, aj_abs(vector[d]));
+    aj_value inverse = aj_div(1, largest);
+    for (size_t d = 0; d < count; d++) {
+        aj_value scaled = aj_mul(vector[d], inverse);
+        squares = aj_add(squares, aj_mul(scaled, scaled));
+    }
+    return aj_mul(largest, aj_sqrt(squares));
+}
+
 static boundary find_boundary(const crossing *x, aj_arc_point at, const aj_value *normals) {
     aj_tape *tape = x->arcs->tape;
     size_t draws = x->slice->draws.count, first = tape->program.nodes.count;
     aj_value *gradient = aj_arc_values(x->arcs, draws);
     aj_arc_evaluate(x->arcs, &at, normals, x->near);
     boundary found = {aj_number(0), aj_number(0)};
-    if (!gradient || !aj_tape_recording(tape))
+    if (!gradient || !draws || !aj_tape_recording(tape))
         return found;
     for (size_t c = 0; c < x->count; c++)
         found.condition = aj_add(found.condition, aj_pick(x->is_picked[c], at.conditions[c], 0));
     aj_record_gradient(found.condition, first, normals, draws, gradient);
-    aj_value size = aj_sqrt(dot(gradient, gradient, draws));
+    aj_value size = length_of(gradient, draws);
     aj_value scale = aj_div(orientation(x, &at, gradient), size);
-    found.scale = aj_pick(size, scale, 0); /* it is 0 where there is no candidate */
+    found.scale = aj_pick(size, scale, 0); /* it is NaN where there is no candidate, or no slope */
     return found;
 }
 
@@ -220,13 +234,14 @@ void aj_add_crossing(aj_arcs *arcs, const aj_bracket *bracket, aj_value *sums) {
     if (!before || !after)
         return;
     aj_value weight = aj_mul(bracket->weight, moved.scale);
+    aj_value score = aj_pick(aj_abs(weight), 1, -AJ_MEETINGS_PER_LOSS);
     for (size_t p = 0; p < x.slice->part_count; p++) {
         /* A branch may be undefined just across its boundary, as where(v > 0, sqrt(v), 1) is. */
         aj_value whole = aj_sub(bracket->far.parts[p], bracket->near.parts[p]);
         aj_value jump = aj_mul(aj_sub(after[p], before[p]), x.candidate_count);
-        jump = aj_pick(aj_abs(weight), unless_not_finite(jump, whole), 0);
-        aj_value is_met = aj_pick(aj_abs(jump), 1, 0);
-        aj_value term = aj_attach(is_met, moved.condition, aj_mul(weight, jump));
+        jump = aj_pick(x.candidate_count, unless_not_finite(jump, whole), 0);
+        aj_value size = aj_pick(aj_abs(weight), aj_mul(weight, jump), 0);
+        aj_value term = aj_attach(aj_pick(aj_abs(jump), score, 0), moved.condition, size);
         aj_value *sum = &sums[aj_output_of_part(x.slice->terms, x.slice->parts[p])];
         *sum = sum->tape ? aj_add(*sum, term) : term;
     }

@@ -39,7 +39,7 @@ static bool measure(pass *p, bool *fits) {
                         ? PER_UNIFORM
                         : PER_DRAW;
         nodes += s->fixed.count + each * aj_arc_evaluations(s);
-        p->path_cost += aj_cost_with_greeks(&p->survey.program, &s->cone.nodes);
+        p->path_cost += aj_cost_with_greeks(&p->survey, &s->cone.nodes);
     }
     *fits = nodes <= MOST_NODES && nodes + p->survey.program.nodes.count <= AJ_MAX_NODES;
     return true;

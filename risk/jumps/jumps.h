@@ -16,10 +16,14 @@
 
 #include "engine/tape/tape.h"
 
+/* An arc that meets a jump where its condition is flat loses that term. It cancels this many
+ * meetings, so that a count below 0 says that over 1% of them were lost. */
+enum { AJ_MEETINGS_PER_LOSS = 100 };
+
 /* Starts zeroed, as it stays for a tape with no jump to account for. */
 typedef struct aj_jumps {
     /* It has the first tape's inputs, and an output for each that jumps. That output's Greeks are
-     * the missing terms, and its value is how many of its jumps the arc met. */
+     * the missing terms, and its value is how many of its jumps the arc met, less those losses. */
     aj_tape *tape;
     aj_ids outputs;       /* of the first tape, for each of those, in order */
     aj_ids inputs;        /* those wanted that move a boundary */

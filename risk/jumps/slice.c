@@ -24,6 +24,7 @@ static bool allocate(aj_slice *s) {
     s->cone.survey = s->survey;
     s->numbers = aj_arena_array(&s->arena, nodes, aj_id);
     s->traits = aj_arena_array(&s->arena, nodes, uint8_t);
+    s->degrees = aj_arena_array(&s->arena, nodes, uint8_t);
     s->values = aj_arena_array(&s->arena, nodes, double);
     s->plateaus = aj_arena_alloc(&s->arena, nodes, sizeof *s->plateaus);
     double *centre = aj_arena_array(&s->arena, tape->draws.count, double);
@@ -103,6 +104,11 @@ static double find_plateau(const aj_slice *s, aj_id id, size_t which) {
     return isnan(preferred) ? other : preferred;
 }
 
+/* A clamp such as `step` has a slope only between its plateaus, which may be close together. */
+static bool is_clamped(const aj_slice *s, aj_id condition) {
+    return plateau_of(s, condition, 0) * plateau_of(s, condition, 1) < 0;
+}
+
 /* Near enough that the edge of the plateau may fall in the last bracket with the crossing. */
 static bool rests_at_zero(const aj_slice *s, aj_id condition) {
     static const double NEAR = 2e-3;
@@ -115,6 +121,52 @@ static bool rests_at_zero(const aj_slice *s, aj_id condition) {
     return false;
 }
 
+/* ---- Degrees ----
+ * A node's degree as a polynomial in the outcomes of the conditions, up to HIGH_DEGREE. A range
+ * accrual's is 2, and a barrier's is its number of fixings. */
+
+enum { HIGH_DEGREE = 5 };
+
+static unsigned degree_at(const aj_slice *s, aj_id id) {
+    return s->traits[id] & MOVES ? s->degrees[id] : 0;
+}
+
+/* The degree of a - b, which for `if c { total += x }` is that of x. */
+static unsigned degree_of_gap(const aj_slice *s, aj_id a, aj_id b) {
+    for (size_t k = 0; node_at(s, a)->op == AJ_OP_ADD && k < 2; k++)
+        if (operands_at(s, a)[k] == b)
+            return degree_at(s, operands_at(s, a)[1 - k]);
+    return (unsigned)aj_larger(degree_at(s, a), degree_at(s, b));
+}
+
+static size_t find_degree(const aj_slice *s, aj_id id) {
+    const aj_id *x = operands_at(s, id);
+    size_t highest = 0, sum = 0;
+    for (size_t k = 0; k < node_at(s, id)->count; k++) {
+        highest = aj_larger(highest, degree_at(s, x[k]));
+        sum += degree_at(s, x[k]);
+    }
+    switch (node_at(s, id)->op) {
+    case AJ_OP_ADD:
+    case AJ_OP_SUB:
+    case AJ_OP_NEG: return highest;
+    case AJ_OP_MUL: return sum;
+    case AJ_OP_DIV: return degree_at(s, x[1]) ? HIGH_DEGREE : highest;
+    case AJ_OP_SELECT: {
+        size_t gap = aj_smaller(degree_of_gap(s, x[1], x[2]), degree_of_gap(s, x[2], x[1]));
+        return aj_larger(highest, is_crossed(s, id) + degree_at(s, x[0]) + gap);
+    }
+    default: return highest ? HIGH_DEGREE : 0;
+    }
+}
+
+static bool is_accrual(const aj_slice *s) {
+    for (size_t n = 0; n < s->moving.count; n++)
+        if (s->degrees[s->moving.items[n]] == HIGH_DEGREE)
+            return false;
+    return aj_smaller(s->conditions.count, s->draws.count) > 2 * (size_t)HIGH_DEGREE;
+}
+
 /* ---- The slice ---- */
 
 static bool add_condition(aj_slice *s, aj_id condition) {
@@ -124,7 +176,7 @@ static bool add_condition(aj_slice *s, aj_id condition) {
     s->is_nested |= (s->traits[condition] & AFTER_SELECT) != 0;
     s->is_kinked |= (s->traits[condition] & AFTER_KINK) != 0;
     s->has_pole |= (s->traits[condition] & AFTER_DIVISION) != 0;
-    s->rests_at_zero |= rests_at_zero(s, condition);
+    s->rests_at_zero |= rests_at_zero(s, condition) || is_clamped(s, condition);
     return aj_push(&s->conditions, condition);
 }
 
@@ -133,6 +185,7 @@ static bool place(aj_slice *s, aj_id id) {
     s->numbers[id] = AJ_NONE;
     if (!(s->traits[id] & MOVES))
         return aj_push(&s->fixed, id);
+    s->degrees[id] = (uint8_t)aj_smaller(find_degree(s, id), HIGH_DEGREE);
     for (size_t which = 0; which < 2; which++)
         s->plateaus[id][which] = find_plateau(s, id, which);
     if (aj_is_draw(node_at(s, id)->op) && !aj_push(&s->draws, id))
@@ -153,6 +206,7 @@ bool aj_slice_cut(aj_slice *slice, const aj_groups *groups, size_t group) {
     bool ok = !slice->cone.failed;
     for (size_t n = 0; ok && n < slice->cone.nodes.count; n++)
         ok = place(slice, slice->cone.nodes.items[n]);
+    slice->is_accrual = is_accrual(slice);
     return ok;
 }
 

@@ -24,11 +24,12 @@ typedef struct aj_slice {
     bool is_kinked;
     bool has_pole;      /* one may change sign through infinity */
     bool rests_at_zero; /* one is 0, or nearly, on a whole region, as max(s, k) - k is */
+    bool is_accrual;    /* the parts are sums of many jumps on many draws, of a low degree */
 
     aj_cone cone;
-    aj_id *numbers;  /* by node: which of the conditions it is, or AJ_NONE */
-    uint8_t *traits; /* by node */
-    double *values;  /* by node: at the centre of the draws, and the recorded inputs */
+    aj_id *numbers;            /* by node: which of the conditions it is, or AJ_NONE */
+    uint8_t *traits, *degrees; /* by node */
+    double *values;            /* by node: at the centre of the draws, and the recorded inputs */
     double (*plateaus)[2];
     aj_arena arena;
 } aj_slice;

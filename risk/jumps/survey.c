@@ -8,7 +8,7 @@ enum { ON_BOTH = AJ_ON_DRAW | AJ_ON_INPUT };
 /* By node of the tape. */
 typedef struct dependences {
     aj_marks *by_slope, *by_arithmetic; /* on draws and wanted inputs */
-    aj_marks *reaches_output;
+    aj_marks *reaches_output, *has_adjoint;
 } dependences;
 
 static void find_dependences(const aj_program *program, const bool *wanted, dependences *d) {
@@ -17,8 +17,10 @@ static void find_dependences(const aj_program *program, const bool *wanted, depe
     aj_mark_leaves(program, wanted, d->by_arithmetic);
     aj_spread_forwards(program, AJ_BY_ARITHMETIC, d->by_arithmetic);
     for (size_t r = 0; r < program->results.count; r++)
-        d->reaches_output[program->results.items[r]] = 1;
+        d->reaches_output[program->results.items[r]] = d->has_adjoint[program->results.items[r]] =
+            1;
     aj_spread_backwards(program, AJ_BY_SLOPE_OR_CONDITION, d->reaches_output);
+    aj_spread_backwards(program, AJ_BY_SLOPE, d->has_adjoint);
 }
 
 /* A jump inside an op that has a rule is left to that rule, which may well make up for it. */
@@ -74,6 +76,9 @@ static bool share_nodes(aj_survey *survey, const aj_ids *jumps, const dependence
         if (survey->program.nodes.items[shared].op == AJ_OP_SELECT)
             survey->marks[shared] |= marks_of(from, d, jumps->items[j]);
     }
+    for (aj_id i = 0; i < from->nodes.count; i++)
+        if (d->has_adjoint[i] && d->by_slope[i] & AJ_ON_INPUT)
+            survey->marks[names[i]] |= AJ_ACTIVE;
     spread_marks(survey);
     return true;
 }
@@ -98,6 +103,7 @@ static bool survey_jumps(aj_survey *survey, const aj_ids *jumps, const bool *wan
     const aj_program *program = &survey->tape->program;
     aj_arena scratch = {0};
     dependences d = {aj_arena_array(&scratch, program->nodes.count, aj_marks),
+                     aj_arena_array(&scratch, program->nodes.count, aj_marks),
                      aj_arena_array(&scratch, program->nodes.count, aj_marks),
                      aj_arena_array(&scratch, program->nodes.count, aj_marks)};
     aj_id *names = aj_arena_array(&scratch, program->nodes.count, aj_id);

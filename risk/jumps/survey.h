@@ -5,10 +5,11 @@
 #include "engine/tape/tape.h"
 
 enum aj_survey_mark {
-    AJ_ON_PATH = 1,   /* a draw goes into it */
-    AJ_HARD = 2,      /* a select that jumps, at a boundary that arcs can cross */
-    AJ_SHIFTS = 4,    /* such a select whose boundary a wanted input moves */
-    AJ_AFTER_JUMP = 8 /* one of the latter, or a node that it passes its jump on to */
+    AJ_ON_PATH = 1,    /* a draw goes into it */
+    AJ_HARD = 2,       /* a select that jumps, at a boundary that arcs can cross */
+    AJ_SHIFTS = 4,     /* such a select whose boundary a wanted input moves */
+    AJ_AFTER_JUMP = 8, /* one of the latter, or a node that it passes its jump on to */
+    AJ_ACTIVE = 16     /* a pathwise Greek flows through it */
 };
 
 typedef struct aj_survey {
