@@ -382,6 +382,19 @@ TEST(a_condition_with_a_pole) {
     assert_near(greek(script, "k"), -pdf(0.5) / 4);
 }
 
+TEST(a_condition_of_any_scale) {
+    assert_near(greek(SHIFTED "output y = where(1e170 * (z - k) > 0, 1, 0)", "k"), -pdf(0.3));
+    assert_near(greek(SHIFTED "output y = where(1e-170 * (z - k) > 0, 1, 0)", "k"), -pdf(0.3));
+}
+
+TEST(a_clamped_condition_is_right_or_unreliable) {
+    assert_near(greek(SHIFTED "output y = where(step(z - k, 1e-3) > 0.5, 1, 0)", "k"), -pdf(0.3));
+    aj_result *result = price(compile(SHIFTED "output y = where(step(z - k, 1e-6) > 0.5, 1, 0)"));
+    assert_int_equal(aj_result_about(result)->warning_count, 1);
+    assert_non_null(strstr(aj_result_warning(result, 0)->message, "is flat"));
+    aj_result_free(result);
+}
+
 /* With z = k + u^2, the slope of the mean of sqrt(z - k) is minus the integral of this. */
 static double root_slope(double u) { return pdf(0.3 + u * u); }
 
@@ -533,6 +546,8 @@ int main(void) {
         cmocka_unit_test(a_condition_on_a_count_has_no_boundary_of_its_own),
         cmocka_unit_test(a_condition_nested_in_another),
         cmocka_unit_test(a_condition_with_a_pole),
+        cmocka_unit_test(a_condition_of_any_scale),
+        cmocka_unit_test(a_clamped_condition_is_right_or_unreliable),
         cmocka_unit_test(a_branch_that_is_nan_across_its_boundary),
         cmocka_unit_test(a_condition_that_is_nan_where_unread),
         cmocka_unit_test(a_barrier_under_local_vol),
