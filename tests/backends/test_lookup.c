@@ -32,6 +32,7 @@ static aj_compile_options options_for(void **state) {
 /* Takes the tape. */
 static aj_kernel *compiled(aj_tape *tape, aj_compile_options options) {
     aj_error error;
+    options.jumps = AJ_JUMPS_OFF; /* only one spelling of the bare read has a select */
     aj_kernel *kernel = aj_compile(tape, &options, &error);
     aj_tape_free(tape);
     assert_succeeds(kernel, error);

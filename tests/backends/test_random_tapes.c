@@ -5,8 +5,12 @@
 
 static const double ROUNDING = 1e-15; /* for figures that cancel to nothing */
 
+/* Arcs take most of a compiler's time, so backends.arcs tries them on the backends that have one.
+ */
 static void compare(const aj_backend *backend, aj_tape *tape, aj_mode mode, bool no_hoist) {
     aj_compile_options options = aj_compile_defaults();
+    options.jumps =
+        backend->has_fp32 && !getenv("ADJOIN_RANDOM_TAPES") ? AJ_JUMPS_OFF : AJ_JUMPS_AUTO;
     options.backend = "scalar";
     aj_result *want = run_tape(tape, &options, 37);
     options.backend = backend->name;
