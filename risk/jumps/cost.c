@@ -35,18 +35,30 @@ double aj_cost_with_greeks(const aj_survey *survey, const aj_ids *nodes) {
     return cost;
 }
 
+/* An arc keeps each draw and condition at its ends, so on a long path they leave the cache. */
+static double cost_of_loads(const aj_program *program, const bool *on_path, aj_id id) {
+    enum { FAR = 1000 /* nodes back */ };
+    const aj_node *node = &program->nodes.items[id];
+    double cost = 0;
+    for (size_t k = 0; k < node->count; k++) {
+        aj_id operand = aj_operands(program, node)[k];
+        cost += on_path[operand] && id - operand > FAR ? 1.25 : 0;
+    }
+    return cost;
+}
+
 bool aj_arcs_per_path(const aj_program *arcs, double path_cost, double *arcs_per_path) {
     aj_program shared;
     bool *on_path = NULL;
     if (aj_simplify(arcs, &shared))
         on_path = calloc(shared.nodes.count + 1, sizeof *on_path);
     double cost = path_cost / 4; /* for its own reverse sweep */
-    for (size_t i = 0; on_path && i < shared.nodes.count; i++) {
+    for (aj_id i = 0; on_path && i < shared.nodes.count; i++) {
         const aj_node *node = &shared.nodes.items[i];
         on_path[i] = aj_is_draw(node->op);
         for (size_t k = 0; k < node->count; k++)
             on_path[i] |= on_path[aj_operands(&shared, node)[k]];
-        cost += on_path[i] ? cost_of(node) : 0;
+        cost += on_path[i] ? cost_of(node) + cost_of_loads(&shared, on_path, i) : 0;
     }
     *arcs_per_path = BUDGET * path_cost / cost;
     bool ok = on_path;
