@@ -2,7 +2,7 @@
 #include "risk/risk.h"
 
 #include "base/clock.h"
-#include "engine/tape/conditions.h"
+#include "risk/gammas/gammas.h"
 
 /* ---- The request ---- */
 
@@ -47,24 +47,29 @@ static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error
 }
 
 static bool is_within_limit(const aj_risk *risk, aj_error *error) {
-    double gammas = (double)risk->outputs * (double)risk->greeks * (double)risk->info.gamma_count;
-    double per_point = (double)(risk->inputs + risk->kernel->figures.count) + gammas;
-    double figures = per_point * (double)risk->points;
+    size_t per_point = risk->inputs + risk->kernel->figures.count + risk->gammas_per_point;
+    double figures = (double)per_point * (double)risk->points;
     return figures <= AJ_MAX_RISK_FIGURES ||
-           aj_fail(error, AJ_INVALID, "%.3g figures are past the limit of %d; ask for fewer",
-                   figures, AJ_MAX_RISK_FIGURES);
+           aj_fail(error, AJ_INVALID,
+                   "%.3g figures or more are past the limit of %d; ask for fewer", figures,
+                   AJ_MAX_RISK_FIGURES);
 }
 
 static bool allocate(aj_risk *risk, aj_error *error) {
     aj_arena *arena = &risk->arena;
-    size_t pairs = risk->info.gamma_count * risk->outputs;
     risk->values = aj_arena_array(arena, risk->points * risk->inputs, double);
     risk->labels = aj_arena_array(arena, risk->points, const char *);
     risk->results = aj_arena_array(arena, risk->points, aj_result *);
     risk->changes = aj_arena_array(arena, risk->points * risk->outputs, aj_estimate);
-    risk->gammas = aj_arena_array(arena, risk->points * pairs * risk->greeks, aj_estimate);
-    risk->is_bumped = aj_arena_array(arena, pairs, bool);
     return !arena->failed || aj_fail_memory(error);
+}
+
+static bool lay_out_gammas(aj_risk *risk, aj_error *error) {
+    if (!aj_list_gamma_rows(risk, AJ_MAX_RISK_FIGURES / risk->points, error) ||
+        !is_within_limit(risk, error))
+        return false;
+    risk->gammas = aj_arena_array(&risk->arena, risk->points * risk->gammas_per_point, aj_estimate);
+    return risk->gammas || aj_fail_memory(error);
 }
 
 /* Inner rungs are rounded to 14 digits of the ends, so that 0.1 to 0.5 has 0.3 and not a neighbour
@@ -225,22 +230,6 @@ bool aj_job_contrasts(const aj_kernel *kernel, const aj_job *job, aj_estimate *c
 
 /* ---- The whole ---- */
 
-static bool run_gammas(aj_risk *risk, size_t gamma, aj_error *error) {
-    bool *is_bumped = risk->is_bumped + gamma * risk->outputs;
-    double to = (double)(gamma + 2) / (double)(risk->info.gamma_count + 1);
-    if (!aj_stages_next(&risk->stages, to, error) ||
-        !aj_find_kinks(&risk->kernel->tape->program, risk->info.gammas[gamma], is_bumped, error))
-        return false;
-    /* The nested method differentiates along each path, and so would miss a jump's term. */
-    for (size_t n = 0; n < risk->kernel->jumps.outputs.count; n++)
-        is_bumped[risk->kernel->jumps.outputs.items[n]] = true;
-    bool any_bumped = memchr(is_bumped, true, risk->outputs);
-    bool any_nested = memchr(is_bumped, false, risk->outputs);
-    if (any_bumped && !aj_gammas_bumped(risk, gamma, error))
-        return false;
-    return !any_nested || aj_gammas_nested(risk, gamma, error);
-}
-
 static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *given,
                 aj_error *error) {
     double start = aj_seconds();
@@ -259,10 +248,10 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
     bool ok = choose_gammas(risk, &options, error) && count_points(risk, &options, error) &&
               is_within_limit(risk, error) && allocate(risk, error) &&
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&
-              run_scenarios(risk, 1 / (double)(risk->info.gamma_count + 1), error) &&
-              (aj_gather_warnings(risk) || aj_fail_memory(error));
-    for (size_t gamma = 0; ok && gamma < risk->info.gamma_count; gamma++)
-        ok = run_gammas(risk, gamma, error);
+              lay_out_gammas(risk, error);
+    double share = 1 / (double)(risk->info.gamma_count + 1); /* of the work, before the gammas */
+    ok = ok && run_scenarios(risk, share, error) && aj_run_gammas(risk, share, error) &&
+         (aj_gather_warnings(risk) || aj_fail_memory(error));
     risk->info.run_seconds = aj_seconds() - start - risk->info.compile_seconds;
     risk->info.compile_seconds += kernel->info.compile_seconds;
     return ok;
@@ -284,6 +273,8 @@ void aj_risk_free(aj_risk *risk) {
     for (size_t point = 0; risk->results && point < risk->points; point++)
         aj_result_free(risk->results[point]);
     free(risk->warnings.items);
+    free(risk->rows.items);
+    free(risk->signs);
     aj_arena_free(&risk->arena);
     free(risk);
 }
@@ -300,9 +291,9 @@ static int by_number(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static size_t position(const size_t *sorted, size_t count, size_t wanted) {
-    const size_t *found = bsearch(&wanted, sorted, count, sizeof wanted, by_number);
-    return found ? (size_t)(found - sorted) : AJ_NOT_FOUND;
+static bool has_gammas(const aj_risk *risk, size_t output, size_t by) {
+    return output < risk->outputs &&
+           bsearch(&by, risk->info.gammas, risk->info.gamma_count, sizeof by, by_number);
 }
 
 const aj_risk_info *aj_risk_about(const aj_risk *risk) { return &risk->info; }
@@ -324,17 +315,27 @@ aj_estimate aj_risk_change(const aj_risk *risk, size_t scenario, size_t output) 
 
 aj_estimate aj_risk_gamma(const aj_risk *risk, size_t scenario, size_t output, size_t by,
                           size_t input) {
-    size_t gamma = position(risk->info.gammas, risk->info.gamma_count, by);
-    size_t greek = position(risk->kernel->info.greeks, risk->greeks, input);
-    if (point_of(scenario) >= risk->points || output >= risk->outputs || gamma == AJ_NOT_FOUND ||
-        greek == AJ_NOT_FOUND)
+    const aj_result *result = aj_risk_result(risk, scenario);
+    if (!result || !has_gammas(risk, output, by) || input >= risk->inputs)
         return unknown;
-    return aj_gammas_at(risk, point_of(scenario), gamma)[output * risk->greeks + greek];
+    const aj_figures *figures = &risk->kernel->figures;
+    size_t figure = aj_figure_of(figures, output, input);
+    if (figure == AJ_NOT_FOUND) /* the Greek is always 0, or was not asked for */
+        return aj_result_greek_at(result, output, input);
+    const aj_gamma_row *row = aj_find_gamma_row(risk, output, by);
+    if (!row)
+        return (aj_estimate){0, isnan(aj_result_value_at(result, output).error) ? NAN : 0};
+    return aj_gammas_at(risk, point_of(scenario),
+                        row)[figure - figures->outputs - row->first_greek];
 }
 
 const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by) {
-    size_t gamma = position(risk->info.gammas, risk->info.gamma_count, by);
-    if (output >= risk->outputs || gamma == AJ_NOT_FOUND)
+    if (!has_gammas(risk, output, by))
         return NULL;
-    return risk->is_bumped[gamma * risk->outputs + output] ? "bump" : "nested";
+    const aj_gamma_row *row = aj_find_gamma_row(risk, output, by);
+    return row && row->is_bumped ? "bump" : "nested";
+}
+
+bool aj_risk_gamma_is_zero(const aj_risk *risk, size_t output, size_t by) {
+    return has_gammas(risk, output, by) && !aj_find_gamma_row(risk, output, by);
 }

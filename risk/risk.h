@@ -5,9 +5,17 @@
 
 #include "risk/bumping.h"
 #include "risk/progress.h"
-#include "risk/run/kernel.h"
+#include "risk/run/result.h"
 
 #include <adjoin/risk.h>
+
+/* One output's gammas by one input that it depends on: one for each Greek that is not always 0. */
+typedef struct aj_gamma_row {
+    size_t by, output;
+    size_t first, count; /* among a point's gammas */
+    size_t first_greek;  /* among the kernel's */
+    bool is_bumped;
+} aj_gamma_row;
 
 struct aj_risk {
     aj_risk_info info;
@@ -16,21 +24,18 @@ struct aj_risk {
     double *values; /* [point][input] */
     const char **labels;
     aj_result **results;
-    aj_estimate *changes; /* [point][output] */
-    aj_estimate *gammas;  /* see aj_gammas_at */
-    bool *is_bumped;      /* [gamma][output] */
+    aj_estimate *changes;         /* [point][output] */
+    AJ_VECTOR(aj_gamma_row) rows; /* by input, and then by output */
+    size_t gammas_per_point;
+    aj_estimate *gammas; /* [point][row][Greek] */
     AJ_VECTOR(aj_warning) warnings;
     aj_arena arena;
 
     /* Used only while running. */
     aj_run_options run;
     aj_stages stages;
+    uint8_t *signs; /* of the tape's nodes, over all points */
 };
-
-/* One point's gammas by the input `info.gammas[gamma]`, as [output][Greek]. */
-static inline aj_estimate *aj_gammas_at(const aj_risk *risk, size_t point, size_t gamma) {
-    return risk->gammas + (point * risk->info.gamma_count + gamma) * risk->outputs * risk->greeks;
-}
 
 /* The numbers of the marks that are set, in the risk's arena. NULL without memory. */
 const size_t *aj_list_marked(aj_risk *risk, const bool *marks, size_t size, size_t *count);
@@ -50,9 +55,5 @@ size_t aj_scenarios_per_job(const aj_kernel *kernel);
 /* Runs the job, for its contrasts alone. */
 bool aj_job_contrasts(const aj_kernel *kernel, const aj_job *job, aj_estimate *contrasts,
                       aj_error *error);
-
-/* These fill in one input's gammas at every point, for the outputs that need their method. */
-bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error);
-bool aj_gammas_bumped(aj_risk *risk, size_t gamma, aj_error *error);
 
 #endif

@@ -49,8 +49,11 @@ void aj_derivatives_free(aj_derivatives *derivatives);
 /* Sets, for each node, whether it has a derivative by some wanted input. */
 void aj_mark_active(const aj_program *program, const bool *wanted, bool *active);
 
-/* A copy of the tape whose Greeks are second derivatives. After its N outputs comes, at
- * N * (1 + g) + o, the derivative of output o by input `inputs[g]`. */
+/* A copy of the tape whose Greeks are second derivatives. After its own outputs comes the
+ * derivative for each pair. */
+aj_tape *aj_tape_with_derivatives(const aj_tape *tape, const aj_pairs *pairs, aj_error *error);
+/* That for every output by each input in turn: after the N outputs comes, at N * (1 + g) + o, the
+ * derivative of output o by input `inputs[g]`. */
 aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t count,
                                aj_error *error);
 

@@ -27,10 +27,9 @@ static void add_output(const aj_sweep *s, aj_tape *tape, aj_pair pair) {
     aj_text_free(&name);
 }
 
-static void add_tangents(const aj_tape *tape, const size_t *inputs, size_t count, bool *wanted,
-                         aj_tape *copy) {
-    for (size_t g = 0; g < count; g++)
-        wanted[inputs[g]] = true;
+static void add_tangents(const aj_tape *tape, const aj_pairs *pairs, bool *wanted, aj_tape *copy) {
+    for (size_t p = 0; p < pairs->count; p++)
+        wanted[pairs->items[p].input] = true;
     aj_derivative_request request = {.results = tape->outputs.count, .wanted = wanted};
     aj_sweep sweep = {.from = &tape->program, .request = &request, .in_place = true};
     if (aj_tape_allocated(copy, aj_sweep_open(&sweep)))
@@ -40,24 +39,34 @@ static void add_tangents(const aj_tape *tape, const size_t *inputs, size_t count
         aj_tape_refuse(copy, AJ_INVALID, "these gammas are past the limit of %d nodes",
                        AJ_MAX_NODES);
     stamp_from(&copy->program, tape->program.nodes.count);
-    for (size_t g = 0; g < count; g++)
-        for (aj_id o = 0; o < request.results && aj_tape_recording(copy); o++)
-            add_output(&sweep, copy, (aj_pair){o, (aj_id)inputs[g]});
+    for (size_t p = 0; p < pairs->count && aj_tape_recording(copy); p++)
+        add_output(&sweep, copy, pairs->items[p]);
     aj_sweep_close(&sweep);
 }
 
-aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t count,
-                               aj_error *error) {
+aj_tape *aj_tape_with_derivatives(const aj_tape *tape, const aj_pairs *pairs, aj_error *error) {
     if (!aj_tape_ok(tape, error))
         return NULL;
     aj_tape *copy = aj_tape_copy(tape);
     bool *wanted = calloc(tape->inputs.count + 1, sizeof *wanted);
     if (copy && wanted)
-        add_tangents(tape, inputs, count, wanted, copy);
+        add_tangents(tape, pairs, wanted, copy);
     bool ok = copy && wanted ? aj_tape_ok(copy, error) : aj_fail_memory(error);
     free(wanted);
     if (ok)
         return copy;
     aj_tape_free(copy);
     return NULL;
+}
+
+aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t count,
+                               aj_error *error) {
+    aj_pairs pairs = {0};
+    bool ok = aj_tape_ok(tape, error);
+    for (size_t g = 0; g < count; g++)
+        for (aj_id o = 0; ok && o < tape->outputs.count; o++)
+            ok = aj_push(&pairs, (aj_pair){o, (aj_id)inputs[g]}) || aj_fail_memory(error);
+    aj_tape *copy = ok ? aj_tape_with_derivatives(tape, &pairs, error) : NULL;
+    free(pairs.items);
+    return copy;
 }

@@ -1,5 +1,7 @@
 #include "engine/tape/conditions.h"
 
+#include "engine/tape/signs.h"
+
 /* ---- One node ---- */
 
 /* The primitives that can have an effect though their traits say that they decide nothing. */
@@ -8,10 +10,23 @@ static bool is_special(aj_opcode op) {
            op == AJ_OP_CALL;
 }
 
-/* x / abs(x) is a select in disguise. */
+/* x / abs(x) is a select in disguise. Its other spellings are left to risk/review/steep.c. */
 static bool divides_by_magnitude(const aj_program *program, const aj_node *node) {
-    return node->op == AJ_OP_DIV &&
-           aj_is_magnitude(program, &program->nodes.items[aj_operands(program, node)[1]]);
+    if (node->op != AJ_OP_DIV)
+        return false;
+    const aj_id *operands = aj_operands(program, node);
+    const aj_node *divisor = &program->nodes.items[operands[1]];
+    if (!aj_is_magnitude(program, divisor))
+        return false;
+    const aj_node *under = &program->nodes.items[aj_operands(program, divisor)[0]];
+    return aj_operands(program, divisor->op == AJ_OP_ABS ? divisor : under)[0] == operands[0];
+}
+
+static bool are_alike(const aj_program *program, aj_id a, aj_id b) {
+    const aj_node *x = &program->nodes.items[a], *y = &program->nodes.items[b];
+    if (x->op != AJ_OP_CONST || y->op != AJ_OP_CONST)
+        return a == b;
+    return program->constants.items[x->immediate] == program->constants.items[y->immediate];
 }
 
 /* A smooth op promises a continuous slope. A rule's values are slopes, so its jumps are kinks. */
@@ -32,7 +47,8 @@ static inline __attribute__((always_inline)) aj_condition classify(const aj_prog
     size_t deciding = aj_is_magnitude(program, node) ? 1 : aj_deciding_operands(node->op);
     unsigned effects = deciding && !is_smooth ? AJ_KINK : 0;
     if (aj_has_trait(node->op, AJ_CHOOSES) && !in_rule) {
-        bool branches_meet = node->flags & AJ_CONTINUOUS || operands[1] == operands[2];
+        bool branches_meet =
+            node->flags & AJ_CONTINUOUS || are_alike(program, operands[1], operands[2]);
         effects |= branches_meet ? 0 : AJ_JUMP;
         effects |= is_smooth ? 0 : AJ_MAY_HIDE_JUMP;
     }
@@ -152,41 +168,54 @@ bool aj_list_jumps(const aj_program *program, aj_ids *jumps) {
  * plain call it gives a gamma of 0. It stops being so at a kink whose condition depends on both a
  * draw and the input. A Greek reads values and rules alike, so here every operand counts. */
 
-enum { MOVES = 1, KINKED = 2 };
+/* A smooth op's promise covers its own divisions, but not the root of an argument that is 0. */
+static const aj_id *singular_operand(const aj_program *program, const aj_node *node) {
+    if (node->op == AJ_OP_DIV && !(node->flags & AJ_SMOOTH))
+        return aj_operands(program, node) + 1;
+    return node->op == AJ_OP_SQRT || node->op == AJ_OP_LOG ? aj_operands(program, node) : NULL;
+}
 
-static bool kinks(const aj_program *program, const aj_node *node, const uint8_t *states) {
+aj_condition aj_kink_of(const aj_program *program, const uint8_t *signs, const aj_node *node) {
     aj_condition condition = classify(program, node);
-    if (!(condition.effects & AJ_KINK))
-        return false;
-    bool is_random = false, moves = false;
-    for (size_t k = 0; k < condition.count; k++) {
-        is_random |= has_flags(&program->nodes.items[condition.deciding[k]], AJ_RANDOM);
-        moves |= states[condition.deciding[k]] & MOVES;
+    if (!(condition.effects & AJ_KINK)) {
+        const aj_id *singular = signs ? singular_operand(program, node) : NULL;
+        bool may_be_zero = singular && !aj_avoids_zero(signs[*singular]);
+        condition = (aj_condition){AJ_KINK, singular, may_be_zero};
     }
-    return is_random && moves;
+    for (size_t k = 0; k < condition.count; k++)
+        if (has_flags(&program->nodes.items[condition.deciding[k]], AJ_RANDOM))
+            return condition;
+    return (aj_condition){0};
 }
 
-static uint8_t state_of(const aj_program *program, const aj_node *node, const uint8_t *states) {
-    const aj_id *operands = aj_operands(program, node);
-    uint8_t state = 0;
-    for (size_t k = 0; k < node->count; k++)
-        state |= states[operands[k]];
-    bool may_be_first_kink = state == MOVES && has_flags(node, AJ_RANDOM);
-    return may_be_first_kink && kinks(program, node, states) ? MOVES | KINKED : state;
-}
-
-/* It runs once for each input, so it takes one sweep and a byte a node. */
-bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error) {
-    uint8_t *states = calloc(program->nodes.count, 1);
-    if (!states)
-        return aj_fail_memory(error);
+void aj_trace_kinks(const aj_program *program, const uint8_t *signs, const aj_marks *by_input,
+                    aj_marks *moves, aj_marks *kinked) {
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
-        bool is_input = node->op == AJ_OP_INPUT && node->immediate == input;
-        states[i] = is_input ? MOVES : state_of(program, node, states);
+        moves[i] = node->op == AJ_OP_INPUT ? by_input[node->immediate] : 0;
+        kinked[i] = 0;
+        for (size_t k = 0; k < node->count; k++) {
+            moves[i] |= moves[aj_operands(program, node)[k]];
+            kinked[i] |= kinked[aj_operands(program, node)[k]];
+        }
+        if (moves[i] == kinked[i] || !has_flags(node, AJ_RANDOM))
+            continue;
+        aj_condition kink = aj_kink_of(program, signs, node);
+        for (size_t k = 0; k < kink.count; k++)
+            kinked[i] |= moves[kink.deciding[k]];
     }
+}
+
+bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error) {
+    size_t nodes = program->nodes.count; /* which is no fewer than the inputs */
+    aj_marks *by_input = calloc(3 * nodes, sizeof *by_input);
+    if (!by_input)
+        return aj_fail_memory(error);
+    aj_marks *moves = by_input + nodes, *kinked = moves + nodes;
+    by_input[input] = 1;
+    aj_trace_kinks(program, NULL, by_input, moves, kinked);
     for (size_t o = 0; o < program->results.count; o++)
-        is_kinked[o] = states[program->results.items[o]] & KINKED;
-    free(states);
+        is_kinked[o] = kinked[program->results.items[o]];
+    free(by_input);
     return true;
 }

@@ -58,7 +58,15 @@ void aj_mark_leaves(const aj_program *program, const bool *inputs, aj_marks *mar
  * draw goes into its condition. False without memory. */
 bool aj_list_jumps(const aj_program *program, aj_ids *jumps);
 
-/* Sets, for each output, whether its Greeks can jump along a path as `input` moves. */
+/* The operands that place the node's kink, if a draw goes into them; else it has none. Unless
+ * `signs` is NULL, the zero of a root, logarithm or divisor is a kink until engine/tape/signs.h
+ * rules it out, since (x * x)^0.5 and its like have one. */
+aj_condition aj_kink_of(const aj_program *program, const uint8_t *signs, const aj_node *node);
+/* From a mark for each input, sets for each node the marks of the inputs that it depends on, and of
+ * those whose moving can make its Greeks jump along a path. */
+void aj_trace_kinks(const aj_program *program, const uint8_t *signs, const aj_marks *by_input,
+                    aj_marks *moves, aj_marks *kinked);
+/* That for one input and each output, with no signs. */
 bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error);
 
 #endif

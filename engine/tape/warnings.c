@@ -73,7 +73,7 @@ static void list_names(const aj_names *names, const size_t *numbers, size_t coun
 
 static void name_greeks(const aj_tape *tape, const aj_warning *warning, aj_text *message) {
     list_names(&tape->outputs, warning->outputs, warning->output_count, message);
-    aj_text_add(message, " by ");
+    aj_text_add(message, warning->input_count ? " by " : "");
     list_names(&tape->inputs, warning->inputs, warning->input_count, message);
 }
 
@@ -154,25 +154,41 @@ bool aj_warn_of_notes(aj_warnings *warnings, const aj_tape *tape) {
     return true;
 }
 
-static const size_t *widened(const aj_ids *ids, aj_arena *arena) {
+void aj_concern_add(aj_concern *concern, size_t output, size_t input) {
+    concern->failed |= output != AJ_NOT_FOUND && !aj_push(&concern->outputs, (aj_id)output);
+    concern->failed |= input != AJ_NOT_FOUND && !aj_push(&concern->inputs, (aj_id)input);
+}
+
+static const size_t *in_order_once_each(aj_ids *ids, size_t *count, aj_arena *arena) {
     size_t *numbers = aj_arena_array(arena, ids->count, size_t);
+    if (ids->count)
+        qsort(ids->items, ids->count, sizeof *ids->items, aj_id_order);
     for (size_t i = 0; numbers && i < ids->count; i++)
-        numbers[i] = ids->items[i];
+        if (i == 0 || ids->items[i] != ids->items[i - 1])
+            numbers[(*count)++] = ids->items[i];
     return numbers;
 }
 
-bool aj_warn_of_greeks(aj_warnings *warnings, const aj_tape *tape, const char *kind,
-                       const aj_ids *outputs, const aj_ids *inputs, const char *rest) {
-    aj_warning warning = {.kind = kind,
-                          .inputs = widened(inputs, &warnings->arena),
-                          .input_count = inputs->count,
-                          .outputs = widened(outputs, &warnings->arena),
-                          .output_count = outputs->count};
+static bool add_concern(aj_warnings *warnings, const aj_tape *tape, aj_concern *concern,
+                        const char *rest) {
+    aj_warning warning = {.kind = concern->kind};
+    warning.inputs = in_order_once_each(&concern->inputs, &warning.input_count, &warnings->arena);
+    warning.outputs =
+        in_order_once_each(&concern->outputs, &warning.output_count, &warnings->arena);
     aj_text message = {0};
-    aj_text_add(&message, "the Greeks of ");
+    aj_site_describe(tape, concern->site, &message);
+    aj_text_printf(&message, "the %s of ", concern->figures);
     name_greeks(tape, &warning, &message);
     aj_text_printf(&message, " %s", rest);
-    return add(tape, 0, warning, &message, warnings);
+    return add(tape, concern->site, warning, &message, warnings);
+}
+
+bool aj_warn_of(aj_warnings *warnings, const aj_tape *tape, aj_concern *concern, const char *rest) {
+    bool ok =
+        !concern->failed && (!concern->outputs.count || add_concern(warnings, tape, concern, rest));
+    free(concern->outputs.items);
+    free(concern->inputs.items);
+    return ok;
 }
 
 void aj_warnings_free(aj_warnings *warnings) {

@@ -19,9 +19,22 @@ bool aj_warn_of_notes(aj_warnings *warnings, const aj_tape *tape);
  * each message. */
 bool aj_warn_of_jumps(aj_warnings *warnings, const aj_tape *tape, const aj_ids *jumps,
                       const bool *wanted, const char *why);
-/* "the Greeks of <outputs> by <inputs> <rest>" */
-bool aj_warn_of_greeks(aj_warnings *warnings, const aj_tape *tape, const char *kind,
-                       const aj_ids *outputs, const aj_ids *inputs, const char *rest);
+
+/* What a warning is about. Zero the fields that are not set. */
+typedef struct aj_concern {
+    const char *kind;
+    const char *figures; /* "Greeks", say */
+    aj_id site;
+    aj_ids outputs, inputs; /* in any order, and perhaps repeated */
+    bool failed;            /* for lack of memory */
+} aj_concern;
+
+/* Either may be AJ_NOT_FOUND. */
+void aj_concern_add(aj_concern *concern, size_t output, size_t input);
+/* "<site>: the <figures> of <outputs> by <inputs> <rest>", unless there is no output. It frees the
+ * concern's lists. */
+bool aj_warn_of(aj_warnings *warnings, const aj_tape *tape, aj_concern *concern, const char *rest);
+
 void aj_warnings_free(aj_warnings *warnings);
 
 #endif

@@ -1,193 +1,103 @@
-/* Gammas of a kinked payoff: the slope of its Greeks over a bump, on the same draws.
- *
- * No one bump suits all payoffs. A small one is noisy, since few paths cross a kink within it, and
- * 1% of spot flattens the gamma of an option that expires tomorrow. So a short pilot run takes the
- * largest bump whose bias is lost in its noise, measuring the bias against a bump four times as
- * large. */
-#include "risk/risk.h"
-
-enum { RATIO = 4, PILOT_LEVELS = 8, FEWEST_PILOT_PATHS = 4096, MOST_PILOT_PATHS = 1 << 18 };
-
-typedef struct bump {
-    size_t point;
-    double size; /* 0 where the input cannot move */
-    int side;    /* 0 for both; at the edge of a domain, 1 for up and -1 for down */
-} bump;
+/* Gammas of a kinked payoff: the slope of its Greeks over a bump, on the same draws. */
+#include "risk/gammas/pilot.h"
 
 typedef struct bumper {
     aj_risk *risk;
-    size_t input;
-    const bool *is_bumped; /* by output */
-    size_t figures;        /* outputs times Greeks */
-    double *values;
-    aj_term *terms;
-    aj_estimate *slopes; /* [bump][figure] */
-    bump *chosen;
+    aj_gamma_group group;
+    aj_bump_choice *choices; /* by row, at the point in hand */
+    aj_slope_queue queue;
 } bumper;
 
-/* Fills the bumper's slopes. */
-static bool run_bumps(const bumper *b, const bump *bumps, size_t count, uint64_t paths,
-                      aj_error *error) {
-    const aj_risk *risk = b->risk;
-    aj_job job = {risk->run, b->values, 2 * count, b->terms, .contrasts = count * b->figures};
-    job.options.paths = paths;
-    if (paths < risk->run.paths) /* a pilot run is no part of the progress shown */
-        job.options.progress = NULL;
-    for (size_t k = 0; k < count; k++) {
-        double *below = b->values + 2 * k * risk->inputs, *above = below + risk->inputs;
-        memcpy(below, risk->values + bumps[k].point * risk->inputs, risk->inputs * sizeof *below);
-        memcpy(above, below, risk->inputs * sizeof *above);
-        below[b->input] -= bumps[k].side > 0 ? 0 : bumps[k].size;
-        above[b->input] += bumps[k].side < 0 ? 0 : bumps[k].size;
-        double weight = 1 / (above[b->input] - below[b->input]);
-        for (size_t f = 0; f < b->figures; f++) {
-            size_t output = f / risk->greeks, input = risk->kernel->info.greeks[f % risk->greeks];
-            if (!b->is_bumped[output])
-                continue;
-            size_t contrast = k * b->figures + f;
-            b->terms[job.term_count++] = (aj_term){contrast, 2 * k + 1, output, input, weight};
-            b->terms[job.term_count++] = (aj_term){contrast, 2 * k, output, input, -weight};
-        }
-    }
-    return aj_job_contrasts(risk->kernel, &job, b->slopes, error);
+static bool run_queue(bumper *b, aj_error *error) {
+    if (aj_queue_run(&b->queue, b->risk->run.paths, error))
+        return true;
+    const aj_gamma_row *first = b->group.rows, *last = first + b->group.count - 1;
+    if (aj_is_outside_domain(error))
+        aj_error_set(error, error->status, "while bumping '%s'%s for gammas: %s",
+                     aj_tape_input_name(b->risk->kernel->tape, first->by),
+                     first->by == last->by ? "" : " and others", error->message);
+    return false;
 }
 
-/* ---- Choosing a bump ---- */
-
-/* How far one figure moves between the pilot's narrow bump and its wide one. */
-static double move_of(const bumper *b, size_t figure) {
-    return fabs(b->slopes[figure].value - b->slopes[b->figures + figure].value);
-}
-
-/* That move over what is acceptable, so above 1 the bump is too large. A central bump's bias is a
- * fifteenth of the move, and a one-sided bump's a third. */
-static double bias_ratio(const bumper *b, size_t figure, int side) {
-    aj_estimate narrow = b->slopes[figure], wide = b->slopes[b->figures + figure];
-    double noise = fmax(narrow.error, sqrt(RATIO) * wide.error);
-    double acceptable = (side ? 3 : 5) * noise + 1e-3 * fabs(narrow.value);
-    double move = move_of(b, figure);
-    return move > 0 ? move / acceptable : 0;
-}
-
-/* A figure that is only the rounding of its Greek says nothing about the bump. */
-static bool is_rounding(const bumper *b, const bump *narrow, size_t figure) {
-    const aj_risk *risk = b->risk;
-    const aj_result *result = risk->results[narrow->point];
-    size_t output = figure / risk->greeks, input = risk->kernel->info.greeks[figure % risk->greeks];
-    double greek = aj_result_greek_at(result, output, input).value;
-    double value = aj_result_value_at(result, output).value;
-    double scale = aj_input_scale(aj_result_about(result)->inputs[input]);
-    double size = fabs(greek) + fabs(value) / scale;
-    double precision = risk->kernel->info.precision == AJ_FP32 ? 1e-6 : 1e-13;
-    return move_of(b, figure) * narrow->size <= precision * size;
-}
-
-static double worst_bias_ratio(const bumper *b, const bump *narrow) {
-    double worst = 0;
-    for (size_t f = 0; f < b->figures; f++)
-        if (!is_rounding(b, narrow, f))
-            worst = fmax(worst, bias_ratio(b, f, narrow->side));
-    return worst;
-}
-
-/* Where no bump settles a figure, as at a kink that every path shares, its error will say so. */
-static void note_doubts(const bumper *b, const bump *narrow, aj_estimate *gammas) {
-    for (size_t f = 0; f < b->figures; f++)
-        gammas[f].error = bias_ratio(b, f, narrow->side) > 1 ? move_of(b, f) : 0;
-}
-
-static uint64_t pilot_paths(uint64_t paths) {
-    uint64_t share = aj_smaller(paths / 16, MOST_PILOT_PATHS);
-    return aj_smaller(aj_larger(share, FEWEST_PILOT_PATHS), paths);
-}
-
-/* Tries ever smaller bumps on the chosen one's side, and keeps the least biased. */
-static bool descend(bumper *b, bump *chosen, aj_estimate *gammas, aj_error *error) {
-    aj_risk *risk = b->risk;
-    double scale = aj_input_scale(risk->values[chosen->point * risk->inputs + b->input]);
-    double least = INFINITY;
-    for (int level = 0; level < PILOT_LEVELS && least > 1; level++) {
-        bump pair[2] = {*chosen, *chosen};
-        pair[1].size = scale / 8 / pow(RATIO, level);
-        pair[0].size = pair[1].size / RATIO;
-        if (!aj_stages_poll(&risk->stages, error))
-            return false;
-        if (!run_bumps(b, pair, 2, pilot_paths(risk->run.paths), error)) {
-            if (!aj_is_outside_domain(error))
-                return false;
+static void queue_level(bumper *b, size_t point, int level) {
+    bool is_started = false;
+    for (size_t r = 0; r < b->group.count; r++) {
+        const aj_bump_choice *choice = &b->choices[r];
+        if (!choice->size || choice->level != level)
             continue;
-        }
-        double worst = worst_bias_ratio(b, pair);
-        if (worst < least || !chosen->size) {
-            least = worst;
-            *chosen = pair[0];
-            note_doubts(b, pair, gammas);
-        }
+        if (!is_started)
+            aj_queue_bump(&b->queue, point);
+        is_started = true;
+        aj_queue_row(&b->queue, &b->group.rows[r], point, choice->size, choice->sides,
+                     aj_gammas_at(b->risk, point, &b->group.rows[r]));
     }
-    return true;
 }
 
-static bool choose_bump(bumper *b, bump *chosen, aj_estimate *gammas, aj_error *error) {
-    static const int sides[] = {0, 1, -1};
-    for (size_t i = 0; i < AJ_COUNT(sides) && !chosen->size; i++) {
-        chosen->side = sides[i];
-        if (!descend(b, chosen, gammas, error))
-            return false;
-    }
-    /* The full run has less noise than the pilot, so the bump shrinks to keep bias in proportion.
-     * Noise goes as (size * paths)^-1/2, and bias as size^2 or, one-sided, as size. */
-    uint64_t paths = b->risk->run.paths;
-    double pilot_share = (double)pilot_paths(paths) / (double)paths;
-    chosen->size *= pow(pilot_share, chosen->side ? 1.0 / 3 : 0.2);
-    return true;
+static bool warn_of_poor_bumps(const bumper *b, size_t point) {
+    aj_concern concern = {.kind = "unreliable", .figures = "gammas"};
+    for (size_t r = 0; r < b->group.count; r++)
+        if (b->choices[r].is_unreliable)
+            aj_concern_add(&concern, b->group.rows[r].output, b->group.rows[r].by);
+    return aj_result_warn(
+        b->risk->results[point], &concern,
+        AJ_UNTRUSTED
+        ": no bump is both small enough to be free of bias and large enough for many paths to "
+        "cross a kink. Run more paths, or move the input away from any condition on it");
 }
 
-/* ---- Running them ---- */
-
-static bool run_points(bumper *b, size_t gamma, size_t first, size_t end, aj_error *error) {
-    aj_risk *risk = b->risk;
-    size_t count = 0;
-    for (size_t point = first; point < end; point++) {
-        aj_estimate *gammas = aj_gammas_at(risk, point, gamma);
-        b->chosen[count] = (bump){.point = point};
-        if (!choose_bump(b, &b->chosen[count], gammas, error))
-            return false;
-        for (size_t f = 0; f < b->figures; f++)
-            gammas[f] = (aj_estimate){NAN, b->chosen[count].size ? gammas[f].error : NAN};
-        count += b->chosen[count].size > 0;
-    }
-    if (count && !run_bumps(b, b->chosen, count, risk->run.paths, error)) {
-        if (aj_is_outside_domain(error))
-            aj_error_set(error, error->status, "while bumping '%s' for its gammas: %s",
-                         aj_tape_input_name(risk->kernel->tape, b->input), error->message);
+/* One input at the edge of its domain must not make the others' bumps one-sided. */
+static bool must_split(const bumper *b) {
+    if (b->group.rows[0].by == b->group.rows[b->group.count - 1].by)
         return false;
-    }
-    for (size_t k = 0; k < count; k++) {
-        aj_estimate *gammas = aj_gammas_at(risk, b->chosen[k].point, gamma);
-        const aj_estimate *slopes = b->slopes + k * b->figures;
-        for (size_t f = 0; f < b->figures; f++)
-            gammas[f] = (aj_estimate){slopes[f].value, hypot(slopes[f].error, gammas[f].error)};
-    }
-    return true;
+    for (size_t r = 0; r < b->group.count; r++)
+        if (b->group.rows[r].is_bumped &&
+            (!b->choices[r].size || b->choices[r].sides != AJ_BOTH_SIDES))
+            return true;
+    return false;
 }
 
-/* It writes the gammas of every output, so it runs before the nested ones. */
-bool aj_gammas_bumped(aj_risk *risk, size_t gamma, aj_error *error) {
-    aj_arena arena = {0};
-    size_t figures = risk->outputs * risk->greeks;
-    size_t most = aj_smaller(aj_scenarios_per_job(risk->kernel) / 2, (1 << 20) / figures);
-    most = aj_larger(2, aj_smaller(most, risk->points));
-    bumper b = {.risk = risk,
-                .input = risk->info.gammas[gamma],
-                .is_bumped = risk->is_bumped + gamma * risk->outputs,
-                .figures = figures,
-                .values = aj_arena_array(&arena, 2 * most * risk->inputs, double),
-                .terms = aj_arena_array(&arena, 2 * most * figures, aj_term),
-                .slopes = aj_arena_array(&arena, most * figures, aj_estimate),
-                .chosen = aj_arena_array(&arena, most, bump)};
-    bool ok = !arena.failed || aj_fail_memory(error);
-    for (size_t first = 0; ok && first < risk->points; first += most)
-        ok = run_points(&b, gamma, first, aj_smaller(first + most, risk->points), error);
-    aj_arena_free(&arena);
+/* Where the input changes nearest the middle of a group that has several. */
+static size_t middle_of(aj_gamma_group group) {
+    size_t r = group.count / 2;
+    int way = group.rows[r].by == group.rows[0].by ? 1 : -1;
+    while (group.rows[r].by == group.rows[r - 1].by)
+        r += (size_t)way;
+    return r;
+}
+
+static bool bump_points(aj_risk *risk, aj_gamma_group group, size_t first, size_t end,
+                        aj_error *error);
+
+static bool bump_point(bumper *b, size_t point, aj_error *error) {
+    if (!aj_choose_bumps(b->risk, b->group, point, b->choices, error))
+        return false;
+    if (must_split(b)) {
+        size_t middle = middle_of(b->group);
+        aj_gamma_group before = {b->group.rows, middle};
+        aj_gamma_group after = {b->group.rows + middle, b->group.count - middle};
+        return bump_points(b->risk, before, point, point + 1, error) &&
+               bump_points(b->risk, after, point, point + 1, error);
+    }
+    for (int level = 0; level < AJ_PILOT_LEVELS; level++) {
+        queue_level(b, point, level);
+        if (aj_queue_is_full(&b->queue) && !run_queue(b, error))
+            return false;
+    }
+    return warn_of_poor_bumps(b, point) || aj_fail_memory(error);
+}
+
+static bool bump_points(aj_risk *risk, aj_gamma_group group, size_t first, size_t end,
+                        aj_error *error) {
+    bumper b = {risk, group, calloc(group.count, sizeof *b.choices), {.risk = risk}};
+    bool ok = b.choices || aj_fail_memory(error);
+    for (size_t point = first; ok && point < end; point++)
+        ok = bump_point(&b, point, error);
+    ok = ok && run_queue(&b, error);
+    aj_queue_free(&b.queue);
+    free(b.choices);
     return ok;
+}
+
+bool aj_gammas_bumped(aj_risk *risk, aj_gamma_group group, aj_error *error) {
+    return bump_points(risk, group, 0, risk->points, error);
 }

@@ -1,7 +1,19 @@
 /* Exact gammas: the Greeks of a tape that also outputs its own first derivatives. */
-#include "risk/risk.h"
+#include "risk/gammas/gammas.h"
 
-static aj_kernel *compile_nested(aj_risk *risk, size_t gamma, aj_error *error) {
+static aj_tape *record_derivatives(const aj_risk *risk, aj_gamma_group group, aj_error *error) {
+    aj_pairs pairs = {0};
+    bool ok = true;
+    for (size_t r = 0; ok && r < group.count; r++) {
+        aj_pair pair = {(aj_id)group.rows[r].output, (aj_id)group.rows[r].by};
+        ok = group.rows[r].is_bumped || aj_push(&pairs, pair) || aj_fail_memory(error);
+    }
+    aj_tape *tape = ok ? aj_tape_with_derivatives(risk->kernel->tape, &pairs, error) : NULL;
+    free(pairs.items);
+    return tape;
+}
+
+static aj_kernel *compile_nested(aj_risk *risk, aj_gamma_group group, aj_error *error) {
     const aj_kernel *kernel = risk->kernel;
     const char **names = aj_arena_array(&risk->arena, risk->greeks, const char *);
     if (!names) {
@@ -14,35 +26,34 @@ static aj_kernel *compile_nested(aj_risk *risk, size_t gamma, aj_error *error) {
     options.jumps = AJ_JUMPS_OFF; /* an output that jumps gets bumped gammas */
     options.greeks = names;
     options.greek_count = risk->greeks;
-    aj_tape *tape = aj_tape_with_tangents(kernel->tape, &risk->info.gammas[gamma], 1, error);
+    aj_tape *tape = record_derivatives(risk, group, error);
     aj_kernel *nested = tape ? aj_compile_on(kernel->backend, tape, &options, error) : NULL;
     aj_tape_free(tape);
     return nested;
 }
 
 /* Without a result, the gammas are NaN. */
-static void keep(aj_risk *risk, size_t gamma, size_t point, const aj_result *result) {
-    aj_estimate *gammas = aj_gammas_at(risk, point, gamma);
-    for (size_t o = 0; o < risk->outputs; o++) {
-        if (risk->is_bumped[gamma * risk->outputs + o])
+static void keep(aj_risk *risk, aj_gamma_group group, size_t point, const aj_result *result) {
+    size_t derivative = risk->outputs; /* these outputs follow the tape's own */
+    for (size_t r = 0; r < group.count; r++) {
+        const aj_gamma_row *row = &group.rows[r];
+        if (row->is_bumped)
             continue;
-        size_t derivative = risk->outputs + o; /* these outputs follow the tape's own */
-        for (size_t g = 0; g < risk->greeks; g++) {
-            size_t input = risk->kernel->info.greeks[g];
-            gammas[o * risk->greeks + g] =
-                result ? aj_result_greek_at(result, derivative, input) : (aj_estimate){NAN, NAN};
-        }
+        for (size_t n = 0; n < row->count; n++)
+            aj_gammas_at(risk, point, row)[n] =
+                aj_result_greek_at(result, derivative, aj_row_input(risk, row, n));
+        derivative++;
     }
 }
 
-static bool run_points(aj_risk *risk, const aj_kernel *nested, size_t gamma, size_t first,
+static bool run_points(aj_risk *risk, const aj_kernel *nested, aj_gamma_group group, size_t first,
                        size_t count, aj_error *error) {
     aj_result **results = calloc(count, sizeof *results);
     aj_job job = {risk->run, risk->values + first * risk->inputs, .scenarios = count};
     bool ok = results ? aj_job_run(nested, &job, &(aj_outcome){.results = results}, error)
                       : aj_fail_memory(error);
     for (size_t s = 0; results && s < count; s++) {
-        keep(risk, gamma, first + s, ok ? results[s] : NULL);
+        keep(risk, group, first + s, ok ? results[s] : NULL);
         aj_result_free(results[s]);
     }
     free(results);
@@ -50,17 +61,17 @@ static bool run_points(aj_risk *risk, const aj_kernel *nested, size_t gamma, siz
 }
 
 /* A first derivative that is not finite fails its job, so the points are then tried one by one. */
-static bool run_or_isolate(aj_risk *risk, const aj_kernel *nested, size_t gamma, size_t first,
-                           size_t count, aj_error *error) {
-    if (run_points(risk, nested, gamma, first, count, error))
+static bool run_or_isolate(aj_risk *risk, const aj_kernel *nested, aj_gamma_group group,
+                           size_t first, size_t count, aj_error *error) {
+    if (run_points(risk, nested, group, first, count, error))
         return true;
     for (size_t s = 0; count > 1 && s < count && error->status == AJ_NOT_FINITE; s++)
-        run_points(risk, nested, gamma, first + s, 1, error);
+        run_points(risk, nested, group, first + s, 1, error);
     return error->status == AJ_NOT_FINITE;
 }
 
-bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error) {
-    aj_kernel *nested = compile_nested(risk, gamma, error);
+bool aj_gammas_nested(aj_risk *risk, aj_gamma_group group, aj_error *error) {
+    aj_kernel *nested = compile_nested(risk, group, error);
     if (!nested)
         return false;
     risk->info.compile_seconds += nested->info.compile_seconds;
@@ -68,7 +79,7 @@ bool aj_gammas_nested(aj_risk *risk, size_t gamma, aj_error *error) {
     bool ok = true;
     for (size_t first = 0; ok && first < risk->points; first += most) {
         size_t count = aj_smaller(most, risk->points - first);
-        ok = run_or_isolate(risk, nested, gamma, first, count, error);
+        ok = run_or_isolate(risk, nested, group, first, count, error);
     }
     aj_kernel_free(nested);
     return ok;

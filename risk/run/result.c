@@ -27,6 +27,12 @@ void aj_result_free(aj_result *result) {
     free(result);
 }
 
+bool aj_result_warn(aj_result *result, aj_concern *concern, const char *rest) {
+    bool ok = aj_warn_of(&result->warnings, result->info.kernel->tape, concern, rest);
+    result->info.warning_count = result->warnings.list.count;
+    return ok;
+}
+
 const aj_run_info *aj_result_about(const aj_result *result) { return &result->info; }
 
 const aj_warning *aj_result_warning(const aj_result *result, size_t index) {

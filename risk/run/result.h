@@ -13,4 +13,9 @@ struct aj_result {
 /* Keeps the kernel alive, and leaves the figures to the caller. NULL without memory. */
 aj_result *aj_result_new(const aj_run_info *info);
 
+/* As aj_warn_of. */
+bool aj_result_warn(aj_result *result, aj_concern *concern, const char *rest);
+/* How that goes on for every `unreliable` figure. */
+#define AJ_UNTRUSTED "cannot be trusted, nor can their errors"
+
 #endif

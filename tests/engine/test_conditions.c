@@ -71,7 +71,8 @@ TEST(a_condition_names_the_operands_that_decide) {
     assert_int_equal(condition_of(aj_select(s.z, s.x, s.y)).count, 1);
     assert_int_equal(condition_of(aj_max(s.z, s.x)).count, 2);
     aj_value size = aj_abs(s.z);
-    assert_int_equal(aj_jump_condition(s.program, aj_div(s.x, size).node), size.node);
+    assert_int_equal(aj_jump_condition(s.program, aj_div(s.z, size).node), size.node);
+    assert_int_equal(aj_jump_condition(s.program, aj_div(s.x, size).node), AJ_NONE);
     assert_int_equal(aj_jump_condition(s.program, size.node), AJ_NONE);
     aj_tape_free(s.tape);
 }

@@ -40,6 +40,12 @@ TEST(the_method_follows_the_kinks) {
         {SPOT_AT_EXPIRY "output y = abs(s - 100)", "bump"},
         {SPOT_AT_EXPIRY "output y = sqrt((s - 100)^2)", "bump"},
         {SPOT_AT_EXPIRY "output y = sqrt((s - 100)^2 + 1)", "nested"},
+        {SPOT_AT_EXPIRY "output y = ((s - 100)^2)^0.5", "bump"},
+        {SPOT_AT_EXPIRY "output y = ((s - 100)^4)^0.25", "bump"},
+        {SPOT_AT_EXPIRY "output y = exp(log((s - 100)^2) / 2)", "bump"},
+        {SPOT_AT_EXPIRY "output y = sqrt((s - 100)^2 + (s - 100)^2)", "bump"},
+        {SPOT_AT_EXPIRY "output y = (s - 100) * atan(1 / (s - 100))", "bump"},
+        {SPOT_AT_EXPIRY "output y = log(s) + s^1.5 + 1 / (1 + vol * s)", "nested"},
         {SPOT_AT_EXPIRY "output y = relu(s - 100)", "bump"},
         {SPOT_AT_EXPIRY "output y = piecewise(s > 100, s, 100)", "bump"},
         {SPOT_AT_EXPIRY "output y = min(spot, 100 + normal()) + s", "bump"},
@@ -73,6 +79,55 @@ TEST(the_bump_fits_each_scenario) {
     for (size_t k = 0; k < 5; k++) {
         double want = black_scholes(100, 0.001 + 0.1 * (double)k).gamma;
         assert_within(aj_risk_gamma(risk, k, 0, 0, 0), want, 0.04 * want);
+    }
+    aj_risk_free(risk);
+}
+
+/* The call's price is 100 N(d1) - 100 exp(-rate) N(d2), with d2 = rate / 0.2 - 0.1. */
+TEST(the_bump_does_not_follow_the_size_of_the_input) {
+    const double rates[] = {1e-12, 1e-4, 0, -1e-7, 0.05};
+    for (size_t i = 0; i < AJ_COUNT(rates); i++) {
+        aj_risk *risk = gammas_of("input rate = 1\ns = 100 * exp(rate - 0.02 + 0.2 * normal())\n"
+                                  "output call = exp(-rate) * max(s - 100, 0)",
+                                  "rate", &(aj_ladder){"rate", rates[i], rates[i], 1});
+        double d2 = rates[i] / 0.2 - 0.1, density = exp(-d2 * d2 / 2) / sqrt(2 * M_PI);
+        double want = 100 * exp(-rates[i]) * (density / 0.2 - erfc(-d2 / sqrt(2)) / 2);
+        assert_within(aj_risk_gamma(risk, 0, 0, 0, 0), want, 5);
+        aj_risk_free(risk);
+    }
+}
+
+TEST(each_output_gets_its_own_bump) {
+    aj_risk *risk = gammas_of("input x = 0\nz = normal()\n"
+                              "output wide = max(x + 1e6 * z, 0)\n"
+                              "output narrow = max(x + 1e-6 * z, 0)\n"
+                              "output curved = max(x + z, 0) + 1e-9 / (x + 1e-4)\n"
+                              "output guarded = where(x > -1e-7, max(x + z, 0), 0)",
+                              "x", NULL);
+    double density = 1 / sqrt(2 * M_PI);
+    assert_within(aj_risk_gamma(risk, AJ_BASE, 0, 0, 0), 1e-6 * density, 1e-8);
+    assert_within(aj_risk_gamma(risk, AJ_BASE, 1, 0, 0), 1e6 * density, 1e4);
+    const aj_warning *warning = aj_risk_warning(risk, 0);
+    assert_that(warning && strcmp(warning->kind, "unreliable") == 0);
+    assert_mentions(warning->message, "the gammas of curved, guarded by x");
+    aj_risk_free(risk);
+}
+
+/* The first trade's input cannot go up, and the last one's cannot go down. */
+TEST(a_book_has_gammas_only_where_a_trade_reads_the_input) {
+    enum { TRADES = 70 };
+    aj_risk *risk = gammas_of("input k = fill(70, 0)\nrequire k[0] <= 0 and k[69] >= 0, \"k\"\n"
+                              "z = normal()\ny = fill(70, 0)\n"
+                              "for i in 0..70 { y[i] = (i + 1) * max(z - k[i], 0) }\n"
+                              "y[5] = exp(2 * k[5] + z - 0.5)\noutput book = y",
+                              "k", NULL);
+    for (size_t t = 0; t < TRADES; t++) {
+        double want = t == 5 ? 4 : (double)(t + 1) / sqrt(2 * M_PI);
+        assert_within(aj_risk_gamma(risk, AJ_BASE, t, t, t), want, 0.04 * want);
+        size_t other = (t + 1) % TRADES;
+        assert_that(!aj_risk_gamma_is_zero(risk, t, t) && aj_risk_gamma_is_zero(risk, t, other));
+        assert_exactly(aj_risk_gamma(risk, AJ_BASE, t, other, t).value, 0);
+        assert_exactly(aj_risk_gamma(risk, AJ_BASE, t, t, other).error, 0);
     }
     aj_risk_free(risk);
 }
@@ -191,6 +246,9 @@ int main(void) {
         cmocka_unit_test(the_method_follows_the_kinks),
         cmocka_unit_test(each_output_gets_its_own_method),
         cmocka_unit_test(the_bump_fits_each_scenario),
+        cmocka_unit_test(the_bump_does_not_follow_the_size_of_the_input),
+        cmocka_unit_test(each_output_gets_its_own_bump),
+        cmocka_unit_test(a_book_has_gammas_only_where_a_trade_reads_the_input),
         cmocka_unit_test(gammas_at_the_edge_of_a_domain),
         cmocka_unit_test(a_gamma_that_does_not_exist_has_an_error_to_match),
         cmocka_unit_test(a_scenario_is_the_plain_run_on_its_inputs),

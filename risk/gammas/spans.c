@@ -1,0 +1,116 @@
+#include "risk/gammas/spans.h"
+
+#include "engine/tape/conditions.h"
+
+enum { PATHS = 16 };
+
+/* The sums for one kink's condition. */
+typedef struct kink {
+    aj_id node, left, right; /* the condition is left less right, which may be AJ_NONE */
+    double mean, spread;     /* over the paths */
+    double shifts;           /* the sum of the squares of its changes as the inputs are nudged */
+} kink;
+
+typedef struct gauge {
+    const aj_tape *tape;
+    AJ_VECTOR(kink) kinks;
+    const double *inputs;
+    double *nudged_inputs, *draws, *values, *nudged_values;
+    aj_spans *spans; /* by node, in nudges */
+} gauge;
+
+static double nudge_of(double input) { return 1e-7 * fmax(fabs(input), 1); }
+
+static bool list_kinks(gauge *g, const uint8_t *signs) {
+    const aj_program *program = &g->tape->program;
+    for (aj_id i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        aj_condition condition = aj_kink_of(program, signs, node);
+        if (!condition.count)
+            continue;
+        kink found = {i, condition.deciding[0], AJ_NONE, 0, 0, 0};
+        if (node->op == AJ_OP_FIND)
+            found.left = condition.deciding[1];
+        else if (condition.count == 2)
+            found.right = condition.deciding[1];
+        if (!aj_push(&g->kinks, found))
+            return false;
+    }
+    return true;
+}
+
+static double condition_of(const kink *k, const double *values) {
+    return values[k->left] - (k->right == AJ_NONE ? 0 : values[k->right]);
+}
+
+static void add_path(gauge *g, size_t path) {
+    aj_stream stream = {.count = g->tape->draws.count, .kinds = g->tape->draws.items};
+    aj_stream_sample(&stream, 0, path, g->draws);
+    aj_program_evaluate(&g->tape->program, (aj_leaves){g->inputs, g->draws}, g->values);
+    aj_program_evaluate(&g->tape->program, (aj_leaves){g->nudged_inputs, g->draws},
+                        g->nudged_values);
+    for (size_t n = 0; n < g->kinks.count; n++) {
+        kink *k = &g->kinks.items[n];
+        double value = condition_of(k, g->values), gap = value - k->mean;
+        double shift = condition_of(k, g->nudged_values) - value;
+        k->mean += gap / (double)(path + 1);
+        k->spread += gap * (value - k->mean);
+        k->shifts += isfinite(shift) ? shift * shift : 0;
+    }
+}
+
+static void spread_spans(const gauge *g) {
+    const aj_program *program = &g->tape->program;
+    for (size_t i = 0; i < program->nodes.count; i++)
+        g->spans[i] = (aj_spans){INFINITY, 0};
+    for (size_t n = 0; n < g->kinks.count; n++) {
+        const kink *k = &g->kinks.items[n];
+        double span = sqrt(k->spread / k->shifts);
+        if (isfinite(span) && span > 0)
+            g->spans[k->node] = (aj_spans){span, span};
+    }
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        for (size_t k = 0; k < node->count; k++) {
+            aj_spans above = g->spans[aj_operands(program, node)[k]];
+            g->spans[i].shortest = fmin(g->spans[i].shortest, above.shortest);
+            g->spans[i].longest = fmax(g->spans[i].longest, above.longest);
+        }
+    }
+}
+
+/* The group's inputs are nudged together, since each output depends on only one of them. */
+static void measure(gauge *g, aj_gamma_group group, aj_spans *spans) {
+    for (size_t r = 0; r < group.count; r++) {
+        size_t by = group.rows[r].by;
+        g->nudged_inputs[by] = g->inputs[by] + nudge_of(g->inputs[by]);
+    }
+    for (size_t path = 0; path < PATHS; path++)
+        add_path(g, path);
+    spread_spans(g);
+    for (size_t r = 0; r < group.count; r++) {
+        aj_spans found = g->spans[g->tape->program.results.items[group.rows[r].output]];
+        double nudge = nudge_of(g->inputs[group.rows[r].by]);
+        spans[r] = (aj_spans){found.shortest * nudge, found.longest * nudge};
+    }
+}
+
+bool aj_measure_spans(const aj_risk *risk, aj_gamma_group group, size_t point, aj_spans *spans) {
+    const aj_tape *tape = risk->kernel->tape;
+    const double *inputs = risk->values + point * risk->inputs;
+    size_t nodes = tape->program.nodes.count;
+    aj_arena arena = {0};
+    gauge g = {.tape = tape,
+               .inputs = inputs,
+               .nudged_inputs = aj_arena_copy(&arena, inputs, risk->inputs, sizeof *inputs),
+               .draws = aj_arena_array(&arena, tape->draws.count, double),
+               .values = aj_arena_array(&arena, nodes, double),
+               .nudged_values = aj_arena_array(&arena, nodes, double),
+               .spans = aj_arena_array(&arena, nodes, aj_spans)};
+    bool ok = !arena.failed && list_kinks(&g, risk->signs);
+    if (ok)
+        measure(&g, group, spans);
+    free(g.kinks.items);
+    aj_arena_free(&arena);
+    return ok;
+}
