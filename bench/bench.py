@@ -21,6 +21,7 @@ WORKLOADS = ["asian", "heston", "autocall", "libor"]
 BY_HAND = ["asian", "heston"]
 LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
 JUMPING = ["hard_autocall", "daily_barrier"]
+ALARM_FLAGS = ["--paths 1e5", "--paths 32768 --sampler sobol", "--paths 1e5 --precision fp32"]
 GPUS = ["cuda", "vulkan"]
 
 
@@ -116,6 +117,19 @@ def jumps(options: argparse.Namespace) -> None:
             laps = [noise.race(name, input_name, share) for _ in range(options.rounds)]
             cost, variance = map(statistics.median, zip(*laps))
             row([f"{name} by {input_name}", f"{cost:.2f}", f"{share:.2%}", f"{variance:.1f}"])
+
+
+def alarms(options: argparse.Namespace) -> None:
+    heading(f"Runs that warn, of {options.seeds} seeds", ["", *ALARM_FLAGS])
+    for sample in sorted((run.ROOT / "samples").glob("*.adj")):
+        counts = [
+            sum(
+                bool(run.price(sample.stem, f"{flags} --backend simd --seed {seed}")["warnings"])
+                for seed in range(options.seeds)
+            )
+            for flags in ALARM_FLAGS
+        ]
+        row([sample.stem, *map(str, counts)])
 
 
 def gpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
@@ -223,6 +237,7 @@ def main() -> None:
         "cpu": cpu,
         "local_vol": local_vol,
         "jumps": jumps,
+        "alarms": alarms,
         "gpu": gpu,
         "threads": threads,
         "compile": compile_times,
@@ -232,6 +247,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
     parser.add_argument("--payoffs", nargs="+", default=[*WORKLOADS, "best_of", "tangle"])
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=100, help="for the section alarms")
     parser.add_argument("--jax", action="store_true", help="also time the JAX peer")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "risk/gammas/gammas.h"
+#include "risk/review/review.h"
 
 /* ---- The request ---- */
 
@@ -209,6 +210,13 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
     return ok;
 }
 
+static bool review_points(aj_risk *risk, aj_error *error) {
+    for (size_t point = 0; point < risk->points; point++)
+        if (!aj_stages_poll(&risk->stages, error) || !aj_review(risk->results[point], error))
+            return false;
+    return true;
+}
+
 size_t aj_scenarios_per_job(const aj_kernel *kernel) {
     enum { MOST = 128, NUMBERS = 1 << 21 };
     const aj_plan *plan = &kernel->plan;
@@ -250,8 +258,8 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&
               lay_out_gammas(risk, error);
     double share = 1 / (double)(risk->info.gamma_count + 1); /* of the work, before the gammas */
-    ok = ok && run_scenarios(risk, share, error) && aj_run_gammas(risk, share, error) &&
-         (aj_gather_warnings(risk) || aj_fail_memory(error));
+    ok = ok && run_scenarios(risk, share, error) && review_points(risk, error) &&
+         aj_run_gammas(risk, share, error) && (aj_gather_warnings(risk) || aj_fail_memory(error));
     risk->info.run_seconds = aj_seconds() - start - risk->info.compile_seconds;
     risk->info.compile_seconds += kernel->info.compile_seconds;
     return ok;

@@ -2,10 +2,33 @@
 
 #include <math.h>
 
+/* A batch that is short of samples is noisier, so its distance from the others is scaled down. */
+static double batch_mean(const aj_subtree *batch, const aj_subtree *others, size_t f) {
+    double usual = (double)others->samples / (double)others->batches;
+    double mean = batch->moments[f].mean, centre = others->moments[f].mean;
+    if ((double)batch->samples >= usual)
+        return mean;
+    return centre + (mean - centre) * sqrt((double)batch->samples / usual);
+}
+
+static void merge_extremes(const aj_subtree *left, const aj_subtree *right, size_t figures) {
+    for (size_t f = 0; f < figures; f++) {
+        aj_moment *to = &left->moments[f], from = right->moments[f];
+        if (left->batches == 1)
+            to->lowest = to->highest = to->mean;
+        if (right->batches == 1)
+            from.lowest = from.highest = batch_mean(right, left, f);
+        to->lowest = from.lowest < to->lowest ? from.lowest : to->lowest;
+        to->highest = from.highest > to->highest ? from.highest : to->highest;
+    }
+}
+
 /* The pairwise update of Chan, Golub and LeVeque: it subtracts means, never sums of squares. */
 static void absorb(aj_subtree *left, const aj_subtree *right, size_t figures, bool one_batch) {
     double share = (double)right->samples / (double)(left->samples + right->samples);
     double weight = one_batch ? 0 : share * (double)left->samples;
+    if (!one_batch)
+        merge_extremes(left, right, figures);
     for (size_t f = 0; f < figures; f++) {
         double gap = right->moments[f].mean - left->moments[f].mean;
         left->moments[f].mean += gap * share;
@@ -75,4 +98,12 @@ aj_estimate aj_estimate_from(aj_moment moment, uint64_t samples, uint64_t groups
         return (aj_estimate){NAN, NAN};
     double variance = groups > 1 ? moment.spread / (double)(groups - 1) : NAN;
     return (aj_estimate){moment.mean + 0.0, sqrt(variance / (double)samples)}; /* never -0 */
+}
+
+double aj_largest_share(aj_moment moment, double error, uint64_t batches) {
+    if (batches < 2 || !(error > 0))
+        return 0;
+    double farthest = fmax(moment.highest - moment.mean, moment.mean - moment.lowest);
+    double shift = farthest / (double)(batches - 1) / error;
+    return shift * shift;
 }

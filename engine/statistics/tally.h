@@ -12,7 +12,8 @@
 
 typedef struct aj_moment {
     double mean;
-    double spread; /* the sum of squared deviations from it, weighted by samples */
+    double spread;          /* the sum of squared deviations from it, weighted by samples */
+    double lowest, highest; /* of the batches' means; read only where there are several */
 } aj_moment;
 
 /* Chunks `index << level` up to `(index + 1) << level`. */
@@ -42,5 +43,7 @@ void aj_tally_free(aj_tally *tally);
 /* `groups` is what the spread was taken across: the samples, or the batches. A mean that is not
  * finite becomes NaN. */
 aj_estimate aj_estimate_from(aj_moment moment, uint64_t samples, uint64_t groups);
+/* How much of the squared error is due to the batch that lies farthest from the mean. */
+double aj_largest_share(aj_moment moment, double error, uint64_t batches);
 
 #endif

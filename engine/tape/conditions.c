@@ -10,6 +10,21 @@ static bool is_special(aj_opcode op) {
            op == AJ_OP_CALL;
 }
 
+/* Whether two nodes are the same formula, written out twice to at most this depth. */
+static bool are_alike(const aj_program *program, aj_id a, aj_id b, int depth) {
+    const aj_node *x = &program->nodes.items[a], *y = &program->nodes.items[b];
+    if (a == b)
+        return true;
+    if (x->op == AJ_OP_CONST && y->op == AJ_OP_CONST)
+        return program->constants.items[x->immediate] == program->constants.items[y->immediate];
+    if (!depth || x->op != y->op || aj_is_leaf(x->op) || aj_has_trait(x->op, AJ_VARIADIC))
+        return false;
+    for (size_t k = 0; k < x->count; k++)
+        if (!are_alike(program, aj_operands(program, x)[k], aj_operands(program, y)[k], depth - 1))
+            return false;
+    return true;
+}
+
 /* x / abs(x) is a select in disguise. Its other spellings are left to risk/review/steep.c. */
 static bool divides_by_magnitude(const aj_program *program, const aj_node *node) {
     if (node->op != AJ_OP_DIV)
@@ -19,14 +34,8 @@ static bool divides_by_magnitude(const aj_program *program, const aj_node *node)
     if (!aj_is_magnitude(program, divisor))
         return false;
     const aj_node *under = &program->nodes.items[aj_operands(program, divisor)[0]];
-    return aj_operands(program, divisor->op == AJ_OP_ABS ? divisor : under)[0] == operands[0];
-}
-
-static bool are_alike(const aj_program *program, aj_id a, aj_id b) {
-    const aj_node *x = &program->nodes.items[a], *y = &program->nodes.items[b];
-    if (x->op != AJ_OP_CONST || y->op != AJ_OP_CONST)
-        return a == b;
-    return program->constants.items[x->immediate] == program->constants.items[y->immediate];
+    aj_id root = aj_operands(program, divisor->op == AJ_OP_ABS ? divisor : under)[0];
+    return are_alike(program, root, operands[0], 4);
 }
 
 /* A smooth op promises a continuous slope. A rule's values are slopes, so its jumps are kinks. */
@@ -48,7 +57,7 @@ static inline __attribute__((always_inline)) aj_condition classify(const aj_prog
     unsigned effects = deciding && !is_smooth ? AJ_KINK : 0;
     if (aj_has_trait(node->op, AJ_CHOOSES) && !in_rule) {
         bool branches_meet =
-            node->flags & AJ_CONTINUOUS || are_alike(program, operands[1], operands[2]);
+            node->flags & AJ_CONTINUOUS || are_alike(program, operands[1], operands[2], 0);
         effects |= branches_meet ? 0 : AJ_JUMP;
         effects |= is_smooth ? 0 : AJ_MAY_HIDE_JUMP;
     }
@@ -159,6 +168,20 @@ bool aj_list_jumps(const aj_program *program, aj_ids *jumps) {
         return false;
     keep_read(program, marks, jumps);
     free(marks);
+    return true;
+}
+
+bool aj_list_guards(const aj_tape *tape, aj_ids *guards) {
+    const aj_program *program = &tape->program;
+    for (aj_id i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        if (node->op != AJ_OP_SELECT || !(classify(program, node).effects & AJ_MAY_HIDE_JUMP))
+            continue;
+        unsigned reads = program->nodes.items[aj_operands(program, node)[0]].flags;
+        bool is_guard = (reads & (AJ_RANDOM | AJ_PARAMETRIC)) == AJ_PARAMETRIC;
+        if (is_guard && !aj_site_is_in_c_op(tape, node->site) && !aj_push(guards, i))
+            return false;
+    }
     return true;
 }
 

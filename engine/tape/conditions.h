@@ -6,7 +6,7 @@
 #ifndef AJ_ENGINE_TAPE_CONDITIONS_H
 #define AJ_ENGINE_TAPE_CONDITIONS_H
 
-#include "engine/tape/program.h"
+#include "engine/tape/tape.h"
 
 /* What may happen at a node as its deciding operands move. A hard select has the first three. */
 enum aj_effect {
@@ -57,6 +57,10 @@ void aj_mark_leaves(const aj_program *program, const bool *inputs, aj_marks *mar
 /* Fills the empty `jumps` with the nodes that jump, in order, where an output reads the node and a
  * draw goes into its condition. False without memory. */
 bool aj_list_jumps(const aj_program *program, aj_ids *jumps);
+
+/* Fills the empty `guards` with the user's selects whose conditions read inputs and no draw. False
+ * without memory. */
+bool aj_list_guards(const aj_tape *tape, aj_ids *guards);
 
 /* The operands that place the node's kink, if a draw goes into them; else it has none. Unless
  * `signs` is NULL, the zero of a root, logarithm or divisor is a kink until engine/tape/signs.h

@@ -136,6 +136,9 @@ void aj_require_of_op(aj_tape *tape, aj_value condition, const char *message);
 /* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. Returns the
  * length of the outermost part, here "payoff.adj:6: ". */
 size_t aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text);
+static inline bool aj_site_is_in_c_op(const aj_tape *tape, aj_id site) {
+    return tape->sites.items[site].op != AJ_NONE && tape->sites.items[site].file == AJ_NONE;
+}
 /* The innermost site that has a file, or site 0. */
 const aj_site *aj_site_located(const aj_tape *tape, aj_id site);
 

@@ -34,6 +34,7 @@ typedef struct aj_job {
     /* Scales every draw by 1 + nudge, on the oracle only, to measure a tape's conditioning. */
     double nudge;
     uint64_t batches; /* the fewest to take errors over; 0 is as many as aj_run takes */
+    bool is_pathwise; /* leaves out the jump terms */
 } aj_job;
 
 typedef struct aj_outcome {

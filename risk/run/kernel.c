@@ -1,5 +1,7 @@
 #include "risk/run/kernel.h"
 
+#include "engine/tape/conditions.h"
+
 #include <float.h>
 
 /* Whether `input` is `name` or an element of the array of that name. */
@@ -70,6 +72,7 @@ static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_
                        aj_error *error) {
     kernel->info.tape = kernel->tape = aj_tape_copy(tape);
     if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements) ||
+        !aj_list_guards(kernel->tape, &kernel->guards) ||
         !aj_warn_of_notes(&kernel->warnings, kernel->tape))
         return aj_fail_memory(error);
     if (!choose_greeks(kernel, options, error) || !study_jumps(kernel, options, error))
@@ -211,7 +214,9 @@ void aj_kernel_free(aj_kernel *kernel) {
         kernel->backend->release(kernel->state->code);
     aj_derivatives_free(&kernel->state->guarded);
     pthread_mutex_destroy(&kernel->state->lock);
+    aj_kernel_free(kernel->state->in_fp64);
     aj_kernel_free(kernel->arcs);
+    free(kernel->guards.items);
     aj_figures_free(&kernel->figures);
     aj_jumps_free(&kernel->jumps);
     aj_plan_free(&kernel->plan);

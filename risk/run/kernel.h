@@ -19,6 +19,7 @@ typedef struct aj_kernel_state {
     aj_derivatives guarded;
     aj_build build;
     aj_code *code;
+    aj_kernel *in_fp64; /* to hold a kernel in fp32 to */
 } aj_kernel_state;
 
 struct aj_kernel {
@@ -28,6 +29,7 @@ struct aj_kernel {
     bool *wanted; /* by input */
     aj_requirements requirements;
     aj_warnings warnings;
+    aj_ids guards; /* see aj_list_guards */
     const aj_backend *backend;
     aj_plan plan;
     aj_build build;

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-static const aj_envelope envelope = {"partial result", "\211AJP\r\n\032\n", 1};
+/* Version 1 lacks the lowest and highest batch means, so its paths are not reviewed for tails. */
+static const aj_envelope envelope = {"partial result", "\211AJP\r\n\032\n", 2};
 
 /* ---- Which job a part belongs to: a digest per aspect, so a refusal can name the difference ----
  */
@@ -43,7 +44,8 @@ static bool identify(const aj_session *s, uint64_t digests[ASPECTS], aj_error *e
     aj_text_add(&of[TAPE], hash);
     aj_text_printf(&of[BACKEND], "%s %d", kernel->info.backend, kernel->info.precision);
     aj_text_printf(&of[PLAN], "%d %d", kernel->options.mode, kernel->options.no_hoist);
-    aj_put_u64(&of[PLAN], kernel->arcs ? aj_tape_nodes(kernel->arcs->tape) : 0);
+    if (kernel->arcs)
+        aj_put_u64(&of[PLAN], aj_tape_nodes(kernel->arcs->tape));
     aj_text_bytes(&of[PLAN], kernel->wanted, kernel->plan.inputs * sizeof *kernel->wanted);
     aj_put_u64(&of[PATHS], run->paths);
     aj_put_u64(&of[PATHS], s->schedule.chunks);
@@ -67,6 +69,8 @@ static void put_subtree(aj_text *out, const aj_subtree *subtree, size_t figures)
     for (size_t f = 0; f < figures; f++) {
         aj_put_f64(out, subtree->moments[f].mean);
         aj_put_f64(out, subtree->moments[f].spread);
+        aj_put_f64(out, subtree->moments[f].lowest);
+        aj_put_f64(out, subtree->moments[f].highest);
     }
 }
 
@@ -108,6 +112,14 @@ typedef struct pool {
     double seconds; /* of the slowest part */
 } pool;
 
+static aj_moment get_moment(aj_reader *in) {
+    aj_moment moment = {.mean = aj_get_f64(in)};
+    moment.spread = aj_get_f64(in);
+    moment.lowest = in->version > 1 ? aj_get_f64(in) : moment.mean;
+    moment.highest = in->version > 1 ? aj_get_f64(in) : moment.mean;
+    return moment;
+}
+
 /* False without memory. */
 static bool get_subtree(aj_reader *in, pool *p) {
     const aj_session *s = p->session;
@@ -121,10 +133,8 @@ static bool get_subtree(aj_reader *in, pool *p) {
     unsigned batch_level = s->tally.batch_level;
     subtree.batches = subtree.level > batch_level ? 1ULL << (subtree.level - batch_level) : 1;
     subtree.moments = malloc(s->tally.figures * sizeof *subtree.moments);
-    for (size_t f = 0; subtree.moments && f < s->tally.figures; f++) {
-        subtree.moments[f].mean = aj_get_f64(in);
-        subtree.moments[f].spread = aj_get_f64(in);
-    }
+    for (size_t f = 0; subtree.moments && f < s->tally.figures; f++)
+        subtree.moments[f] = get_moment(in);
     if (subtree.moments && aj_push(&p->subtrees, subtree))
         return true;
     free(subtree.moments);

@@ -5,11 +5,12 @@ static const aj_estimate UNKNOWN = {NAN, NAN};
 aj_result *aj_result_new(const aj_run_info *info) {
     const aj_plan *plan = &info->kernel->plan;
     size_t figures = info->kernel->figures.count;
-    aj_result *result =
-        malloc(sizeof *result + figures * sizeof(aj_estimate) + plan->inputs * sizeof(double));
+    aj_result *result = malloc(sizeof *result + figures * sizeof(aj_estimate) +
+                               (figures + plan->inputs) * sizeof(double));
     if (!result)
         return NULL;
-    double *inputs = (double *)(result->figures + figures);
+    result->largest_shares = (double *)(result->figures + figures);
+    double *inputs = result->largest_shares + figures;
     for (size_t i = 0; i < plan->inputs; i++)
         inputs[i] = info->inputs[i];
     result->info = *info;

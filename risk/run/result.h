@@ -7,7 +7,9 @@
 struct aj_result {
     aj_run_info info;
     aj_warnings warnings;
-    aj_estimate figures[]; /* the kernel's; a copy of the inputs follows */
+    uint64_t batches;
+    double *largest_shares; /* by figure: see aj_largest_share */
+    aj_estimate figures[];  /* the kernel's; those shares and a copy of the inputs follow */
 };
 
 /* Keeps the kernel alive, and leaves the figures to the caller. NULL without memory. */

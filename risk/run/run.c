@@ -1,4 +1,5 @@
 /* Runs: a job, and the job of one scenario, whole or in parts. */
+#include "risk/review/review.h"
 #include "risk/run/part.h"
 
 bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t count, double *inputs,
@@ -53,11 +54,20 @@ static void close_run(plain_run *run) {
     free(run->inputs);
 }
 
+static aj_result *conclude_run(plain_run *run, aj_error *error) {
+    aj_result *result = NULL;
+    if (aj_session_conclude(&run->session, &(aj_outcome){.results = &result}, error) &&
+        aj_review(result, error))
+        return result;
+    aj_result_free(result);
+    return NULL;
+}
+
 aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error) {
     plain_run run;
     aj_result *result = NULL;
     if (open_run(&run, kernel, options, error) && run_every_chunk(&run.session, error))
-        aj_session_conclude(&run.session, &(aj_outcome){.results = &result}, error);
+        result = conclude_run(&run, error);
     close_run(&run);
     return result;
 }
@@ -84,7 +94,7 @@ aj_result *aj_merge_parts(const aj_kernel *kernel, const aj_run_options *options
     aj_result *result = NULL;
     if (open_run(&run, kernel, options, error) &&
         aj_session_merge(&run.session, parts, count, error))
-        aj_session_conclude(&run.session, &(aj_outcome){.results = &result}, error);
+        result = conclude_run(&run, error);
     close_run(&run);
     return result;
 }

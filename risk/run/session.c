@@ -67,7 +67,7 @@ bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job 
                                          job->batches, hoisted_nodes(kernel));
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
-    return (!kernel->arcs || open_arcs(session, error)) &&
+    return (!kernel->arcs || job->is_pathwise || open_arcs(session, error)) &&
            (locate_terms(session) || aj_fail_memory(error));
 }
 
@@ -144,6 +144,17 @@ static aj_estimate estimate(const aj_session *s, const aj_subtree *total, size_t
     return e;
 }
 
+static void set_figures(const aj_session *s, const aj_subtree *total, size_t scenario,
+                        aj_result *result) {
+    result->batches = total->batches;
+    for (size_t f = 0; f < s->figures; f++) {
+        size_t at = scenario * s->figures + f;
+        result->figures[f] = estimate(s, total, at, has_exact_spread(s, f));
+        result->largest_shares[f] =
+            aj_largest_share(total->moments[at], result->figures[f].error, total->batches);
+    }
+}
+
 static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total, size_t scenario) {
     const aj_run_options *options = &s->job->options;
     bool paired = options->sampler == AJ_ANTITHETIC;
@@ -157,8 +168,8 @@ static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total
                         .run_seconds = aj_seconds() - s->start,
                         .arcs = aj_schedule_all_arcs(&s->schedule)};
     aj_result *result = aj_result_new(&info);
-    for (size_t f = 0; result && f < s->figures; f++)
-        result->figures[f] = estimate(s, total, scenario * s->figures + f, has_exact_spread(s, f));
+    if (result)
+        set_figures(s, total, scenario, result);
     if (!result || aj_warn_of_few_meetings(result))
         return result;
     aj_result_free(result);

@@ -5,7 +5,7 @@ set(topics workloads core ops desk primitives)
 # Again with --no-hoist.
 set(unhoisted_topics core ops primitives)
 # Once, for the cases that name their own command or backend.
-set(pinned_topics ops conformance limits primitives jumps)
+set(pinned_topics ops conformance limits primitives jumps faults)
 # These leave out the longest cases, and say so.
 set(slow_backends scalar vulkan)
 
@@ -51,6 +51,7 @@ if(sanitizers)
 endif()
 foreach(backend simd bytecode)
     acceptance_test(jumps.${backend} --only unpinned --backend ${backend} ${shorter} jumps)
+    acceptance_test(faults.${backend} --only unpinned --backend ${backend} faults)
 endforeach()
 foreach(topic IN LISTS pinned_topics)
     acceptance_test(${topic} --only pinned ${topic})

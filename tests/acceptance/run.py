@@ -12,6 +12,9 @@ A topic is a .toml file beside this one, or the path of one. Keys of a case:
     reference        a file of exact results, of which the entry named like `file` is expected
     status           the exit status, default 0
     warning          a kind of warning that must be there (`jump` never is otherwise)
+    without          more kinds of warning that must not be there
+    or_warning       a kind of warning that excuses wrong figures
+    or_status        an exit status that does
     mentions         patterns that standard error must hold
     seconds          time limit, default 60; `gigabytes` caps the address space
 
@@ -117,8 +120,10 @@ def wrong_figures(case: Case, report: Json) -> Iterator[str]:
 
 def report_faults(case: Case, report: Json, backend: str | None) -> Iterator[str]:
     kinds = {warning["kind"] for warning in report.get("warnings", [])}
+    if case.get("or_warning") in kinds:
+        return
     wanted = {case["warning"]} if "warning" in case else set()
-    if not case.get("status") and kinds & (wanted | {"jump"}) != wanted:
+    if not case.get("status") and kinds & (wanted | {"jump", *case.get("without", [])}) != wanted:
         yield f"warnings are {sorted(kinds)}"
     if "command" in case and report["passed"] is not True:
         yield "passed is not true"
@@ -164,9 +169,10 @@ def faults(
         return
     said = done.stderr.strip()[:400]
     # A sanitizer's report ends the process with status 1, which some cases expect.
-    if done.returncode != case.get("status", 0) or re.search(
-        "Sanitizer|runtime error", done.stderr
-    ):
+    is_sound = not re.search("Sanitizer|runtime error", done.stderr)
+    if is_sound and done.returncode == case.get("or_status"):
+        return
+    if not is_sound or done.returncode != case.get("status", 0):
         yield f"exit status {done.returncode}: {said}"
         return
     for pattern in case.get("mentions", []):

@@ -50,9 +50,10 @@ def test_a_recording_matches_numpy_and_its_slope(f):
 
 
 def test_comparisons_at_a_tie():
-    result = run(
-        lambda x: [aj.where(c, 1, 0) for c in (x > 1, x >= 1, x < 1, x <= 1, ~(x > 1))], x=1
-    )
+    with pytest.warns(aj.JumpWarning, match="exactly on its boundary"):
+        result = run(
+            lambda x: [aj.where(c, 1, 0) for c in (x > 1, x >= 1, x < 1, x <= 1, ~(x > 1))], x=1
+        )
     assert result.value.tolist() == [0, 1, 0, 1, 1]
 
 

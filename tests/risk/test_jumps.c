@@ -189,8 +189,8 @@ TEST(only_a_far_digital_is_unreliable) {
     options.inputs = &(aj_binding){"barrier", 250};
     options.input_count = 1;
     aj_result *far = run(kernel, options);
-    assert_int_equal(aj_result_about(far)->warning_count, 1);
     const aj_warning *warning = aj_result_warning(far, 0);
+    assert_mentions(warning->message, "arcs met a jump");
     assert_string_equal(warning->kind, "unreliable");
     assert_that(warning->output_count == 1 && warning->input_count == 3);
     aj_result_free(near);

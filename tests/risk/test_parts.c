@@ -1,4 +1,5 @@
 /* Partial results: any split gives the same bits, and anything but a split is refused. */
+#include "base/file.h"
 #include "tests/support/testing.h"
 
 enum { MOST_PARTS = 8 };
@@ -157,11 +158,36 @@ TEST(a_team_member_runs_its_share_and_gets_the_whole) {
     aj_kernel_free(kernel);
 }
 
+/* Release 0.1.0 wrote the file, from the first 50 chunks of this job. */
+TEST(a_part_of_version_1_still_merges) {
+    aj_kernel *kernel = call_kernel("bytecode", 100, NULL);
+    aj_run_options options = with_paths(4096);
+    aj_error error;
+    aj_text old = {0};
+    assert_succeeds(aj_file_read(SOURCE_DIR "/tests/risk/call_version1.part", 4096, &old, &error),
+                    error);
+    aj_part parts[] = {part_of(kernel, options, 50, aj_count_chunks(kernel, &options, &error)),
+                       {old.data, old.length}};
+    aj_result *merged = aj_merge_parts(kernel, &options, parts, 2, &error);
+    assert_succeeds(merged, error);
+    aj_result *whole = aj_run(kernel, &options, &error);
+    aj_estimate got = aj_result_greek_at(merged, 0, 0), want = aj_result_greek_at(whole, 0, 0);
+    assert_close(got.value, want.value, 1e-12, 0);
+    assert_close(got.error, want.error, 1e-12, 0);
+    assert_null(aj_result_warning(merged, 0));
+    aj_result_free(whole);
+    aj_result_free(merged);
+    free_parts(parts, 1);
+    aj_text_free(&old);
+    aj_kernel_free(kernel);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_gives_the_same_bits),
         cmocka_unit_test(overlapping_missing_and_damaged_parts_are_refused),
         cmocka_unit_test(foreign_parts_are_refused),
+        cmocka_unit_test(a_part_of_version_1_still_merges),
         cmocka_unit_test(a_team_member_runs_its_share_and_gets_the_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
