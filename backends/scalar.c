@@ -107,6 +107,7 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     case AJ_OP_STOP:
     case AJ_OP_CALL:
     case AJ_OP_REQUIRE:
+    case AJ_OP_DOMAIN:
     case AJ_OP_SHARE:
     case AJ_OP_FMA:
     case AJ_OP_FMS:

@@ -193,6 +193,12 @@ static aj_id fold_quotient(aj_builder *b, aj_id x, double divisor) {
     return aj_build2(b, AJ_OP_MUL, x, aj_build_constant(b, 1 / divisor));
 }
 
+/* A program needs only the value of a `domain`. Its message stays on the tape. */
+static aj_id fold_domain(aj_builder *b, aj_id condition) {
+    aj_id inside = aj_build_constant(b, -0.0);
+    return aj_build3(b, AJ_OP_PICK, condition, inside, aj_build_constant(b, NAN));
+}
+
 /* A simpler node with the same value and derivative, or AJ_NONE. */
 static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     bool is_constant = is(b, x, AJ_OP_CONST) && is(b, y, AJ_OP_CONST) && is(b, z, AJ_OP_CONST);
@@ -216,6 +222,7 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     case AJ_OP_SELECT:
     case AJ_OP_PICK: return number(b, x) > 0 ? y : number(b, x) <= 0 ? z : AJ_NONE;
     case AJ_OP_ATTACH: return is(b, y, AJ_OP_CONST) || number(b, z) == 0 ? x : AJ_NONE;
+    case AJ_OP_DOMAIN: return fold_domain(b, x);
     case AJ_OP_READ:
         return is(b, x, AJ_OP_ROW) && is(b, y, AJ_OP_CONST) ? operand(b, x, (size_t)number(b, y))
                                                             : AJ_NONE;

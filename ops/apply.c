@@ -14,6 +14,7 @@ typedef struct frame {
     bool failed; /* says so where there is no tape to fail */
     bool has_returned;
     aj_operand returned; /* owned */
+    aj_value domain;     /* see aj_call_domain */
     aj_arena scratch;
 
     /* For a rule: the op's value with no derivative, and with one if the rule has asked. */
@@ -57,9 +58,34 @@ void aj_return(aj_call *call, aj_operand result) {
     f->has_returned = true;
 }
 
+/* An op does not go on past a known failure, so no guard excuses one. */
+static void check_known(aj_call *call, double condition, const char *message) {
+    if (condition > 0)
+        return;
+    ((frame *)call)->failed = true;
+    aj_tape_fail(call->tape, message);
+}
+
 void aj_call_require(aj_call *call, aj_value condition, const char *message) {
-    ((frame *)call)->failed |= !condition.tape && !(condition.number > 0);
-    aj_require_of_op(call->tape, condition, message);
+    if (condition.tape)
+        aj_require(call->tape, condition, message);
+    else
+        check_known(call, condition.number, message);
+}
+
+aj_value *aj_call_domain(aj_call *call) { return &((frame *)call)->domain; }
+
+void aj_call_narrow_domain(aj_call *call, aj_value domain) {
+    aj_value *so_far = aj_call_domain(call);
+    if (domain.tape)
+        *so_far = so_far->tape ? aj_add(*so_far, domain) : domain;
+}
+
+void aj_need(aj_call *call, aj_value condition, const char *message) {
+    if (condition.tape)
+        aj_call_narrow_domain(call, aj_record_domain(call->tape, condition, message));
+    else
+        check_known(call, condition.number, message);
 }
 
 aj_value *aj_call_scratch(aj_call *call, size_t count) {
@@ -85,12 +111,19 @@ static aj_tape *tape_of(const aj_operand *operands, size_t count) {
     return NULL;
 }
 
+/* The domain comes first in each sum, which is where the search for a NaN's cause looks first. */
+static void add_domain(frame *f) {
+    for (size_t r = 0; f->domain.tape && r < length(&f->returned); r++)
+        own_elements(&f->returned)[r] = aj_add(f->domain, elements(&f->returned)[r]);
+}
+
 /* Runs a macro or rule to its end, and hands over what it returned. */
 static aj_operand run(frame *f, aj_macro macro) {
     aj_tape *tape = f->call.tape;
     macro(&f->call);
     if (!f->has_returned)
         aj_tape_fail(tape, f->stopped ? "its rule returned nothing" : "it returned nothing");
+    add_domain(f);
     aj_arena_free(&f->scratch);
     aj_operand_free(f->result);
     if (f->has_returned && !f->failed && (!tape || aj_tape_recording(tape)))

@@ -27,8 +27,8 @@ enum { MOST_CORRELATED = 500 };
 #define MOST_LEFT 1e-6       /* what a zero pivot may leave unexplained: its root, with room */
 #define NOT_DEFINITE "the correlation matrix must be positive semi-definite"
 
-static void require_near(aj_call *call, aj_value difference, const char *message) {
-    aj_call_require(call, aj_sub(ENTRY_SLACK, aj_abs(difference)), message);
+static void need_near(aj_call *call, aj_value difference, const char *message) {
+    aj_need(call, aj_sub(ENTRY_SLACK, aj_abs(difference)), message);
 }
 
 /* The mean of two mirrored entries, which thus share their Greek. */
@@ -36,13 +36,15 @@ static aj_value entry(aj_call *call, size_t i, size_t j) {
     const aj_value *corr = call->arguments[0].items;
     size_t n = call->arguments[1].count;
     if (i == j) {
-        require_near(call, aj_sub(corr[i * n + i], 1),
-                     "the correlation matrix must have a unit diagonal");
+        need_near(call, aj_sub(corr[i * n + i], 1),
+                  "the correlation matrix must have a unit diagonal");
         return aj_number(1);
     }
-    require_near(call, aj_sub(corr[i * n + j], corr[j * n + i]),
-                 "the correlation matrix must be symmetric");
-    return aj_mul(0.5, aj_add(corr[i * n + j], corr[j * n + i]));
+    aj_value below = corr[i * n + j], above = corr[j * n + i];
+    if (below.tape && below.tape == above.tape && below.node == above.node)
+        return below;
+    need_near(call, aj_sub(below, above), "the correlation matrix must be symmetric");
+    return aj_mul(0.5, aj_add(below, above));
 }
 
 static aj_value unexplained(aj_call *call, const aj_value *factor, size_t i, size_t j) {
@@ -57,14 +59,12 @@ static void factor_column(aj_call *call, aj_value *factor, size_t j) {
     size_t n = call->arguments[1].count;
     aj_value pivot = unexplained(call, factor, j, j), regular = aj_sub(pivot, ZERO_PIVOT);
     aj_value allowed = aj_sub(pivot, LEAST_PIVOT), zero = aj_sub(pivot, aj_stop(pivot));
-    aj_call_require(call, allowed, NOT_DEFINITE);
-    if (aj_is_random(pivot)) /* nothing is required of it, so a bad one must give NaN */
-        zero = aj_piecewise(allowed, zero, pivot);
+    aj_need(call, allowed, NOT_DEFINITE);
     aj_value root = aj_sqrt(aj_piecewise(regular, pivot, zero));
     factor[j * n + j] = root;
     for (size_t i = j + 1; i < n; i++) {
         aj_value rest = unexplained(call, factor, i, j), room = aj_sub(MOST_LEFT, aj_abs(rest));
-        aj_call_require(call, aj_piecewise(regular, 1, room), NOT_DEFINITE);
+        aj_need(call, aj_piecewise(regular, 1, room), NOT_DEFINITE);
         factor[i * n + j] = aj_piecewise(regular, aj_div(rest, root), 0);
     }
 }

@@ -18,7 +18,7 @@ static moneyness moneyness_of(aj_value forward, aj_value strike) {
     moneyness m = {.lead = aj_sub(forward, strike)};
     m.smaller = aj_piecewise(m.lead, aj_max(strike, 0), forward);
     aj_value gap = aj_magnitude(m.lead), ratio = aj_div(gap, m.smaller);
-    m.distance = aj_log1p(aj_piecewise(aj_abs(m.smaller), ratio, INFINITY));
+    m.distance = aj_log1p(aj_piecewise(m.smaller, ratio, INFINITY));
     return m;
 }
 
@@ -40,11 +40,10 @@ static share share_of(aj_value x, aj_value s) {
 }
 
 static void black(aj_call *call) {
-    aj_value forward = aj_argument(call, 0), vol = aj_argument(call, 2),
-             time = aj_argument(call, 3);
-    aj_call_require(call, aj_not_negative(forward), "the forward must not be negative");
-    aj_call_require(call, aj_not_negative(vol), "the vol must not be negative");
-    aj_call_require(call, aj_not_negative(time), "the time must not be negative");
+    aj_value forward = aj_argument(call, 0), vol = aj_argument(call, 2);
+    aj_need_not_negative(call, forward, "the forward must not be negative");
+    aj_need_vol(call, vol, "the vol must not be negative");
+    aj_value time = aj_need_duration(call, aj_argument(call, 3), "the time must not be negative");
     moneyness m = moneyness_of(forward, aj_argument(call, 1));
     aj_value s = aj_mul(vol, aj_sqrt(time));
     share part = share_of(m.distance, s);
@@ -60,8 +59,10 @@ typedef struct sensitivities {
 static sensitivities sensitivities_at(aj_value forward, aj_value strike, aj_value s) {
     moneyness m = moneyness_of(forward, strike);
     aj_value log_ratio = aj_piecewise(m.lead, m.distance, aj_neg(m.distance));
+    log_ratio = aj_piecewise(strike, log_ratio, INFINITY); /* even where the forward is 0 */
     /* With no variance left d1 is infinite, or at the money 0, which splits the tie evenly. */
-    aj_value spread = aj_piecewise(s, s, 0), defined = aj_add(m.distance, spread);
+    aj_value spread = aj_piecewise(s, s, 0);
+    aj_value defined = aj_add(m.distance, aj_sub(spread, AJ_PRICE_SLACK));
     aj_value middle = aj_piecewise(defined, aj_div(log_ratio, spread), 0),
              half = aj_mul(0.5, spread);
     aj_value d1 = aj_add(middle, half), d2 = aj_sub(middle, half);
@@ -72,9 +73,11 @@ static sensitivities sensitivities_at(aj_value forward, aj_value strike, aj_valu
 }
 
 static void black_rule(aj_call *call) {
-    aj_value vol = aj_argument(call, 2), root = aj_sqrt(aj_argument(call, 3));
+    aj_value vol = aj_argument(call, 2), root = aj_sqrt(aj_duration(aj_argument(call, 3)));
     sensitivities by =
         sensitivities_at(aj_argument(call, 0), aj_argument(call, 1), aj_mul(vol, root));
+    if (aj_is_random(vol)) /* below 0 it counts as 0, and has no slope even at the money */
+        by.by_s = aj_piecewise(aj_neg(vol), 0, by.by_s);
     aj_value rate = aj_mul(by.by_s, vol), twice_root = aj_add(root, root);
     aj_value by_time = aj_piecewise(aj_add(rate, root), aj_div(rate, twice_root), 0);
     aj_return_partials(call, by.by_forward, by.by_strike, aj_mul(by.by_s, root), by_time);
@@ -113,18 +116,24 @@ static aj_value refined(aj_value x, aj_value s, aj_value log_target) {
     return aj_sub(s, aj_div(miss, aj_sub(slope, correction)));
 }
 
+/* Out of the money nothing is subtracted, so a positive price is no rounding, however small. */
+static aj_value time_value(aj_call *call, aj_value price, aj_value forward, aj_value lead) {
+    aj_value extra = aj_sub(price, aj_max(lead, 0)), slack = aj_mul(AJ_PRICE_SLACK, forward);
+    aj_need(call, aj_add(extra, slack), "the price must not be below the intrinsic value");
+    aj_need(call, aj_sub(aj_sub(forward, price), slack), "the price must be below the forward");
+    aj_value rounding = aj_rounding_in(aj_piecewise(lead, extra, aj_min(extra, 0)), slack);
+    return aj_sub(extra, rounding);
+}
+
 static void implied_vol(aj_call *call) {
     enum { STEPS = 3 };
     aj_value price = aj_argument(call, 0), forward = aj_argument(call, 1);
     aj_value strike = aj_argument(call, 2), time = aj_argument(call, 3);
-    aj_call_require(call, forward, "the forward must be positive");
-    aj_call_require(call, strike, "the strike must be positive");
-    aj_call_require(call, time, "the time must be positive");
+    aj_need(call, forward, "the forward must be positive");
+    aj_need(call, strike, "the strike must be positive");
+    aj_need(call, aj_duration(time), "the time must be positive");
     moneyness m = moneyness_of(forward, strike);
-    aj_value extra = aj_sub(price, aj_max(m.lead, 0));
-    aj_call_require(call, aj_not_negative(extra),
-                    "the price must not be below the intrinsic value");
-    aj_call_require(call, aj_sub(forward, price), "the price must be below the forward");
+    aj_value extra = time_value(call, price, forward, m.lead);
     aj_value target = aj_div(extra, m.smaller), log_target = aj_log(target);
     aj_value s = first_guess(m.distance, target);
     for (int k = 0; k < STEPS; k++)

@@ -14,9 +14,14 @@ static aj_value relu(aj_value x) { return aj_max(x, 0); }
 static const aj_op relu_op = {AJ_OP("relu", AJ_ANY("x")), .unary = relu,
                               .description = "max(x, 0), with slope 1/2 at 0", .accuracy = "exact"};
 
+/* Where lo equals hi, lo can only fall and hi only rise, so an x below them follows lo alone. The
+ * tie in the min would give each half the slope; 2 lo - hi in place of lo makes up for that. */
 static void clamp(aj_call *call) {
     aj_value x = aj_argument(call, 0), low = aj_argument(call, 1), high = aj_argument(call, 2);
-    aj_call_require(call, aj_not_positive(aj_sub(low, high)), "lo must not be above hi");
+    aj_value room = aj_sub(high, low), slack = aj_mul(AJ_PRICE_SLACK, aj_abs(high));
+    aj_need_not_negative(call, aj_add(room, slack), "lo must not be above hi");
+    if (!aj_is_random(room))
+        low = aj_piecewise(room, low, aj_sub(low, room));
     aj_return_number(call, aj_min(aj_max(x, low), high));
 }
 

@@ -44,6 +44,13 @@ enum { AJ_MOST_NUMBERS = 12 };
 aj_value aj_apply_to_numbers(const aj_op *op, const aj_value *arguments);
 aj_operand aj_apply_to_operands(const aj_op *op, const aj_operand *arguments);
 
+/* A standard op is defined only where `condition > 0`. That is checked before the run if it can be.
+ * If a draw decides, the op's result is NaN on the paths that break it. See also ops/domain.h. */
+void aj_need(aj_call *call, aj_value condition, const char *message);
+/* The sum of the call's `domain` nodes so far, which is added to its result; or a known number. */
+aj_value *aj_call_domain(aj_call *call);
+void aj_call_narrow_domain(aj_call *call, aj_value domain);
+
 /* Room for `count` values, each the number 0, until the macro ends. Without memory the call fails
  * and this gives NULL. */
 aj_value *aj_call_scratch(aj_call *call, size_t count);

@@ -21,9 +21,16 @@ bool aj_can_search(const aj_operand *knots) {
            aj_all_can_enter_row(knots);
 }
 
-void aj_require_increasing(aj_call *call, const aj_operand *xs, const char *message) {
+void aj_need_increasing(aj_call *call, const aj_operand *xs, const char *message) {
     for (size_t i = 1; i < xs->count; i++)
-        aj_call_require(call, aj_sub(xs->items[i], xs->items[i - 1]), message);
+        aj_need(call, aj_sub(xs->items[i], xs->items[i - 1]), message);
+}
+
+void aj_need_increasing_times(aj_call *call, const aj_operand *times, const char *message) {
+    for (size_t i = 1; i < times->count; i++) {
+        aj_value gap = aj_sub(times->items[i], times->items[i - 1]);
+        aj_need(call, aj_sub(gap, AJ_ROUNDING_SLACK), message);
+    }
 }
 
 /* ---- Hat functions ---- */
@@ -70,6 +77,35 @@ aj_location aj_locate(aj_call *call, aj_value x, const aj_operand *xs) {
     aj_value inside = aj_min(aj_max(x, xs->items[0]), xs->items[xs->count - 1]);
     aj_value cell = aj_record_find(rows.values[KNOTS_ROW], inside);
     return (aj_location){cell, aj_sub(inside, aj_record_read(rows.values[KNOT_OF_CELL_ROW], cell))};
+}
+
+static aj_value less_rounding(aj_value time, aj_value knot) {
+    return aj_sub(time, aj_rounding_in(aj_sub(time, knot), aj_number(AJ_ROUNDING_SLACK)));
+}
+
+/* The last of some known knots that is not above x, or else the first. */
+static aj_value known_knot_below(double x, const aj_operand *knots) {
+    size_t low = 0;
+    for (size_t left = knots->count; left > 1; left -= left / 2)
+        if (knots->items[low + left / 2].number <= x)
+            low += left / 2;
+    return knots->items[low];
+}
+
+aj_value aj_onto_knot(aj_call *call, aj_value time, const aj_operand *knots) {
+    if (!knots->count || aj_is_random(time) || !aj_all_can_enter_row(knots))
+        return time;
+    aj_value latest = aj_add(time, AJ_ROUNDING_SLACK);
+    if (!time.tape && aj_all_known(knots))
+        return less_rounding(time, known_knot_below(latest.number, knots));
+    if (aj_can_search(knots)) {
+        aj_memo rows = aj_call_once(call, record_knots, knots, 1);
+        aj_value cell = aj_record_find(rows.values[KNOTS_ROW], latest);
+        return less_rounding(time, aj_record_read(rows.values[KNOT_OF_CELL_ROW], cell));
+    }
+    for (size_t k = 0; k < knots->count; k++)
+        time = less_rounding(time, knots->items[k]);
+    return time;
 }
 
 /* The end knots take their one segment's slope: holding x between them has halved it already. */
@@ -122,7 +158,7 @@ aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const a
 /* ---- The op ---- */
 
 static aj_memo require_order(aj_call *call, const aj_operand *xs) {
-    aj_require_increasing(call, xs, "xs must increase");
+    aj_need_increasing(call, xs, "xs must increase");
     return (aj_memo){0};
 }
 

@@ -24,7 +24,9 @@ bool aj_all_can_enter_row(const aj_operand *array);
 /* Whether an array is fit and long enough to be the knots of a look-up. */
 bool aj_can_search(const aj_operand *knots);
 
-void aj_require_increasing(aj_call *call, const aj_operand *xs, const char *message);
+void aj_need_increasing(aj_call *call, const aj_operand *xs, const char *message);
+/* Two times that only rounding parts are one time given twice. */
+void aj_need_increasing_times(aj_call *call, const aj_operand *times, const char *message);
 
 /* The weight of each knot at x, until the macro ends; NULL if the call failed. */
 aj_value *aj_hat_weights(aj_call *call, aj_value x, const aj_operand *xs);
@@ -36,6 +38,10 @@ typedef struct aj_location {
 } aj_location;
 
 aj_location aj_locate(aj_call *call, aj_value x, const aj_operand *xs);
+
+/* The time, or the knot if only rounding parts them, so that it has that knot's slopes. A time that
+ * depends on a draw meets a knot only by chance, and is left alone. */
+aj_value aj_onto_knot(aj_call *call, aj_value time, const aj_operand *knots);
 
 /* Fills the level and the slope of each cell, for the ys that lie `stride` apart. Both go `stride`
  * apart too. */

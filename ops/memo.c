@@ -24,15 +24,25 @@ static void make_key(aj_array_work work, const aj_operand *arrays, size_t count,
     aj_digest_end(&digest, key);
 }
 
+static aj_memo_entry work_on_own_domain(aj_call *call, aj_array_work work,
+                                        const aj_operand *arrays) {
+    aj_value *domain = aj_call_domain(call), outer = *domain;
+    *domain = aj_number(0);
+    aj_memo_entry entry = {.memo = work(call, arrays)};
+    entry.domain = *domain;
+    *domain = outer;
+    return entry;
+}
+
 /* Under a guard, the work's requirements are kept back, since later calls will have other guards.
  */
 static aj_memo_entry do_work(aj_call *call, aj_array_work work, const aj_operand *arrays) {
     aj_tape *tape = call->tape;
     if (aj_always_holds(tape->guard))
-        return (aj_memo_entry){.memo = work(call, arrays)};
+        return work_on_own_domain(call, work, arrays);
     aj_deferred kept = {0}, *outer = tape->deferred;
     tape->deferred = &kept;
-    aj_memo_entry entry = {.memo = work(call, arrays)};
+    aj_memo_entry entry = work_on_own_domain(call, work, arrays);
     tape->deferred = outer;
     if (kept.count) {
         entry.requirements =
@@ -44,10 +54,12 @@ static aj_memo_entry do_work(aj_call *call, aj_array_work work, const aj_operand
     return entry;
 }
 
-static aj_memo recall(aj_tape *tape, aj_memo_entry *entry) {
+static aj_memo recall(aj_call *call, aj_memo_entry *entry) {
+    aj_tape *tape = call->tape;
+    aj_call_narrow_domain(call, entry->domain);
     for (size_t i = 0; i < entry->requirement_count && aj_tape_recording(tape); i++) {
         const aj_requirement *kept = &entry->requirements[i];
-        aj_require_of_op(tape, kept->condition, tape->strings.items[kept->message]);
+        aj_need(call, kept->condition, tape->strings.items[kept->message]);
     }
     if (aj_always_holds(tape->guard))
         entry->requirement_count = 0;
@@ -62,12 +74,12 @@ aj_memo aj_call_once(aj_call *call, aj_array_work work, const aj_operand *arrays
     make_key(work, arrays, count, key);
     size_t known = aj_names_find(&tape->memo_keys, key);
     if (known != AJ_NOT_FOUND)
-        return recall(tape, &tape->memos.items[known]);
+        return recall(call, &tape->memos.items[known]);
     aj_memo_entry entry = do_work(call, work, arrays);
     if (aj_tape_recording(tape))
         aj_tape_allocated(tape, aj_push(&tape->memos, entry) &&
                                     aj_names_add(&tape->memo_keys, key) != AJ_NOT_FOUND);
-    return recall(tape, &entry);
+    return recall(call, &entry);
 }
 
 aj_value *aj_call_keep(aj_call *call, size_t count) {

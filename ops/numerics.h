@@ -2,7 +2,7 @@
 #ifndef AJ_OPS_NUMERICS_H
 #define AJ_OPS_NUMERICS_H
 
-#include "ops/family.h"
+#include "ops/domain.h"
 
 #define AJ_SQRT_2PI 2.5066282746310007
 #define AJ_FULL_ACCURACY "1e-13"
@@ -17,10 +17,6 @@ aj_value aj_dot(const aj_value *weights, const aj_value *xs, size_t count);
 
 /* |x| with slope -1 at 0, as suits the other piecewise(x, ...) of a smooth macro. */
 static inline aj_value aj_magnitude(aj_value x) { return aj_piecewise(x, x, aj_neg(x)); }
-
-/* A condition that holds unless `x > 0`, for requirements that allow equality. */
-static inline aj_value aj_not_positive(aj_value x) { return aj_piecewise(x, 0, 1); }
-static inline aj_value aj_not_negative(aj_value x) { return aj_not_positive(aj_neg(x)); }
 
 /* What rounding took from `sum`, which is 1 + x, divided by it: log1p(x) is log(sum) plus this. */
 static inline aj_value aj_log1p_remainder(aj_value x, aj_value sum) {

@@ -10,7 +10,7 @@ static aj_value position(aj_value x, aj_value width) {
 }
 
 static aj_value checked_position(aj_call *call) {
-    aj_call_require(call, aj_argument(call, 1), "the width must be positive");
+    aj_need(call, aj_argument(call, 1), "the width must be positive");
     return position(aj_argument(call, 0), aj_argument(call, 1));
 }
 
@@ -86,7 +86,8 @@ static const aj_op between_op = {
 
 static void survival(aj_call *call) {
     aj_value a = aj_argument(call, 0), b = aj_argument(call, 1), variance = aj_argument(call, 2);
-    aj_call_require(call, aj_not_negative(variance), "the variance must not be negative");
+    aj_need_not_negative(call, variance, "the variance must not be negative");
+    variance = aj_piecewise(variance, variance, 0);
     aj_value product = aj_mul(a, b), exponent = aj_mul(product, aj_div(-2, variance));
     aj_value chance = aj_neg(aj_expm1(exponent));
     aj_return_number(call, aj_piecewise(aj_min(a, b), chance, 0));

@@ -92,18 +92,13 @@ static void read_input(loader *l) {
         aj_input(l->tape, name, value);
 }
 
-static void read_require(loader *l) {
-    aj_id message = get_string_id(l);
-    aj_value condition = get_value(l);
-    if (going(l))
-        aj_require(l->tape, condition, l->tape->strings.items[message]);
-}
-
 static void read_operation(loader *l, aj_opcode op) {
     aj_node node = {.op = op, .count = aj_primitives[op].operands};
     if (op == AJ_OP_CALL) {
         node.immediate = get_below(l, l->tape->natives.count, "a call's native op is not listed");
         node.count = going(l) ? l->tape->natives.items[node.immediate].arguments : 0;
+    } else if (aj_has_message(op)) {
+        node.immediate = get_string_id(l);
     }
     aj_value operands[AJ_MAX_NATIVE_VALUES];
     for (size_t k = 0; k < node.count; k++)
@@ -144,7 +139,6 @@ static void read_node(loader *l) {
     case AJ_OP_INPUT: read_input(l); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
-    case AJ_OP_REQUIRE: read_require(l); break;
     case AJ_OP_ROW: read_row(l); break;
     default: read_operation(l, op);
     }

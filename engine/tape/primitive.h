@@ -83,7 +83,8 @@ enum aj_trait {
 #define AJ_STRUCTURE(X)                                                                            \
     X(ATTACH,  attach,  17, 3, AJ_SAVED | AJ_NO_KERNEL, NULL, a, seed, TIMES(c), 0)                \
     X(CALL,    call,    18, 0, AJ_SAVED | AJ_VARIADIC, NULL, NAN, 0, 0, 0)                         \
-    X(REQUIRE, require, 19, 1, AJ_SAVED | AJ_NO_KERNEL, NULL, a, 0, 0, 0)
+    X(REQUIRE, require, 19, 1, AJ_SAVED | AJ_NO_KERNEL, NULL, a, 0, 0, 0)                          \
+    X(DOMAIN,  domain,  36, 1, AJ_SAVED | AJ_NO_KERNEL, NULL, a > 0 ? -0.0 : NAN, 0, 0, 0)
 
 /* Look-up, as engine/tape/lookup.h describes it. The adjoint of a row is a row too, built up by
  * `scatter(row, cell, amount)`: that row with the amount added at the cell. A constant in the place
@@ -147,6 +148,11 @@ static inline unsigned aj_deciding_operands(aj_opcode op) {
 #define AJ_CASE(NAME, ...) case AJ_OP_##NAME:
 
 static inline bool aj_is_draw(aj_opcode op) { return op == AJ_OP_NORMAL || op == AJ_OP_UNIFORM; }
+
+/* Whether a node's `immediate` is a string of the tape. */
+static inline bool aj_has_message(aj_opcode op) {
+    return op == AJ_OP_REQUIRE || op == AJ_OP_DOMAIN;
+}
 
 static inline bool aj_is_leaf(aj_opcode op) {
     return op == AJ_OP_CONST || op == AJ_OP_INPUT || aj_is_draw(op);

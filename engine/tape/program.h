@@ -31,7 +31,7 @@ typedef struct aj_node {
     unsigned flags : 6;  /* on a tape only */
     unsigned count : 20; /* of operands */
     uint32_t first;      /* where they start in the program's `operands` */
-    /* Which constant, input, draw or native op; for `require`, which string of the tape. */
+    /* Which constant, input, draw or native op; for a message, which string of the tape. */
     uint32_t immediate;
     uint32_t site; /* where it was recorded, on a tape only */
 } aj_node;

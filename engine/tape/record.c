@@ -136,10 +136,21 @@ aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *
     return aj_record_node(tape, node, arguments);
 }
 
-unsigned aj_value_flags(aj_value value) {
+/* NULL for a known number. */
+static const aj_node *node_of(aj_value value) {
     const aj_tape *tape = value.tape;
     bool is_node = tape && value.node < tape->program.nodes.count;
-    return is_node ? tape->program.nodes.items[value.node].flags : 0;
+    return is_node ? &tape->program.nodes.items[value.node] : NULL;
+}
+
+unsigned aj_value_flags(aj_value value) {
+    const aj_node *node = node_of(value);
+    return node ? node->flags : 0;
+}
+
+bool aj_value_is(aj_value value, aj_opcode op) {
+    const aj_node *node = node_of(value);
+    return node && node->op == op;
 }
 
 bool aj_is_random(aj_value value) { return aj_value_flags(value) & AJ_RANDOM; }

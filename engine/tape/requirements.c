@@ -2,9 +2,12 @@
 
 bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements) {
     *requirements = (aj_requirements){.tape = tape};
-    for (aj_id i = 0; i < tape->program.nodes.count; i++)
-        if (tape->program.nodes.items[i].op == AJ_OP_REQUIRE && !aj_push(&requirements->nodes, i))
+    for (aj_id i = 0; i < tape->program.nodes.count; i++) {
+        const aj_node *node = &tape->program.nodes.items[i];
+        bool is_on_inputs = node->op == AJ_OP_REQUIRE && !(node->flags & AJ_RANDOM);
+        if (is_on_inputs && !aj_push(&requirements->nodes, i))
             return false;
+    }
     if (!requirements->nodes.count)
         return true;
     aj_program whole;

@@ -1,4 +1,5 @@
-/* A tape's requirements, as a program of their own that is quick to check before every run. */
+/* A tape's requirements on its inputs, as a program of their own that is quick to check before
+ * every run. Those that depend on a draw are left to risk/run/watch.h. */
 #ifndef AJ_ENGINE_TAPE_REQUIREMENTS_H
 #define AJ_ENGINE_TAPE_REQUIREMENTS_H
 
@@ -6,7 +7,7 @@
 
 typedef struct aj_requirements {
     const aj_tape *tape;
-    aj_ids nodes;       /* the tape's `require` nodes */
+    aj_ids nodes;       /* of the tape */
     aj_program program; /* with a result for each */
 } aj_requirements;
 

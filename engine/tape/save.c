@@ -54,7 +54,7 @@ static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
     } else if (node->op == AJ_OP_INPUT) {
         aj_put_string(out, tape->inputs.items[node->immediate]);
         aj_put_f64(out, tape->input_values.items[node->immediate]);
-    } else if (node->op == AJ_OP_CALL || node->op == AJ_OP_REQUIRE) {
+    } else if (node->op == AJ_OP_CALL || aj_has_message(node->op)) {
         aj_put_u32(out, node->immediate);
     } else if (node->op == AJ_OP_ROW) {
         put_count(out, node->count);

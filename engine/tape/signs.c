@@ -31,6 +31,8 @@ static unsigned signs_of_row(const aj_program *program, const aj_node *row, cons
 static unsigned infer(const aj_program *program, const aj_node *node, const uint8_t *signs) {
     const aj_id *x = aj_operands(program, node);
     switch (node->op) {
+    case AJ_OP_CONST: return sign_of(program->constants.items[node->immediate]);
+    case AJ_OP_DOMAIN: return AJ_AT_ZERO;
     case AJ_OP_UNIFORM:
     case AJ_OP_EXP: return AJ_ABOVE_ZERO;
     case AJ_OP_SQRT:
@@ -76,4 +78,31 @@ uint8_t *aj_find_signs(const aj_tape *tape, const double *inputs, size_t count) 
             signs[i] = (uint8_t)infer(program, &program->nodes.items[i], signs);
     free(values);
     return signs;
+}
+
+/* ---- While recording, for any inputs ---- */
+
+/* The value's signs, or NULL if nothing can be known. Each node is looked at once per tape. */
+static uint8_t *recorded_signs(aj_value value) {
+    aj_tape *tape = value.tape;
+    if (!aj_tape_recording(tape) || value.node >= tape->program.nodes.count)
+        return NULL;
+    while (tape->signs.count <= value.node) {
+        const aj_node *next = &tape->program.nodes.items[tape->signs.count];
+        uint8_t signs = (uint8_t)infer(&tape->program, next, tape->signs.items);
+        if (!aj_tape_allocated(tape, aj_push(&tape->signs, signs)))
+            return NULL;
+    }
+    return &tape->signs.items[value.node];
+}
+
+bool aj_is_never_negative(aj_value value) {
+    const uint8_t *signs = recorded_signs(value);
+    return signs && !(*signs & AJ_BELOW_ZERO);
+}
+
+void aj_promise_never_negative(aj_value value) {
+    uint8_t *signs = recorded_signs(value);
+    if (signs)
+        *signs &= AJ_AT_ZERO | AJ_ABOVE_ZERO;
 }

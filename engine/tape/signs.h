@@ -15,4 +15,10 @@ static inline bool aj_avoids_zero(unsigned signs) {
     return signs == AJ_BELOW_ZERO || signs == AJ_ABOVE_ZERO;
 }
 
+/* Whether the way that a recorded value was made keeps it from being negative, so that no path has
+ * to check that. It may be NaN. */
+bool aj_is_never_negative(aj_value value);
+/* For an op whose domain makes sure of that. */
+void aj_promise_never_negative(aj_value value);
+
 #endif

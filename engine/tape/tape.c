@@ -25,6 +25,7 @@ void aj_tape_free(aj_tape *tape) {
     aj_names_free(&tape->memo_keys);
     free(tape->memos.items);
     free(tape->has_slope.items);
+    free(tape->signs.items);
     free(tape->input_values.items);
     free(tape->draws.items);
     free(tape->natives.items);

@@ -60,6 +60,7 @@ typedef AJ_VECTOR(aj_requirement) aj_deferred;
 
 typedef struct aj_memo_entry {
     aj_memo memo;
+    aj_value domain; /* what the work adds to the result of each op that uses it */
     /* The work's requirements, for as long as the tape has them only under guards. */
     const aj_requirement *requirements;
     size_t requirement_count;
@@ -85,6 +86,7 @@ struct aj_tape {
     aj_predicate guard;
     aj_deferred *deferred;     /* where ops' requirements go in place of the tape, or NULL */
     AJ_VECTOR(bool) has_slope; /* by node, as far as anyone has asked */
+    AJ_VECTOR(uint8_t) signs;  /* likewise: see signs.h */
     aj_id recent_sites[1024];  /* by hash, so that a loop reuses its sites */
     aj_error error;
     size_t cause_offset; /* in its message, past the outermost file and line */
@@ -117,6 +119,8 @@ aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
 
 /* The flags of the value's node, or 0 for a known number. */
 unsigned aj_value_flags(aj_value value);
+/* Whether the value is a node of that primitive. */
+bool aj_value_is(aj_value value, aj_opcode op);
 /* Appends a node that has operands. Its flags gain what follows from them. */
 aj_value aj_record_node(aj_tape *tape, aj_node node, const aj_value *values);
 /* Node `id` of another program, which is no input or draw, with each operand `v` replaced by the
@@ -130,8 +134,10 @@ aj_value aj_record_call(aj_tape *tape, const aj_native *native, const aj_value *
 static inline bool aj_always_holds(aj_predicate p) {
     return !p.margin.tape && (p.is_negated ? p.margin.number <= 0 : p.margin.number > 0);
 }
-/* As aj_require, but left out where it or the guard depends on a draw. */
-void aj_require_of_op(aj_tape *tape, aj_value condition, const char *message);
+/* For a recorded condition on a standard op's arguments. It becomes a requirement, unless it or the
+ * guard depends on a draw. Then this gives a `domain` node, for the op to add to its result, and
+ * otherwise a known 0. */
+aj_value aj_record_domain(aj_tape *tape, aj_value condition, const char *message);
 
 /* Appends "payoff.adj:6: in op gate (lib.adj:2): ", or as much of it as is known. Returns the
  * length of the outermost part, here "payoff.adj:6: ". */
@@ -139,6 +145,8 @@ size_t aj_site_describe(const aj_tape *tape, aj_id site, aj_text *text);
 static inline bool aj_site_is_in_c_op(const aj_tape *tape, aj_id site) {
     return tape->sites.items[site].op != AJ_NONE && tape->sites.items[site].file == AJ_NONE;
 }
+/* Whether two sites are one line, reached by the same calls. */
+bool aj_same_place(const aj_tape *tape, aj_id a, aj_id b);
 /* The innermost site that has a file, or site 0. */
 const aj_site *aj_site_located(const aj_tape *tape, aj_id site);
 

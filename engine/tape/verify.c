@@ -25,7 +25,7 @@ static const char *shape_fault(const aj_program *program, aj_id id) {
 static const char *stage_fault(aj_opcode op, unsigned guarantees, bool is_live) {
     if (guarantees & AJ_ALL_LIVE && !is_live)
         return "is dead";
-    if (guarantees & AJ_NO_RULES && (op == AJ_OP_ATTACH || op == AJ_OP_REQUIRE))
+    if (guarantees & AJ_NO_RULES && (op == AJ_OP_ATTACH || aj_has_message(op)))
         return "is a rule or a requirement";
     if (guarantees & AJ_RUNNABLE && aj_has_trait(op, AJ_NO_KERNEL))
         return "is not one that a backend runs";

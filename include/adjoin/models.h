@@ -65,13 +65,14 @@ typedef struct aj_sabr_state {
     aj_value forward, alpha;
 } aj_sabr_state;
 
-/* The forward is a martingale, absorbed at 0. */
+/* The forward is a martingale, absorbed at 0, so it can neither start nor go below 0, even where
+ * beta is 0. For negative rates, shift it. */
 AJ_API aj_sabr_state aj_sabr_step(aj_sabr_state state, aj_sabr model, aj_value dt, aj_value z1,
                                   aj_value z2);
 
 /* ---- Jumps ---- */
 
-#define AJ_MAX_POISSON_MEAN 2
+#define AJ_MAX_POISSON_MEAN 2 /* a mean that depends on a draw may reach 8 */
 
 /* A Poisson count from a uniform draw. Greeks include its steps as `mean` moves. For the same
  * Greeks by a likelihood ratio, draw the count with a known `sampled_mean` and multiply the payoff
@@ -90,7 +91,9 @@ AJ_API aj_value aj_merton_step(aj_value spot, aj_value rate, aj_merton model, aj
 
 /* ---- Hull-White ---- */
 
-/* The state `x` is the short rate less today's forward rate for that time, so it starts at 0. */
+/* The state `x` is the short rate less today's forward rate for that time, so it starts at 0.
+ * Use one model for every step and bond of a path. Each call assumes that its vol and reversion
+ * have held since time 0, so if they change between steps, the paths no longer return the curve. */
 typedef struct aj_hull_white {
     aj_value reversion, vol;
     aj_curve rates;

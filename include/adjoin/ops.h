@@ -55,7 +55,7 @@ AJ_API void aj_return(aj_call *call, aj_operand result);
 /* In a rule, the op's result, which lasts until the rule ends. The first request may run the same
  * rule once more, inside this one, so that the result has a derivative for second order. */
 AJ_API aj_operand aj_call_result(aj_call *call);
-/* A condition on the arguments: aj_require, left out where it would depend on a draw. */
+/* A condition on the arguments. As aj_require, but a known failure is refused under any guard. */
 AJ_API void aj_call_require(aj_call *call, aj_value condition, const char *message);
 
 /* ---- Defining ops ---- */

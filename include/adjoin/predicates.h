@@ -49,8 +49,9 @@ AJ_API aj_value aj_margin(aj_predicate p);
  * as aj_truth(true). To record one side of a branch, set the aj_and of the old guard and the
  * branch's condition, and put the old one back afterwards.
  *
- * A requirement cannot depend on a draw. So under a guard that does, aj_require fails the tape, and
- * an op's requirements are left out. An op that its known arguments fail is refused under any. */
+ * Under a guard that depends on a draw, so does each requirement: a result warns of the paths that
+ * break it, and a standard op gives NaN outside its domain, so select its result by the same
+ * condition. An op that its known arguments fail is refused under any guard. */
 AJ_API void aj_tape_set_guard(aj_tape *tape, aj_predicate guard);
 AJ_API aj_predicate aj_tape_guard(const aj_tape *tape);
 

@@ -1,6 +1,7 @@
 /* The standard ops, which docs/ops.md describes. These calls always mean the standard op, even
  * where a registry shadows its name. Each takes plain numbers too; given nothing else it needs no
- * tape, and gives NaN for arguments that it would refuse. */
+ * tape, and gives NaN for arguments that it would refuse. So it does on a path where a draw takes
+ * it outside its domain. */
 #ifndef ADJOIN_STANDARD_H
 #define ADJOIN_STANDARD_H
 

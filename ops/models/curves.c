@@ -4,16 +4,15 @@
 #include "ops/models/model.h"
 
 static aj_memo require_sound_times(aj_call *call, const aj_operand *times) {
-    aj_need_at_least_zero(call, times->items[0], "a curve's times must not be negative");
-    aj_require_increasing(call, times, "a curve's times must increase");
+    aj_need_not_negative(call, times->items[0], "a curve's times must not be negative");
+    aj_need_increasing_times(call, times, "a curve's times must increase");
     return (aj_memo){0};
 }
 
 aj_curve aj_curve_argument(aj_call *call, size_t first) {
     const aj_operand *times = &call->arguments[first], *values = times + 1;
     bool fits = times->count && times->count == values->count;
-    aj_call_require(call, aj_number(fits),
-                    "a curve needs one value for each time, and at least one");
+    aj_need(call, aj_number(fits), "a curve needs one value for each time, and at least one");
     if (!fits)
         return (aj_curve){0};
     aj_call_once(call, require_sound_times, times, 1);
@@ -97,7 +96,7 @@ static aj_value look_up_integral(const aj_value *rows, aj_value start, aj_value 
     return aj_piecewise(aj_abs(aj_sub(last, first)), across, within);
 }
 
-aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end) {
+static aj_value integral_with_ties(aj_call *call, aj_curve averages, aj_value start, aj_value end) {
     aj_operand arrays[] = {AJ_CURVE_OPERANDS(averages)};
     bool are_pieces_known = !start.tape && !end.tape && aj_all_known(&arrays[0]);
     if (are_pieces_known || !aj_can_search(&arrays[0]) || !aj_all_can_enter_row(&arrays[1]))
@@ -106,19 +105,50 @@ aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_
     return look_up_integral(rows.values, start, end);
 }
 
+/* Its value is 0. It has the slopes of a time and the first pillar, where both of them are 0. */
+static aj_value corner(aj_value time, aj_value first_pillar) {
+    if (aj_is_random(time))
+        return aj_number(0);
+    aj_value sum = aj_duration(aj_add(time, first_pillar));
+    return aj_piecewise(sum, 0, sum);
+}
+
+/* The first piece lasts for min(time, first pillar). At a tie, each has half the slope of that. But
+ * where both are 0 they can only rise, and then it stays 0, so those halves are taken out. */
+aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end) {
+    aj_value integral = integral_with_ties(call, averages, start, end);
+    if (averages.count < 2 || aj_is_random(averages.times[0]))
+        return integral;
+    aj_value first = averages.times[0];
+    if (!first.tape && first.number > AJ_ROUNDING_SLACK)
+        return integral;
+    aj_value at_start = corner(start, first), excess = aj_sub(corner(end, first), at_start);
+    if (!excess.tape)
+        return integral;
+    aj_value step = aj_sub(averages.values[0], level_on_piece(averages, 1));
+    return aj_sub(integral, aj_mul(aj_half(step), excess));
+}
+
+aj_value aj_curve_time(aj_call *call, aj_curve curve, aj_value time) {
+    aj_operand pillars = aj_array(curve.times, curve.count);
+    return aj_onto_knot(call, time, &pillars);
+}
+
 static void discount(aj_call *call) {
-    aj_value time = aj_argument(call, 0);
-    aj_need_at_least_zero(call, time, "the time must not be negative");
-    aj_value integral = aj_curve_integral(call, aj_curve_argument(call, 1), aj_number(0), time);
+    aj_value time = aj_need_duration(call, aj_argument(call, 0), "the time must not be negative");
+    aj_curve rates = aj_curve_argument(call, 1);
+    aj_value today = aj_curve_time(call, rates, aj_number(0));
+    aj_value integral = aj_curve_integral(call, rates, today, aj_curve_time(call, rates, time));
     aj_return_number(call, aj_exp(aj_neg(integral)));
 }
 
 /* From the first argument to the second. */
 static aj_value average_over_period(aj_call *call, aj_curve averages) {
-    aj_value start = aj_argument(call, 0), end = aj_argument(call, 1);
+    aj_value start = aj_need_duration(call, aj_argument(call, 0), "the start must not be negative");
+    start = aj_curve_time(call, averages, start);
+    aj_value end = aj_curve_time(call, averages, aj_argument(call, 1));
     aj_value length = aj_sub(end, start);
-    aj_need_at_least_zero(call, start, "the start must not be negative");
-    aj_call_require(call, length, "the end must come after the start");
+    aj_need(call, length, "the end must come after the start");
     return aj_div(aj_curve_integral(call, averages, start, end), length);
 }
 
@@ -133,10 +163,9 @@ static aj_memo record_variances(aj_call *call, const aj_operand *arrays) {
     aj_curve variances = {arrays[0].items, squares, vols->count};
     for (size_t i = 0; squares && i < vols->count; i++) {
         squares[i] = aj_square(vols->items[i]);
-        aj_call_require(call, vols->items[i], "the vols must be positive");
-        aj_call_require(
-            call, level_on_piece(variances, i),
-            "vol^2 * time must increase along the curve, or there is a calendar arbitrage");
+        aj_need(call, vols->items[i], "the vols must be positive");
+        aj_need(call, level_on_piece(variances, i),
+                "vol^2 * time must increase along the curve, or there is a calendar arbitrage");
     }
     return (aj_memo){.array = squares};
 }
@@ -149,19 +178,26 @@ static void forward_vol(aj_call *call) {
         aj_return_number(call, aj_sqrt(average_over_period(call, curve)));
 }
 
+/* A date that only rounding parts from the end of a period belongs to that period, and not to the
+ * next. It is moved back before either comparison, so that no grid can pay it twice or never. */
+static aj_value falls_within(aj_value date, aj_value start, aj_value end) {
+    aj_value moved = aj_sub(date, AJ_ROUNDING_SLACK);
+    aj_value is_by_end = aj_select(aj_sub(moved, end), 0, 1);
+    return aj_select(aj_sub(moved, start), is_by_end, 0);
+}
+
 static void cash_dividends(aj_call *call) {
     aj_value start = aj_argument(call, 0), end = aj_argument(call, 1), rate = aj_argument(call, 2);
     const aj_operand *dates = &call->arguments[3], *amounts = &call->arguments[4];
     bool fits = dates->count == amounts->count;
-    aj_call_require(call, aj_number(fits), "there must be one amount for each date");
-    aj_need_at_least_zero(call, aj_sub(end, start), "the end must not come before the start");
+    aj_need(call, aj_number(fits), "there must be one amount for each date");
+    aj_need_not_negative(call, aj_sub(end, start), "the end must not come before the start");
     aj_value total = aj_number(0);
     for (size_t i = 0; fits && i < dates->count; i++) {
-        aj_value early = aj_sub(end, dates->items[i]);
-        aj_value is_due = aj_not_negative(early);
-        is_due = aj_select(aj_sub(dates->items[i], start), is_due, 0);
+        aj_value is_due = falls_within(dates->items[i], start, end);
         if (aj_is_known_zero(is_due))
             continue;
+        aj_value early = aj_sub(end, dates->items[i]);
         aj_value grown = aj_mul(amounts->items[i], aj_exp(aj_mul(rate, early)));
         total = aj_add(total, aj_select(is_due, grown, 0));
     }

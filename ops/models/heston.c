@@ -1,5 +1,6 @@
 /* Heston: dS/S = rate dt + sqrt(v) dW, dv = kappa (theta - v) dt + xi sqrt(v) dZ, dW dZ = rho dt.
  */
+#include "engine/tape/signs.h"
 #include "ops/models/model.h"
 
 typedef struct step {
@@ -11,9 +12,9 @@ static step read_step(aj_call *call) {
               aj_argument(call, 3), aj_argument(call, 4), aj_argument(call, 5),
               aj_argument(call, 6), aj_argument(call, 7), aj_argument(call, 8),
               aj_argument(call, 9)};
-    aj_need_at_least_zero(call, s.xi, "xi must not be negative");
+    aj_need_not_negative(call, s.xi, "xi must not be negative");
     aj_need_correlation(call, s.rho);
-    aj_call_require(call, s.dt, "dt must be positive");
+    s.dt = aj_need_duration(call, s.dt, "dt must not be negative");
     return s;
 }
 
@@ -26,8 +27,8 @@ static aj_value next_log_spot(const step *s, aj_value integral, aj_value noise) 
 
 static void full_truncation(aj_call *call) {
     step s = read_step(call);
-    aj_need_at_least_zero(call, s.kappa, "kappa must not be negative");
-    aj_need_at_least_zero(call, s.theta, "theta must not be negative");
+    aj_need_not_negative(call, s.kappa, "kappa must not be negative");
+    aj_need_not_negative(call, s.theta, "theta must not be negative");
     aj_value level = aj_max(s.variance, 0), integral = aj_mul(level, s.dt);
     aj_value deviation = aj_sqrt(integral), gap = aj_sub(s.theta, level);
     aj_value pull = aj_mul(aj_mul(s.kappa, s.dt), gap);
@@ -44,11 +45,13 @@ typedef struct next_variance {
 
 /* Has the exact mean and variance of the square-root process. */
 static next_variance draw_variance(const step *s, aj_reversion r) {
-    aj_value gained = aj_mul(aj_mul(s->kappa, s->theta), r.span);
+    static const double LEAST_GAIN = 1e-30; /* so that a step of no length is not 0 / 0 */
+    aj_value gained = aj_max(aj_mul(aj_mul(s->kappa, s->theta), r.span), LEAST_GAIN);
     aj_value kept = aj_mul(r.decay, s->variance), mean = aj_add(kept, gained);
     aj_value per_xi = aj_sqrt(aj_mul(r.span, aj_add(kept, aj_half(gained))));
     aj_matched drawn = aj_match_moments(aj_div(aj_mul(s->xi, per_xi), mean), s->z1);
     aj_value value = aj_mul(mean, drawn.ratio);
+    aj_promise_never_negative(value);
     return (next_variance){value, aj_mul(per_xi, drawn.score)};
 }
 
@@ -59,9 +62,9 @@ static next_variance draw_variance(const step *s, aj_reversion r) {
  * explain none of the noise from I's second term, so all of that goes to the independent draw. */
 static void quadratic_exponential(aj_call *call) {
     step s = read_step(call);
-    aj_need_at_least_zero(call, s.variance, "the variance must not be negative");
-    aj_call_require(call, s.kappa, "kappa must be positive");
-    aj_call_require(call, s.theta, "theta must be positive");
+    aj_need_not_negative(call, s.variance, "the variance must not be negative");
+    aj_need(call, s.kappa, "kappa must be positive");
+    aj_need(call, s.theta, "theta must be positive");
     aj_reversion r = aj_reversion_over(s.kappa, s.dt);
     aj_value between = aj_mul(aj_mul(s.theta, aj_square(s.kappa)), r.bridge);
     aj_value leverage = aj_mul(s.rho, aj_add(1, aj_mul(s.kappa, r.weight)));
@@ -82,7 +85,7 @@ static void quadratic_exponential(aj_call *call) {
 const aj_op aj_heston_step_op = {
     AJ_OP("heston_step", PARAMETERS(-0.02)), .macro = full_truncation,
     .description = "[log_spot, variance] after dt under Heston, by Euler with full truncation",
-    .domain = "kappa, theta, xi >= 0; -1 <= rho <= 1; dt > 0",
+    .domain = "kappa, theta, xi, dt >= 0; -1 <= rho <= 1",
     .accuracy =
         "exact in the forward; other bias is of order dt, or worse where xi^2 > 2 kappa theta"};
 
@@ -90,7 +93,7 @@ const aj_op aj_heston_qe_step_op = {
     AJ_OP("heston_qe_step", PARAMETERS(0.0001)), .macro = quadratic_exponential,
     .description = "[log_spot, variance] after dt under Heston, by Andersen's "
                    "quadratic-exponential scheme, with its branches blended so that nothing jumps",
-    .domain = "variance, xi >= 0; kappa, theta, dt > 0; -1 <= rho <= 1",
+    .domain = "variance, xi, dt >= 0; kappa, theta > 0; -1 <= rho <= 1",
     .accuracy = "exact in the means of both results; no cancellation at small xi or kappa"};
 
 static aj_heston_state apply(const aj_op *op, aj_heston_state state, aj_value rate, aj_heston model,

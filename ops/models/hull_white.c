@@ -1,7 +1,10 @@
 /* Hull-White, fitted to a curve. The state x is the short rate less today's forward rate for that
  * time: dx = (y(t) - a x) dt + vol dW, where y(t) is the variance of x(t). In this form only
  * discount factors are read from the curve, never their slopes, and nothing is divided by a. */
+#include "engine/tape/tape.h"
 #include "ops/models/model.h"
+
+#include <float.h>
 
 /* What a bond and a step both need of the period from `start` to `end`. */
 typedef struct period {
@@ -9,17 +12,38 @@ typedef struct period {
     aj_value forward_integral, span;
 } period;
 
+/* Whether one of two times can move while the other stays. */
+static bool move_apart(aj_value start, aj_value end) {
+    if (!start.tape || !end.tape)
+        return start.tape != end.tape && !aj_is_random(start) && !aj_is_random(end);
+    return aj_value_is(start, AJ_OP_INPUT) && aj_value_is(end, AJ_OP_INPUT) &&
+           start.node != end.node;
+}
+
+/* A period of no length can only grow, so on a pillar each end has the forward rate of its own
+ * side. Opening the period by one rounding gives it that, in place of the mean of the two. */
+static aj_value forward_integral(aj_call *call, aj_curve rates, aj_value start, aj_value end,
+                                 aj_value length) {
+    bool can_open = move_apart(start, end);
+    start = aj_curve_time(call, rates, start);
+    end = aj_curve_time(call, rates, end);
+    if (can_open) {
+        start = aj_piecewise(length, start, aj_mul(start, 1 - DBL_EPSILON));
+        end = aj_piecewise(length, end, aj_mul(end, 1 + DBL_EPSILON));
+    }
+    return aj_curve_integral(call, rates, start, end);
+}
+
 /* Its start is argument `first`; then come its end, the reversion, the vol and the curve. */
 static period read_period(aj_call *call, size_t first) {
     aj_value start = aj_argument(call, first), end = aj_argument(call, first + 1);
-    period p = {.a = aj_argument(call, first + 2),
-                .vol = aj_argument(call, first + 3),
-                .start = start,
-                .length = aj_sub(end, start)};
-    aj_need_at_least_zero(call, start, "a time must not be negative");
-    aj_need_at_least_zero(call, p.length, "the second time must not come before the first");
-    aj_need_at_least_zero(call, p.vol, "the vol must not be negative");
-    p.forward_integral = aj_curve_integral(call, aj_curve_argument(call, first + 4), start, end);
+    period p = {.a = aj_argument(call, first + 2), .vol = aj_argument(call, first + 3)};
+    p.start = aj_need_duration(call, start, "a time must not be negative");
+    p.length = aj_need_duration(call, aj_sub(end, start),
+                                "the second time must not come before the first");
+    aj_need_vol(call, p.vol, "the vol must not be negative");
+    aj_curve rates = aj_curve_argument(call, first + 4);
+    p.forward_integral = forward_integral(call, rates, start, end, p.length);
     p.span = aj_reversion_span(p.a, p.length);
     return p;
 }
@@ -93,7 +117,8 @@ const aj_op aj_hull_white_step_op = {
     .macro = hull_white_step,
     .into_domain = order_step,
     .description = "[x, discount] at end under Hull-White, fitted to a curve of zero rates. They "
-                   "start from [0, 1]; x is the short rate less today's forward rate",
+                   "start from [0, 1]; x is the short rate less today's forward rate. The vol must "
+                   "be the same at every step, or the curve is not returned",
     .domain = "0 <= start <= end; vol >= 0; any reversion; times increase from 0 or more",
     .accuracy = "exact in law, for any step; no cancellation at small reversion"};
 

@@ -7,9 +7,9 @@ enum { SPOTS, TIMES, VOLS, GRID_ARRAYS };
 
 static aj_memo require_sound_grid(aj_call *call, const aj_operand *grid) {
     for (size_t i = 0; i < grid[VOLS].count; i++)
-        aj_need_at_least_zero(call, grid[VOLS].items[i], "the vols must not be negative");
-    aj_require_increasing(call, &grid[TIMES], "the times must increase");
-    aj_require_increasing(call, &grid[SPOTS], "the spots must increase");
+        aj_need_not_negative(call, grid[VOLS].items[i], "the vols must not be negative");
+    aj_need_increasing_times(call, &grid[TIMES], "the times must increase");
+    aj_need_increasing(call, &grid[SPOTS], "the spots must increase");
     return (aj_memo){0};
 }
 
@@ -98,11 +98,12 @@ static aj_value both_looked_up(aj_call *call, const aj_operand *grid, aj_value s
 static aj_value vol_at(aj_call *call, size_t first, aj_value spot, aj_value time) {
     const aj_operand *grid = &call->arguments[first];
     bool fits = grid[VOLS].count && grid[VOLS].count == grid[SPOTS].count * grid[TIMES].count;
-    aj_call_require(call, aj_number(fits),
-                    "vols needs a row for each of the times, with a vol for each of the spots");
+    aj_need(call, aj_number(fits),
+            "vols needs a row for each of the times, with a vol for each of the spots");
     if (!fits)
         return aj_number(NAN);
     aj_call_once(call, require_sound_grid, grid, GRID_ARRAYS);
+    time = aj_onto_knot(call, time, &grid[TIMES]);
     if (!aj_can_search(&grid[SPOTS]) || !aj_all_can_enter_row(&grid[VOLS]))
         return time_then_spot(call, grid, spot, time);
     if (grid[TIMES].count <= 2 || (!time.tape && aj_all_known(&grid[TIMES])))
@@ -119,10 +120,10 @@ static void local_vol(aj_call *call) {
 static void local_vol_step(aj_call *call) {
     aj_value spot = aj_argument(call, 0), rate = aj_argument(call, 1), start = aj_argument(call, 2),
              end = aj_argument(call, 3), z = aj_argument(call, 7);
-    aj_value dt = aj_sub(end, start), middle = aj_add(start, aj_half(dt));
-    aj_need_at_least_zero(call, dt, "the end must not come before the start");
-    aj_value vol = vol_at(call, 4, spot, middle);
-    aj_return_number(call, aj_black_scholes_step(spot, rate, vol, 0, dt, z));
+    aj_value dt =
+        aj_need_duration(call, aj_sub(end, start), "the end must not come before the start");
+    aj_value vol = vol_at(call, 4, spot, aj_add(start, aj_half(dt)));
+    aj_return_number(call, aj_grow_spot(call, spot, aj_log_return(rate, vol, dt, z)));
 }
 
 #define SURFACE                                                                                    \

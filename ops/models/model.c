@@ -1,6 +1,10 @@
 /* The family of model steps, and the arithmetic that they share. */
 #include "ops/models/model.h"
 
+#include "engine/tape/signs.h"
+
+#include <float.h>
+
 static const aj_op *const ops[] = {
     &aj_discount_op,           &aj_forward_rate_op,    &aj_forward_vol_op,    &aj_cash_dividends_op,
     &aj_black_scholes_step_op, &aj_local_vol_op,       &aj_local_vol_step_op, &aj_heston_step_op,
@@ -13,13 +17,9 @@ void aj_make_increasing(double *numbers, size_t count) {
         numbers[i] += numbers[i - 1];
 }
 
-void aj_need_at_least_zero(aj_call *call, aj_value x, const char *message) {
-    if (!aj_is_random(x))
-        aj_call_require(call, aj_not_negative(x), message);
-}
-
+/* There is no slack, since the root of 1 - rho^2 is taken. */
 void aj_need_correlation(aj_call *call, aj_value rho) {
-    aj_need_at_least_zero(call, aj_sub(1, aj_square(rho)), "rho must be from -1 to 1");
+    aj_need(call, aj_add(aj_sub(1, aj_square(rho)), FLT_MIN), "rho must be from -1 to 1");
 }
 
 aj_value aj_correlated(aj_value rho, aj_value z1, aj_value z2) {
@@ -31,6 +31,13 @@ aj_value aj_correlated(aj_value rho, aj_value z1, aj_value z2) {
 aj_value aj_log_return(aj_value rate, aj_value vol, aj_value dt, aj_value z) {
     aj_value drift = aj_mul(aj_sub(rate, aj_half(aj_square(vol))), dt);
     return aj_add(drift, aj_mul(aj_mul(vol, aj_sqrt(dt)), z));
+}
+
+aj_value aj_grow_spot(aj_call *call, aj_value spot, aj_value log_return) {
+    aj_need_not_negative(call, spot, "the spot must not be negative");
+    aj_value grown = aj_mul(spot, aj_exp(log_return));
+    aj_promise_never_negative(grown);
+    return grown;
 }
 
 /* (h - tanh h) / h^3. Lambert's continued fraction is tanh h = h / (1 + h^2 / k), where

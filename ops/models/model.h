@@ -36,7 +36,6 @@ void aj_make_increasing(double *numbers, size_t count);
 
 /* ---- Conditions ---- */
 
-void aj_need_at_least_zero(aj_call *call, aj_value x, const char *message);
 void aj_need_correlation(aj_call *call, aj_value rho);
 
 /* ---- Arithmetic ---- */
@@ -50,8 +49,13 @@ aj_value aj_correlated(aj_value rho, aj_value z1, aj_value z2);
 /* The change in the log of a spot that drifts at `rate`. */
 aj_value aj_log_return(aj_value rate, aj_value vol, aj_value dt, aj_value z);
 
+/* The spot after that change. Only the first of a chain of steps has to check its sign. */
+aj_value aj_grow_spot(aj_call *call, aj_value spot, aj_value log_return);
+
 /* The curve whose times are argument `first`, and whose values come next; empty if refused. */
 aj_curve aj_curve_argument(aj_call *call, size_t first);
+/* A time to integrate the curve from or to: the pillar, if only rounding parts them. */
+aj_value aj_curve_time(aj_call *call, aj_curve curve, aj_value time);
 /* The integral from `start` to `end` of what has the curve's values as its averages from time 0. */
 aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end);
 

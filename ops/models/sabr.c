@@ -3,6 +3,7 @@
  * Flooring an Euler step at 0 adds to the forward, and a lognormal step explodes near 0. So the
  * forward takes Euler's mean and variance from a law that is never negative and has an atom at 0.
  */
+#include "engine/tape/signs.h"
 #include "ops/models/model.h"
 
 /* These keep the deviation and its slopes within fp32 as the forward is absorbed. */
@@ -28,16 +29,17 @@ static void sabr_step(aj_call *call) {
     aj_value forward = aj_argument(call, 0), alpha = aj_argument(call, 1),
              beta = aj_argument(call, 2), nu = aj_argument(call, 3), rho = aj_argument(call, 4),
              dt = aj_argument(call, 5), z1 = aj_argument(call, 6), z2 = aj_argument(call, 7);
-    aj_need_at_least_zero(call, forward,
-                          "the forward must not be negative; shift it for negative rates");
-    aj_need_at_least_zero(call, alpha, "alpha must not be negative");
-    aj_need_at_least_zero(call, aj_mul(beta, aj_sub(1, beta)), "beta must be from 0 to 1");
-    aj_need_at_least_zero(call, nu, "nu must not be negative");
+    aj_need_not_negative(call, forward,
+                         "the forward must not be negative; shift it for negative rates");
+    aj_need_not_negative(call, alpha, "alpha must not be negative");
+    aj_need_not_negative(call, aj_mul(beta, aj_sub(1, beta)), "beta must be from 0 to 1");
+    aj_need_vol(call, nu, "nu must not be negative");
     aj_need_correlation(call, rho);
-    aj_call_require(call, dt, "dt must be positive");
+    dt = aj_need_duration(call, dt, "dt must not be negative");
 
     forward =
         aj_mul(forward, aj_match_moments(relative_deviation(forward, alpha, beta, dt), z1).ratio);
+    aj_promise_never_negative(forward);
     aj_value growth = aj_exp(aj_log_return(aj_number(0), nu, dt, aj_correlated(rho, z1, z2)));
     aj_return_pair(call, forward, aj_mul(alpha, growth));
 }
@@ -47,8 +49,9 @@ const aj_op aj_sabr_step_op = {
           AJ_WITHIN("beta", 0.01, 0.99), AJ_WITHIN("nu", 0.01, 1), AJ_RHO, AJ_DT, AJ_NORMAL("z1"),
           AJ_NORMAL("z2")),
     .macro = sabr_step,
-    .description = "[forward, alpha] after dt under SABR, with the forward absorbed at 0",
-    .domain = "forward, alpha, nu >= 0; 0 <= beta <= 1; -1 <= rho <= 1; dt > 0",
+    .description = "[forward, alpha] after dt under SABR, with the forward absorbed at 0. It "
+                   "can neither start nor go below 0, so shift it for negative rates",
+    .domain = "forward, alpha, nu, dt >= 0; 0 <= beta <= 1; -1 <= rho <= 1",
     .accuracy =
         "exact in the mean of the forward and the law of alpha; other bias shrinks with dt"};
 

@@ -1,5 +1,6 @@
 #include "risk/run/diagnose.h"
 
+#include <adjoin/ops.h>
 #include <inttypes.h>
 
 /* The operand from which a node that is not finite got that way, or AJ_NONE if it began there. */
@@ -10,6 +11,8 @@ static aj_id cause_of(const aj_program *program, const double *values, aj_id id)
         return AJ_NONE;
     if (node->op == AJ_OP_ATTACH)
         return operands[0];
+    if (node->op == AJ_OP_DOMAIN)
+        return isnan(values[operands[0]]) ? operands[0] : AJ_NONE;
     if (node->op == AJ_OP_PICK || (node->op == AJ_OP_SELECT && !isnan(values[operands[0]])))
         return operands[values[operands[0]] > 0 ? 1 : 2];
     if (node->op == AJ_OP_READ)
@@ -30,14 +33,23 @@ static const char *spelling(double value) {
     return isnan(value) ? "NaN" : value > 0 ? "infinity" : "-infinity";
 }
 
-static void describe_origin(const aj_tape *tape, const double *values, aj_id id, aj_text *text) {
-    const aj_program *program = &tape->program;
+static aj_id origin_of(const aj_program *program, const double *values, aj_id id) {
     for (aj_id cause; (cause = cause_of(program, values, id)) != AJ_NONE;)
         id = cause;
+    return id;
+}
+
+static void describe_origin(const aj_tape *tape, const double *values, aj_id id, aj_text *text) {
+    const aj_program *program = &tape->program;
     const aj_node *node = &program->nodes.items[id];
     aj_site_describe(tape, node->site, text);
     if (node->op == AJ_OP_CONST) {
         aj_text_printf(text, "a constant is %s", spelling(values[id]));
+        return;
+    }
+    if (node->op == AJ_OP_DOMAIN) {
+        aj_text_printf(text, "an argument is outside its domain (%s)",
+                       tape->strings.items[node->immediate]);
         return;
     }
     aj_text_add(text, node->op == AJ_OP_CALL ? program->natives[node->immediate].name
@@ -47,6 +59,17 @@ static void describe_origin(const aj_tape *tape, const double *values, aj_id id,
     aj_text_printf(text, ") gave %s", spelling(values[id]));
 }
 
+/* An op such as log1p checks nothing, and leaves its domain to a primitive's. */
+static void describe_domain(const aj_tape *tape, aj_id id, aj_text *text) {
+    const aj_node *node = &tape->program.nodes.items[id];
+    const aj_site *site = &tape->sites.items[node->site];
+    if (!aj_has_trait(node->op, AJ_RESTRICTED) || site->op == AJ_NONE || site->file != AJ_NONE)
+        return;
+    const aj_op *op = aj_ops_find(NULL, tape->strings.items[site->op], NULL);
+    if (op && op->domain)
+        aj_text_printf(text, ". The domain of %s is: %s", op->name, op->domain);
+}
+
 static bool check_path(const aj_tape *tape, aj_leaves leaves, double *values, const char *path,
                        aj_error *error) {
     aj_program_evaluate(&tape->program, leaves, values);
@@ -54,12 +77,15 @@ static bool check_path(const aj_tape *tape, aj_leaves leaves, double *values, co
         aj_id id = tape->program.results.items[o];
         if (isfinite(values[id]))
             continue;
-        aj_text origin = {0};
-        describe_origin(tape, values, id, &origin);
-        aj_error_set(error, AJ_NOT_FINITE, "%s on %s, which makes the output '%s' %s",
-                     origin.data ? origin.data : "something failed", path, tape->outputs.items[o],
-                     spelling(values[id]));
-        aj_text_free(&origin);
+        aj_id origin = origin_of(&tape->program, values, id);
+        aj_text message = {0};
+        describe_origin(tape, values, origin, &message);
+        aj_text_printf(&message, " on %s, which makes the output '%s' %s", path,
+                       tape->outputs.items[o], spelling(values[id]));
+        describe_domain(tape, origin, &message);
+        aj_error_set(error, AJ_NOT_FINITE, "%s",
+                     message.data ? message.data : "an output is not finite");
+        aj_text_free(&message);
         return false;
     }
     return true;

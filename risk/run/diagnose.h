@@ -5,8 +5,8 @@
 
 #include "risk/run/schedule.h"
 
-/* Fails with the first path of the chunk on which an output is not finite, and the primitive, op
- * and line at fault. True if there is no such path. */
+/* Fails with the first path of the chunk on which an output is not finite, and the primitive or
+ * condition, op and line at fault. True if there is no such path. */
 bool aj_diagnose(const aj_tape *tape, const aj_stream *stream, const double *inputs, aj_chunk chunk,
                  aj_error *error);
 

@@ -43,12 +43,6 @@ TEST(the_cause_leaves_out_only_the_place) {
     assert_refused(tape, "a:1: b.c:7: 3: is too many");
 }
 
-TEST(a_requirement_cannot_be_random) {
-    aj_tape *tape = aj_tape_new(NULL);
-    aj_require(tape, aj_exp(aj_normal(tape)), "positive");
-    assert_refused(tape, "draw");
-}
-
 static void hash_of(double input, double factor, int line, char hash[AJ_HASH_SIZE]) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_tape_locate(tape, "trade.c", line);
@@ -72,7 +66,6 @@ int main(void) {
         cmocka_unit_test(mixing_tapes_fails_both),
         cmocka_unit_test(the_first_error_sticks_with_its_line),
         cmocka_unit_test(the_cause_leaves_out_only_the_place),
-        cmocka_unit_test(a_requirement_cannot_be_random),
         cmocka_unit_test(the_hash_follows_the_calculation_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

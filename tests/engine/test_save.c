@@ -376,9 +376,6 @@ static aj_tape *small_tape(void) {
 
 TEST(what_the_recorder_refuses_is_refused) {
     aj_tape *tape = small_tape();
-    tape->program.operands.items[0] = 1;
-    assert_saves_but_is_refused(tape, "cannot depend on a draw");
-    tape = small_tape();
     tape->program.operands.items[0] = 2;
     assert_saves_but_is_refused(tape, "before it is defined");
     tape = small_tape();

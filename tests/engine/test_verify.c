@@ -94,7 +94,7 @@ TEST(a_broken_guarantee) {
     assert_needs(with_operand(SUM, 0, CELL), AJ_NO_RULES, AJ_ALL_LIVE, "v4 is dead");
     assert_needs(sound(), EVERYTHING & ~AJ_RUNNABLE, AJ_RUNNABLE,
                  "v2 is not one that a backend runs");
-    const aj_opcode rules[] = {AJ_OP_ATTACH, AJ_OP_REQUIRE};
+    const aj_opcode rules[] = {AJ_OP_ATTACH, AJ_OP_REQUIRE, AJ_OP_DOMAIN};
     for (size_t i = 0; i < AJ_COUNT(rules); i++) {
         aj_program p = sound();
         p.results.items[0] = add(&p, rules[i], aj_primitives[rules[i]].operands, SUM, SUM);

@@ -43,7 +43,7 @@ TEST(a_rule_gives_the_derivative) {
         assert_exactly(figure_of(record_script(cases[i].script, NULL), "x"), cases[i].slope);
 }
 
-TEST(a_requirement_in_an_op_leaves_draws_out) {
+TEST(a_requirement_in_an_op_fails_a_run_only_on_inputs) {
     const char *on_draw = "op f(w) {\n require w > 9, \"wide\"\n return w\n}\n"
                           "input x = 1\noutput y = f(x + 0 * normal())";
     assert_exactly(figure_of(record_script(on_draw, NULL), NULL), 1);
@@ -170,7 +170,7 @@ int main(void) {
         cmocka_unit_test(an_op_shadows_a_standard_one_from_its_definition_on),
         cmocka_unit_test(a_return_may_leave_a_loop),
         cmocka_unit_test(a_rule_gives_the_derivative),
-        cmocka_unit_test(a_requirement_in_an_op_leaves_draws_out),
+        cmocka_unit_test(a_requirement_in_an_op_fails_a_run_only_on_inputs),
         cmocka_unit_test(a_library_loads_once_and_keeps_its_consts),
         cmocka_unit_test(what_a_library_keeps_or_may_not_do),
         cmocka_unit_test(a_script_calls_ops_from_c),

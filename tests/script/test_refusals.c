@@ -63,7 +63,6 @@ TEST(what_must_be_known_while_recording) {
            {"input x = 2\ninput z = x", ":2:7:", "known"},
            {"for i in 0..2.5 { }", ":1:11:", "whole"}, {"if 0 / 0 > 1 { }", ":1:10:", "NaN"},
            {"const c = log(0)", ":1:7:", "finite"}, {"y = 1 % 0", ":1:7:", "not defined"},
-           {"require normal() > 0", ":1:1:", "draw"},
            {"\nrequire 1 > 2, \"too %s small\"", "case.adj:2:1: too", "%s small"},
            {"input x\noutput y = x", ":1:7:", "no default"});
 }
@@ -79,7 +78,6 @@ TEST(what_a_condition_on_paths_forbids) {
            {"if normal() > 0 { if 1 > 0 { output x = 1 } }", ":1:37:", "'output' cannot stand"},
            {"input x = 1\nif x > 2 { y = [1][1] }", ":2:19:", "out of range"},
            {"input x = 1\nif x > 2 { y = step(x, 0) }", ":2:16:", "width"},
-           {"input x = 1\nif normal() > 0 { require x > 0 }", ":2:19:", "a draw decides"},
            {"n = 0\nif normal() > 0 { n = 1 }\ny = [1, 2][n]", ":3:11:", "known"},
            {"op f(x) { if x > 0 { return 1 } }\ny = f(normal())", ":1:33:", "without a 'return'"},
            {"op f(x) { if x > 0 { return [1] }\nreturn [] }\ny = f(normal())", ":2:8:", "lengths"},
