@@ -23,6 +23,7 @@ static bool stand_in_for_kernel(const aj_plan *plan, aj_program *whole) {
         }
         whole->results.items[o] = output;
     }
+    whole->results.count = plan->outputs;
     for (size_t e = 0; e < plan->table_size; e++)
         aj_build_result(&builder, plan->hoisted.table.items[e]);
     return aj_builder_finish(&builder);
@@ -70,19 +71,21 @@ static bool pass_through(aj_program *host, size_t first_input, size_t count) {
 }
 
 bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
-    size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count, greeks = 0;
+    size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count;
+    size_t values = request->tape->program.results.count, wanted = 0;
     for (size_t i = 0; i < inputs; i++)
-        greeks += request->wanted[i] ? outputs : 0;
-    *plan = (aj_plan){inputs, outputs, inputs, .columns = outputs + greeks, .values = outputs};
+        wanted += request->wanted[i];
+    size_t greeks = outputs * wanted;
+    *plan = (aj_plan){inputs, outputs, inputs, .columns = values * (1 + wanted), .values = values};
     if (greeks > AJ_MAX_NODES)
         return aj_fail(error, AJ_INVALID, "the scalar backend has a limit of %d Greeks in all",
                        AJ_MAX_NODES);
     aj_program *host = &plan->host.program;
     bool ok = pass_through(host, inputs, outputs) && pass_through(host, 0, inputs) &&
-              pass_through(host, inputs + outputs, greeks) && list_late_nodes(plan);
-    for (aj_id o = 0; ok && o < outputs; o++) {
+              pass_through(host, inputs + values, greeks) && list_late_nodes(plan);
+    for (aj_id o = 0; ok && o < values; o++) {
         ok = aj_push(&plan->hoisted.columns, o);
-        for (aj_id i = 0; ok && greeks && i < inputs; i++)
+        for (aj_id i = 0; ok && greeks && o < outputs && i < inputs; i++)
             ok = !request->wanted[i] || aj_push(&plan->host.pairs, (aj_pair){o, i});
     }
     return ok || aj_fail_memory(error);

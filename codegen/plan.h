@@ -6,8 +6,8 @@
 #include "codegen/passes/hoist.h"
 
 typedef struct aj_plan_request {
-    const aj_tape *tape;
-    const bool *wanted; /* for each input, whether it gets a Greek */
+    const aj_tape *tape; /* any results past its outputs get columns, which the host ignores */
+    const bool *wanted;  /* for each input, whether it gets a Greek */
     bool no_hoist;
     aj_mode mode;
     double storage_penalty; /* these two are the backend's: see aj_backend */

@@ -38,6 +38,17 @@ aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags) {
     return outer;
 }
 
+bool aj_same_place(const aj_tape *tape, aj_id a, aj_id b) {
+    while (a != b && a != AJ_NONE && b != AJ_NONE) {
+        const aj_site *x = &tape->sites.items[a], *y = &tape->sites.items[b];
+        if (x->file != y->file || x->line != y->line || x->op != y->op)
+            return false;
+        a = x->caller;
+        b = y->caller;
+    }
+    return a == b;
+}
+
 const aj_site *aj_site_located(const aj_tape *tape, aj_id site) {
     while (site != AJ_NONE && tape->sites.items[site].file == AJ_NONE)
         site = tape->sites.items[site].caller;

@@ -15,20 +15,10 @@ typedef struct search {
     size_t lines;
 } search;
 
-static bool same_place(const aj_tape *tape, aj_id a, aj_id b) {
-    while (a != b && a != AJ_NONE && b != AJ_NONE) {
-        const aj_site *x = &tape->sites.items[a], *y = &tape->sites.items[b];
-        if (x->file != y->file || x->line != y->line || x->op != y->op)
-            return false;
-        a = x->caller;
-        b = y->caller;
-    }
-    return a == b;
-}
-
 static aj_marks line_of(search *s, aj_id site) {
     size_t line = 0;
-    while (line < s->lines && line < MOST_LINES - 1 && !same_place(s->tape, s->sites[line], site))
+    while (line < s->lines && line < MOST_LINES - 1 &&
+           !aj_same_place(s->tape, s->sites[line], site))
         line++;
     if (line == s->lines)
         s->sites[s->lines++] = site;

@@ -87,8 +87,9 @@ AJ_API aj_value aj_piecewise(aj_value condition, aj_value a, aj_value b);
 AJ_API aj_value aj_stop(aj_value v);
 /* The value `v` with derivative `dv + partial * dx`. */
 AJ_API aj_value aj_attach(aj_value v, aj_value x, aj_value partial);
-/* Fails any run whose inputs do not make `condition > 0`. It must not depend on a draw; a known
- * number is checked at once. For one that holds under a condition, see aj_tape_set_guard. */
+/* Fails any run whose inputs do not make `condition > 0`. A known number is checked at once.
+ * One that depends on a draw fails no run: a result warns of the share of paths that break it.
+ * For one that holds under a condition, see aj_tape_set_guard. */
 AJ_API void aj_require(aj_tape *tape, aj_value condition, const char *message);
 
 #define aj_output(tape, name, x) aj_output(tape, name, AJ_VALUE(x))

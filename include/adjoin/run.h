@@ -62,7 +62,7 @@ AJ_API char *aj_emit(const aj_tape *tape, const aj_compile_options *options, con
 
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_warning {
-    const char *kind; /* "jump", "unreliable", or what the recorder gave, such as "unused" */
+    const char *kind; /* "jump", "unreliable", "requirement", or the recorder's, such as "unused" */
     const char *message;
     const char *file; /* NULL, and line 0, if the tape was never located */
     int line;

@@ -1,5 +1,6 @@
 /* What a run estimates for one scenario, in order: each output's value, each Greek that is not
- * always 0, and for each output that jumps, how many of its jumps an arc meets.
+ * always 0, and for each output that jumps, how many of its jumps an arc meets. The shares of
+ * risk/run/watch.h follow.
  *
  * A Greek may have a pathwise term from the kernel, a jump term from its arcs, or both. */
 #ifndef AJ_RISK_RUN_FIGURES_H

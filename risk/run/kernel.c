@@ -73,6 +73,7 @@ static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_
     kernel->info.tape = kernel->tape = aj_tape_copy(tape);
     if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements) ||
         !aj_list_guards(kernel->tape, &kernel->guards) ||
+        !aj_watch_make(kernel->tape, &kernel->watch) ||
         !aj_warn_of_notes(&kernel->warnings, kernel->tape))
         return aj_fail_memory(error);
     if (!choose_greeks(kernel, options, error) || !study_jumps(kernel, options, error))
@@ -107,7 +108,8 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
 static bool plan_paths(aj_kernel *kernel, const aj_backend *backend, const char *stage,
                        aj_text *listing, aj_error *error) {
     const aj_compile_options *options = &kernel->options;
-    aj_plan_request request = {.tape = kernel->tape,
+    const aj_tape *tape = kernel->watch.tape ? kernel->watch.tape : kernel->tape;
+    aj_plan_request request = {.tape = tape,
                                .wanted = kernel->wanted,
                                .no_hoist = options->no_hoist,
                                .mode = options->mode,
@@ -120,7 +122,7 @@ static bool plan_paths(aj_kernel *kernel, const aj_backend *backend, const char 
     if (!(backend->is_oracle ? aj_plan_direct : aj_plan_make)(&request, plan, error))
         return false;
     kernel->backend = backend;
-    kernel->build = (aj_build){.tape = kernel->tape,
+    kernel->build = (aj_build){.tape = tape,
                                .program = backend->is_oracle ? NULL : &plan->kernel.program,
                                .table_size = plan->table_size,
                                .columns = plan->columns,
@@ -140,9 +142,12 @@ bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *st
         (arcs && !plan_paths(arcs, backend, NULL, NULL, error)))
         return false;
     aj_figures_free(&kernel->figures);
-    return aj_figures_make(&kernel->plan, arcs ? &arcs->plan : NULL, &kernel->jumps.outputs,
-                           &kernel->figures) ||
-           aj_fail_memory(error);
+    if (!aj_figures_make(&kernel->plan, arcs ? &arcs->plan : NULL, &kernel->jumps.outputs,
+                         &kernel->figures))
+        return aj_fail_memory(error);
+    kernel->watch.first_figure = kernel->figures.count;
+    kernel->figures.count += kernel->watch.count;
+    return true;
 }
 
 /* With everything hoisted there is nothing to compile, but a backend that is absent still fails. */
@@ -222,6 +227,7 @@ void aj_kernel_free(aj_kernel *kernel) {
     aj_plan_free(&kernel->plan);
     aj_warnings_free(&kernel->warnings);
     aj_requirements_free(&kernel->requirements);
+    aj_watch_free(&kernel->watch);
     aj_tape_free(kernel->tape);
     aj_arena arena = kernel->arena;
     aj_arena_free(&arena);

@@ -8,6 +8,7 @@
 #include "risk/jumps/jumps.h"
 #include "risk/run/figures.h"
 #include "risk/run/job.h"
+#include "risk/run/watch.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -28,6 +29,7 @@ struct aj_kernel {
     aj_tape *tape;
     bool *wanted; /* by input */
     aj_requirements requirements;
+    aj_watch watch;
     aj_warnings warnings;
     aj_ids guards; /* see aj_list_guards */
     const aj_backend *backend;

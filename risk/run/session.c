@@ -101,6 +101,7 @@ static void set_from_paths(const aj_session *s, aj_chunk_sums chunk, size_t scen
     }
     for (size_t p = 0; p < figures->count; p++)
         moments[figures->items[p]].mean = aj_plan_greek(plan, values, p);
+    aj_watch_tally(&s->kernel->watch, plan, sums, moments);
 }
 
 /* A Greek's two terms are added chunk by chunk, so its error includes the noise of both. */
@@ -170,7 +171,7 @@ static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total
     aj_result *result = aj_result_new(&info);
     if (result)
         set_figures(s, total, scenario, result);
-    if (!result || aj_warn_of_few_meetings(result))
+    if (!result || (aj_warn_of_broken_requirements(result) && aj_warn_of_few_meetings(result)))
         return result;
     aj_result_free(result);
     return NULL;

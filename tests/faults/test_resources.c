@@ -179,6 +179,27 @@ static double branch(const char *backend, aj_sampler sampler, aj_error *error) {
     return nodes;
 }
 
+/* A domain and a requirement that both depend on a draw. */
+static double watch(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char script[] = "z = normal()\nrequire z > 99\noutput y = black(z + 99, 1, 1, 1)";
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 16;
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
+    aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
+    double value = aj_result_value(result, "y").value;
+    if (result)
+        assert_string_equal(aj_result_warning(result, 0)->kind, "requirement");
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return value;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -221,7 +242,10 @@ TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(list_arrays, "scalar", AJ_SOBOL);
 }
 
-TEST(any_allocation_may_fail_under_a_condition) { fail_each_allocation(branch, "", AJ_PHILOX); }
+TEST(any_allocation_may_fail_under_a_condition) {
+    fail_each_allocation(branch, "", AJ_PHILOX);
+    fail_each_allocation(watch, "bytecode", AJ_PHILOX);
+}
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
     aj_tape *tape = random_tape(1);

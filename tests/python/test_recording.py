@@ -86,6 +86,17 @@ def test_a_joined_requirement():
             run(bounded, x=x)
 
 
+def test_a_requirement_on_a_draw_warns():
+    def capped(x):
+        z = aj.normal()
+        aj.require(z < x, "z is past x")
+        return z
+
+    with pytest.warns(aj.RequirementWarning, match='"z is past x" is broken on 100%'):
+        assert [warning.inputs for warning in run(capped, x=-99).warnings] == [["x"]]
+    assert not run(capped, x=99).warnings
+
+
 def test_arrays_keep_their_shapes():
     matrix, vector = np.arange(6.0).reshape(2, 3), np.array([1.0, 2, 4])
     result = run(lambda m, v: {"mv": m @ v, "total": v.sum()}, m=matrix, v=vector)

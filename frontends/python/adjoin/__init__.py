@@ -33,6 +33,7 @@ from .errors import (
     JumpWarning,
     NotFiniteError,
     NotFiniteWarning,
+    RequirementWarning,
     UnavailableError,
     UnreliableWarning,
 )
@@ -60,6 +61,7 @@ __all__ = [
     "NotFiniteWarning",
     "Op",
     "Output",
+    "RequirementWarning",
     "Result",
     "RunRecord",
     "Tape",

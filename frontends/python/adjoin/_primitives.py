@@ -89,7 +89,10 @@ def piecewise(condition: Any, a: Any, b: Any) -> Any:
 
 
 def require(condition: Any, message: str) -> None:
-    """Fail any run whose inputs do not meet the comparison, or all of an array of them."""
+    """Fail any run whose inputs do not meet the comparison, or all of an array of them.
+
+    One that depends on a draw fails no run, and warns if any path breaks it.
+    """
     recording = _recording("require")
     for one in np.asarray(condition, dtype=object).flat:
         if isinstance(one, Condition):

@@ -5,9 +5,13 @@ from collections.abc import Iterable
 
 from ._layout import Layout
 from ._library import Pointer, text, user_frame
-from .errors import AdjoinWarning, JumpWarning, UnreliableWarning
+from .errors import AdjoinWarning, JumpWarning, RequirementWarning, UnreliableWarning
 
-_CLASSES: dict[str, type[AdjoinWarning]] = {"jump": JumpWarning, "unreliable": UnreliableWarning}
+_CLASSES: dict[str, type[AdjoinWarning]] = {
+    "jump": JumpWarning,
+    "requirement": RequirementWarning,
+    "unreliable": UnreliableWarning,
+}
 
 
 def read_warnings(found: Iterable[Pointer], inputs: Layout, outputs: Layout) -> list[AdjoinWarning]:

@@ -42,5 +42,9 @@ class UnreliableWarning(AdjoinWarning):
     """Some figures of a run rest on so few samples that their errors cannot be trusted."""
 
 
+class RequirementWarning(AdjoinWarning):
+    """Some paths broke a `require` that depends on a draw."""
+
+
 class NotFiniteWarning(AdjoinWarning):
     """A Greek or gamma is NaN, while the other figures stand."""
