@@ -127,6 +127,16 @@ def andersen(psi: Real, z: Real) -> Real:
     return max(mp.log((1 - p) / mp.ncdf(-z)), 0) / (1 - p)
 
 
+def andersen_moment(psi: Real, a: Real) -> Real:
+    """The mean of exp(a andersen(psi, z)), as his martingale correction has it."""
+    if psi < 1.5:
+        b2 = 2 / psi - 1 + mp.sqrt(2 / psi * (2 / psi - 1))
+        room = 1 - 2 * a / (1 + b2)
+        return mp.exp(a * b2 / (1 + b2) / room) / mp.sqrt(room)
+    p = (psi - 1) / (psi + 1)
+    return p + (1 - p) ** 2 / (1 - p - a)
+
+
 def heston_qe_step(*numbers: Real) -> Real:
     x, v, rate, kappa, theta, xi, rho, dt, z1, z2 = numbers
     e = mp.exp(-kappa * dt)
@@ -134,10 +144,12 @@ def heston_qe_step(*numbers: Real) -> Real:
     variance = xi**2 * (1 - e) / kappa * (v * e + theta * (1 - e) / 2)
     after = mean * andersen(variance / mean**2, z1)
     weight = mp.tanh(kappa * dt / 2) / kappa
-    ends, middle = weight * (v + after), theta * (dt - 2 * weight)
-    shared = rho * (after - v - kappa * theta * dt + kappa * (ends + middle)) / xi
-    own = mp.sqrt((1 - rho**2) * ends + middle) * z2
-    return x + rate * dt - (ends + middle) / 2 + shared + own + 2 * after
+    k2, k4 = weight * (kappa * rho / xi - 0.5) + rho / xi, weight * (1 - rho**2)
+    middle = theta * (dt - 2 * weight)
+    moment = andersen_moment(variance / mean**2, (k2 + k4 / 2) * mean)
+    correction = -mp.log(moment) - (k4 * v + middle) / 2
+    own = mp.sqrt(k4 * (v + after) + middle) * z2
+    return x + rate * dt + correction + k2 * after + own + 2 * after
 
 
 def sabr_step(*numbers: Real) -> Real:

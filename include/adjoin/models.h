@@ -53,7 +53,8 @@ typedef struct aj_heston_state {
 /* Euler with full truncation: the variance may go below 0, and then counts as 0. */
 AJ_API aj_heston_state aj_heston_step(aj_heston_state state, aj_value rate, aj_heston model,
                                       aj_value dt, aj_value z1, aj_value z2);
-/* Andersen's quadratic-exponential scheme, with its two branches blended so that nothing jumps. */
+/* Andersen's quadratic-exponential scheme with his martingale correction. Its two branches are
+ * blended so that nothing jumps. A step with rho * xi * dt past 1 may be refused. */
 AJ_API aj_heston_state aj_heston_qe_step(aj_heston_state state, aj_value rate, aj_heston model,
                                          aj_value dt, aj_value z1, aj_value z2);
 

@@ -18,10 +18,10 @@ static step read_step(aj_call *call) {
     return s;
 }
 
-/* `integral` is that of the variance over the step, and `noise` that of sqrt(v) dW. */
-static aj_value next_log_spot(const step *s, aj_value integral, aj_value noise) {
+/* exp(noise) has the mean exp(variance / 2). */
+static aj_value next_log_spot(const step *s, aj_value variance, aj_value noise) {
     aj_value growth = aj_mul(s->rate, s->dt);
-    aj_value drift = aj_sub(growth, aj_half(integral));
+    aj_value drift = aj_sub(growth, aj_half(variance));
     return aj_add(s->log_spot, aj_add(drift, noise));
 }
 
@@ -40,26 +40,29 @@ static void full_truncation(aj_call *call) {
 
 typedef struct next_variance {
     aj_value value;
-    aj_value surprise; /* (value - its mean) / xi, found with no subtraction and no division */
+    aj_value growth; /* exp(A value) over its mean, for an A of `exposure` / xi */
 } next_variance;
 
-/* Has the exact mean and variance of the square-root process. */
-static next_variance draw_variance(const step *s, aj_reversion r) {
+/* Has the exact mean and variance of the square-root process. Nothing is divided by xi. */
+static next_variance draw_variance(const step *s, aj_reversion r, aj_value exposure) {
     static const double LEAST_GAIN = 1e-30; /* so that a step of no length is not 0 / 0 */
     aj_value gained = aj_max(aj_mul(aj_mul(s->kappa, s->theta), r.span), LEAST_GAIN);
     aj_value kept = aj_mul(r.decay, s->variance), mean = aj_add(kept, gained);
     aj_value per_xi = aj_sqrt(aj_mul(r.span, aj_add(kept, aj_half(gained))));
-    aj_matched drawn = aj_match_moments(aj_div(aj_mul(s->xi, per_xi), mean), s->z1);
+    aj_value deviation = aj_div(aj_mul(s->xi, per_xi), mean);
+    aj_tilted drawn = aj_match_and_tilt(deviation, aj_mul(exposure, per_xi), s->z1);
     aj_value value = aj_mul(mean, drawn.ratio);
     aj_promise_never_negative(value);
-    return (next_variance){value, aj_mul(per_xi, drawn.score)};
+    return (next_variance){value, drawn.growth};
 }
 
 /* Andersen recovers the integral of sqrt(v) dZ as (v' - v - kappa theta dt + kappa I) / xi, with a
- * trapezoid for I, the integral of v. As xi shrinks, that magnifies both the rounding and the
- * trapezoid's error. Taking I = weight (v + v') + theta (dt - 2 weight) makes its mean exact, so
- * the means cancel on paper and (1 + kappa weight) times the surprise is left. The ends of the step
- * explain none of the noise from I's second term, so all of that goes to the independent draw. */
+ * trapezoid for I, the integral of v. Here I = weight (v + v') + theta (dt - 2 weight), whose mean
+ * is exact. The ends of the step explain none of the noise from its second term, so all of that
+ * goes to the independent draw.
+ *
+ * Given v', the spot then grows in proportion to exp(A v'). Dividing that by its mean is Andersen's
+ * martingale correction, and cancels every term that v' is not in. */
 static void quadratic_exponential(aj_call *call) {
     step s = read_step(call);
     aj_need_not_negative(call, s.variance, "the variance must not be negative");
@@ -67,14 +70,19 @@ static void quadratic_exponential(aj_call *call) {
     aj_need(call, s.theta, "theta must be positive");
     aj_reversion r = aj_reversion_over(s.kappa, s.dt);
     aj_value between = aj_mul(aj_mul(s.theta, aj_square(s.kappa)), r.bridge);
-    aj_value leverage = aj_mul(s.rho, aj_add(1, aj_mul(s.kappa, r.weight)));
-    aj_value independence = aj_sub(1, aj_square(s.rho));
+    aj_value pull = aj_sub(s.kappa, aj_half(aj_mul(s.rho, s.xi)));
+    aj_value exposure = aj_mul(s.rho, aj_add(1, aj_mul(pull, r.weight))); /* A xi */
+    aj_value independence = aj_mul(aj_sub(1, aj_square(s.rho)), r.weight);
+    /* This bounds tilt * deviation, whatever the variance. */
+    aj_need(call, aj_sub(1, aj_mul(aj_mul(exposure, s.xi), r.span)),
+            "dt is too long for so large a rho * xi, and the spot may have no mean; take shorter "
+            "steps");
 
-    next_variance next = draw_variance(&s, r);
-    aj_value ends = aj_mul(r.weight, aj_add(s.variance, next.value));
-    aj_value own = aj_mul(aj_sqrt(aj_add(aj_mul(independence, ends), between)), s.z2);
-    aj_value noise = aj_add(aj_mul(leverage, next.surprise), own);
-    aj_return_pair(call, next_log_spot(&s, aj_add(ends, between), noise), next.value);
+    next_variance next = draw_variance(&s, r, exposure);
+    aj_value own = aj_add(aj_mul(independence, aj_add(s.variance, next.value)), between);
+    aj_value shared = aj_log(next.growth);
+    aj_value noise = aj_add(shared, aj_mul(aj_sqrt(own), s.z2));
+    aj_return_pair(call, next_log_spot(&s, own, noise), next.value);
 }
 
 #define PARAMETERS(least_variance)                                                                 \
@@ -92,9 +100,12 @@ const aj_op aj_heston_step_op = {
 const aj_op aj_heston_qe_step_op = {
     AJ_OP("heston_qe_step", PARAMETERS(0.0001)), .macro = quadratic_exponential,
     .description = "[log_spot, variance] after dt under Heston, by Andersen's "
-                   "quadratic-exponential scheme, with its branches blended so that nothing jumps",
-    .domain = "variance, xi, dt >= 0; kappa, theta > 0; -1 <= rho <= 1",
-    .accuracy = "exact in the means of both results; no cancellation at small xi or kappa"};
+                   "quadratic-exponential scheme with its martingale correction, and its branches "
+                   "blended so that nothing jumps",
+    .domain = "variance, xi, dt >= 0; kappa, theta > 0; -1 <= rho <= 1; rho * xi * dt < 1, or "
+              "somewhat more",
+    .accuracy =
+        "exact in the forward and the mean of the variance; no cancellation at small xi or kappa"};
 
 static aj_heston_state apply(const aj_op *op, aj_heston_state state, aj_value rate, aj_heston model,
                              aj_value dt, aj_value z1, aj_value z2) {

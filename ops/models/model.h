@@ -70,14 +70,16 @@ typedef struct aj_reversion {
 aj_reversion aj_reversion_over(aj_value a, aj_value t);
 aj_value aj_reversion_span(aj_value a, aj_value t);
 
-/* A variable that is never negative, has mean 1 and rises with a normal. */
-typedef struct aj_matched {
-    aj_value ratio;
-    aj_value
-        score; /* (ratio - 1) / deviation, which tends to the normal as the deviation shrinks */
-} aj_matched;
+/* A variable of mean 1 and that deviation, which is never negative and is drawn from a normal. */
+aj_value aj_match_moments(aj_value deviation, aj_value z);
 
-aj_matched aj_match_moments(aj_value deviation, aj_value z);
+typedef struct aj_tilted {
+    aj_value ratio;  /* that variable */
+    aj_value growth; /* exp(tilt (ratio - 1) / deviation), divided by its mean */
+} aj_tilted;
+
+/* The mean is finite if tilt * deviation < 1. The deviation may be 0. */
+aj_tilted aj_match_and_tilt(aj_value deviation, aj_value tilt, aj_value z);
 
 /* ---- Steps with a state of two numbers ---- */
 

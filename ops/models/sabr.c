@@ -37,8 +37,7 @@ static void sabr_step(aj_call *call) {
     aj_need_correlation(call, rho);
     dt = aj_need_duration(call, dt, "dt must not be negative");
 
-    forward =
-        aj_mul(forward, aj_match_moments(relative_deviation(forward, alpha, beta, dt), z1).ratio);
+    forward = aj_mul(forward, aj_match_moments(relative_deviation(forward, alpha, beta, dt), z1));
     aj_promise_never_negative(forward);
     aj_value growth = aj_exp(aj_log_return(aj_number(0), nu, dt, aj_correlated(rho, z1, z2)));
     aj_return_pair(call, forward, aj_mul(alpha, growth));

@@ -122,6 +122,30 @@ TEST(the_blend_keeps_the_mean_and_the_documented_share_of_the_variance) {
     }
 }
 
+/* The spot is lognormal in z2, so the mean over that draw is in closed form. */
+static double qe_forward(aj_heston model, double variance, double dt) {
+    aj_heston_state from = {N(0), N(variance)};
+    double forward = 0;
+    for (int i = -800; i <= 1000; i++) {
+        double z = i / 100.0;
+        double mean = aj_heston_qe_step(from, 0.03, model, dt, z, 0).log_spot.number;
+        double deviation = aj_heston_qe_step(from, 0.03, model, dt, z, 1).log_spot.number - mean;
+        forward += normal_density(z) / 100 * exp(mean + deviation * deviation / 2);
+    }
+    return forward;
+}
+
+/* From the lowest of these variances to the highest, psi passes through both laws and the blend.
+ * The tolerance is that of the sum above, across the exponential law's kink. */
+TEST(qe_keeps_the_forward_from_any_variance) {
+    static const double variances[] = {0, 0.04, 0.5, 0.75, 0.9, 4}, rhos[] = {-1, -0.9, 0, 0.5};
+    for (size_t v = 0; v < AJ_COUNT(variances); v++)
+        for (size_t r = 0; r < AJ_COUNT(rhos); r++) {
+            aj_heston model = {N(0.5), N(0.04), N(1), N(rhos[r])};
+            assert_close(qe_forward(model, variances[v], 1), exp(0.03), 1e-5, 0);
+        }
+}
+
 /* A hard switch moves the ratio by 0.1 or more at these draws. */
 TEST(qe_does_not_jump_between_its_branches) {
     for (int z = -3; z <= 3; z += 3)
@@ -281,6 +305,7 @@ TEST(bad_arguments_are_refused_by_cause) {
         {"sum(heston_qe_step(0, -x, 0, 1, 1, 1, 0, 1, normal(), 0))",
          "variance must not be negative"},
         {"sum(heston_qe_step(0, 1, 0, x - 1, 1, 1, 0, 1, normal(), 0))", "kappa must be positive"},
+        {"sum(heston_qe_step(0, 1, 0, 1, 1, x, 0.9, 10, normal(), 0))", "dt is too long"},
         {"sum(sabr_step(-x, 1, 1, 1, 0, 1, normal(), 0))", "shift it"},
         {"sum(sabr_step(1, 1, 2 * x, 1, 0, 1, normal(), 0))", "beta must be from 0 to 1"},
         {"poisson(3 * x, uniform())", "take shorter steps"},
@@ -312,6 +337,7 @@ int main(void) {
         cmocka_unit_test(full_truncation_counts_a_negative_variance_as_zero),
         cmocka_unit_test(outside_the_blend_qe_is_the_usual_scheme),
         cmocka_unit_test(the_blend_keeps_the_mean_and_the_documented_share_of_the_variance),
+        cmocka_unit_test(qe_keeps_the_forward_from_any_variance),
         cmocka_unit_test(qe_does_not_jump_between_its_branches),
         cmocka_unit_test(qe_holds_in_fp32_at_small_xi_and_kappa),
         cmocka_unit_test(hull_white_holds_in_fp32_at_small_reversion),
