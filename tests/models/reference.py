@@ -3,6 +3,8 @@
 Run it by hand after changing a sample; it needs NumPy and SciPy. Nothing here is simulated. Prices
 come from closed forms or quadrature, with barriers and triggers left hard, and Greeks are central
 differences. Each function's defaults are the inputs of its script.
+
+Heston and SABR have no exact scheme. Their prices here are what schemes.py measures a bias from.
 """
 
 from __future__ import annotations
@@ -453,15 +455,10 @@ def main() -> None:
         swaption,
         local_vol,
         cva,
-        heston,
-        sabr,
-        cev,
         merton,
     ]
     cases = {price.__name__: tabulate(price) for price in prices}
     cases["swaption_without_reversion"] = tabulate(swaption, reversion=0)
-    cases["heston_near_zero"] = tabulate(heston, kappa=0.5, xi=1, rho=-0.9)
-    cases["heston_without_xi"] = tabulate(heston, xi=0)
     text = ",\n".join(f' "{name}": {json.dumps(case)}' for name, case in cases.items())
     Path(__file__).with_name("expected.json").write_text(f"{{\n{text}\n}}\n")
 

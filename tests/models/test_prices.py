@@ -1,11 +1,13 @@
-"""Every figure of each sample and model against expected.json, which reference.py writes.
+"""Every figure of each sample and model against a reference for the same scheme: expected.json,
+which reference.py writes, or schemes.json, which schemes.py simulates.
 
-A figure passes within SIGMAS standard errors plus the case's `bias`. So that noise cannot hide a
-fault, the standard error must itself be under the case's `noise`. Both are fractions of the
-figure's scale.
+A figure passes within SIGMAS standard errors, its own and a simulated reference's together. So
+that noise cannot hide a fault, that error must itself be under the case's `noise`, which is a
+fraction of the figure's scale.
 """
 
 import json
+import math
 import os
 import shutil
 import unittest
@@ -14,7 +16,11 @@ from pathlib import Path
 from harness import ROOT, ProgramTest
 
 HERE = Path(__file__).parent
-EXPECTED = json.loads((HERE / "expected.json").read_text())
+EXPECTED = {
+    case: expected
+    for name in ("expected.json", "schemes.json")
+    for case, expected in json.loads((HERE / name).read_text()).items()
+}
 SIGMAS = 4
 REFERENCE_ERROR = 1e-6
 
@@ -41,7 +47,7 @@ def sobol(power, factors=1):
 
 
 class PriceTest(ProgramTest):
-    def compare(self, script, case, flags, noise=0.005, bias=REFERENCE_ERROR):
+    def compare(self, script, case, flags, noise=0.005):
         shutil.copy(script, self.folder)
         report = self.report(f"price {script.name} --backend bytecode --seed 1 {flags}")
         expected = EXPECTED[case]
@@ -53,14 +59,13 @@ class PriceTest(ProgramTest):
         for name, want in expected["figures"].items():
             with self.subTest(name):
                 got, size = found[name], scale(name, expected)
-                allowed = SIGMAS * got["error"] + bias * size
-                self.assertLessEqual(got["error"], noise * size)
+                error = math.hypot(got["error"], expected.get("errors", {}).get(name, 0))
+                allowed = SIGMAS * error + REFERENCE_ERROR * size
+                self.assertLessEqual(error, noise * size)
                 self.assertAlmostEqual(got["value"], want, delta=allowed)
 
 
 class Samples(PriceTest):
-    """None is allowed a bias."""
-
     def sample(self, name, flags, **limits):
         self.compare(ROOT / "samples" / f"{name}.adj", name, flags, **limits)
         self.assertTrue(self.report(f"check {name}.adj --backend bytecode --paths 2048")["passed"])
@@ -133,34 +138,35 @@ class Samples(PriceTest):
 
 
 class Models(PriceTest):
-    """The references are for continuous time, so a scheme that is not exact is allowed a bias."""
-
     def test_hull_white_without_reversion(self):
         flags = f"{sobol(18, 2)} --set reversion=0"
         self.compare(ROOT / "samples/swaption.adj", "swaption_without_reversion", flags)
 
     def test_heston_by_full_truncation(self):
-        flags = f"{sobol(18, 2)} --set qe=0 --set steps=64"
-        self.compare(HERE / "heston.adj", "heston", flags, noise=0.015, bias=0.01)
+        flags = f"{sobol(18, 2)} --set qe=0 --set steps=32"
+        self.compare(HERE / "heston.adj", "heston_euler", flags, noise=0.015)
 
     def test_heston_by_qe(self):
-        self.compare(HERE / "heston.adj", "heston", sobol(18, 2), noise=0.01, bias=0.004)
+        self.compare(HERE / "heston.adj", "heston_qe", sobol(18, 2), noise=0.01)
 
     def test_heston_by_qe_where_the_variance_reaches_zero(self):
         flags = f"{sobol(20, 2)} --set steps=8 --set kappa=0.5 --set xi=1 --set rho=-0.9"
-        self.compare(HERE / "heston.adj", "heston_near_zero", flags, noise=0.015, bias=0.04)
+        self.compare(HERE / "heston.adj", "heston_qe_near_zero", flags, noise=0.015)
+
+    def test_heston_by_qe_on_long_steps_with_a_positive_rho(self):
+        flags = f"{sobol(18, 2)} --set steps=2 --set kappa=0.5 --set xi=0.5 --set rho=0.5"
+        self.compare(HERE / "heston.adj", "heston_qe_positive_rho", flags, noise=0.01)
 
     def test_heston_by_qe_without_vol_of_vol(self):
         flags = f"{sobol(18, 2)} --set xi=0"
-        self.compare(HERE / "heston.adj", "heston_without_xi", flags, noise=0.01, bias=0.004)
+        self.compare(HERE / "heston.adj", "heston_qe_without_xi", flags, noise=0.01)
 
     def test_sabr(self):
-        flags = f"{sobol(17, 2)} --set steps=128"
-        self.compare(HERE / "sabr.adj", "sabr", flags, noise=0.01, bias=0.02)
+        self.compare(HERE / "sabr.adj", "sabr", sobol(17, 2), noise=0.01)
 
     def test_sabr_where_the_forward_is_absorbed(self):
         flags = f"{sobol(17, 2)} --set alpha=0.9 --set nu=0 --greeks forward,alpha,beta"
-        self.compare(HERE / "sabr.adj", "cev", flags, bias=0.01)
+        self.compare(HERE / "sabr.adj", "cev", flags)
 
     def test_merton(self):
         self.compare(HERE / "merton.adj", "merton", sobol(18, 2))
