@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhash-dev
     libjansson-dev libcsv-dev libcmocka-dev g++ libvulkan-dev glslang-dev)
 test_packages=(libopenmpi-dev openmpi-bin git dpkg-dev file python3 python3-venv python3-dev
-    mesa-vulkan-drivers vulkan-validationlayers locales)
+    mesa-vulkan-drivers vulkan-validationlayers locales lld mold)
 lint_packages=(clang-format clang-tidy)
 fuzz_packages=(clang libclang-rt-dev)
 

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, OBJECT_DESCRIPTOR = 3, MOST_ARGUMENTS = 48 };
+#define OBJECT_PATH "/proc/self/fd/3"
 
 static bool try_path(aj_compiler *compiler, const char *folder, size_t length, const char *name) {
     struct stat status;
@@ -76,26 +77,37 @@ static int memory_file(const aj_text *contents) {
     return -1;
 }
 
+/* What the compiling and the linking of one kernel share. */
+typedef struct build {
+    const char *program;
+    const char *const *flags;
+    int source, object; /* memory files, at standard input and at OBJECT_PATH */
+} build;
+
 typedef struct child {
     pid_t pid; /* and its process group, so that its own children can be stopped with it */
-    int source, object, messages, message_sink;
+    int messages, message_sink;
 } child;
 
 /* Returns an errno. */
-static int spawn(child *c, const char *program, const char *const *flags) {
-    const char *arguments[MOST_ARGUMENTS] = {program, "-o", "/proc/self/fd/3", "-xc", "-"};
-    for (size_t count = 5; *flags && count + 1 < MOST_ARGUMENTS;)
-        arguments[count++] = *flags++;
+static int spawn(child *c, const build *b, const char *const *step) {
+    const char *arguments[MOST_ARGUMENTS] = {b->program};
+    size_t count = 1;
+    while (*step)
+        arguments[count++] = *step++;
+    for (const char *const *flag = b->flags; *flag && count + 1 < MOST_ARGUMENTS; flag++)
+        arguments[count++] = *flag;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     int failure = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int descriptors[] = {c->source, c->message_sink, c->message_sink, c->object};
+    const int descriptors[] = {b->source, c->message_sink, c->message_sink, b->object};
     for (int d = 0; !failure && d <= OBJECT_DESCRIPTOR; d++)
         failure = posix_spawn_file_actions_adddup2(&actions, descriptors[d], d);
     if (!failure)
-        failure = posix_spawn(&c->pid, program, &actions, &attributes, (char **)arguments, environ);
+        failure =
+            posix_spawn(&c->pid, b->program, &actions, &attributes, (char **)arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -138,23 +150,58 @@ static bool await(const child *c, const char *program, aj_error *error) {
                    WEXITSTATUS(status), *said ? ":\n" : "", said);
 }
 
+/* Runs the compiler once, with the arguments of `step` before the flags. */
+static bool run(const build *b, const char *const *step, aj_error *error) {
+    int ends[2] = {-1, -1};
+    bool ready = b->source >= 0 && b->object >= 0 && pipe2(ends, O_CLOEXEC) == 0;
+    child c = {.messages = ends[0], .message_sink = lifted(ends[1])};
+    int failure = ready ? spawn(&c, b, step) : errno;
+    close(c.message_sink);
+    bool ok = ready && !failure ? await(&c, b->program, error)
+                                : aj_fail(error, AJ_UNAVAILABLE, "cannot run the C compiler %s: %s",
+                                          b->program, strerror(failure));
+    close(c.messages);
+    return ok;
+}
+
+/* In the first that will have it of the places where compilers keep their own temporary files. */
+static bool make_private_folder(char folder[PATH_MAX], aj_error *error) {
+    const char *const parents[] = {secure_getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
+    for (size_t i = 0; i < AJ_COUNT(parents); i++) {
+        if (!parents[i] || !*parents[i])
+            continue;
+        aj_format(folder, PATH_MAX, "%s/adjoin-XXXXXX", parents[i]);
+        if (mkdtemp(folder))
+            return true;
+    }
+    return aj_fail(error, AJ_UNAVAILABLE,
+                   "simd needs a folder that the linker can write to; name one in TMPDIR");
+}
+
+/* lld and mold write beside their output and then rename it, so they need a real folder. It lasts
+ * only for this short step, so that a process killed while it compiles leaves nothing behind. */
+static bool link_object(const build *b, aj_text *library, aj_error *error) {
+    char folder[PATH_MAX], path[PATH_MAX + 16];
+    if (!make_private_folder(folder, error))
+        return false;
+    aj_format(path, sizeof path, "%s/kernel.so", folder);
+    bool ok = run(b, (const char *[]){"-o", path, OBJECT_PATH, NULL}, error);
+    aj_error why;
+    if (ok && !aj_file_read(path, (size_t)1 << 30, library, &why))
+        ok = aj_fail(error, why.status == AJ_NO_MEMORY ? AJ_NO_MEMORY : AJ_UNAVAILABLE,
+                     "cannot load what the C compiler made: %s", why.message);
+    unlink(path);
+    rmdir(folder);
+    return ok;
+}
+
 bool aj_compiler_run(const aj_compiler *compiler, const char *const *flags, const aj_text *source,
                      aj_text *object, aj_error *error) {
-    int ends[2] = {-1, -1};
-    child c = {.source = memory_file(source), .object = memory_file(&(aj_text){0})};
-    bool ready = c.source >= 0 && c.object >= 0 && pipe2(ends, O_CLOEXEC) == 0;
-    c.messages = ends[0];
-    c.message_sink = lifted(ends[1]);
-    int failure = ready ? spawn(&c, compiler->path, flags) : errno;
-    close(c.message_sink);
-    bool ok =
-        (ready && !failure) || aj_fail(error, AJ_UNAVAILABLE, "cannot run the C compiler %s: %s",
-                                       compiler->path, strerror(failure));
-    ok = ok && await(&c, compiler->path, error) &&
-         aj_file_read_open(c.object, "the compiled kernel", (size_t)1 << 30, object, error);
-    close(c.messages);
-    close(c.source);
-    close(c.object);
+    build b = {compiler->path, flags, memory_file(source), memory_file(&(aj_text){0})};
+    bool ok = run(&b, (const char *[]){"-c", "-o", OBJECT_PATH, "-xc", "-", NULL}, error) &&
+              link_object(&b, object, error);
+    close(b.source);
+    close(b.object);
     return ok;
 }
 

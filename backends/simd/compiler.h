@@ -1,5 +1,5 @@
-/* Running the system's C compiler. Source and result stay in memory files, so nothing is left
- * behind and no folder need be writable or executable. */
+/* Running the system's C compiler. Its result is loaded from a memory file, so no folder need be
+ * executable. */
 #ifndef AJ_BACKENDS_SIMD_COMPILER_H
 #define AJ_BACKENDS_SIMD_COMPILER_H
 

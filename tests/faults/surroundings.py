@@ -29,7 +29,7 @@ class Surroundings(unittest.TestCase):
         self.script.write_text(SCRIPT)
         self.compiler = self.folder / "my cc"
         self.log = Path(scratch.name, "compiles")
-        self.use_compiler(f'echo >>"{self.log}"; exec {CC} "$@"')
+        self.use_compiler(f'[ "$1" != -c ] || echo >>"{self.log}"; exec {CC} "$@"')
 
     def use_compiler(self, commands):
         self.compiler.write_text(f"#!/bin/sh\n{commands}\n")
@@ -81,6 +81,14 @@ class Surroundings(unittest.TestCase):
     def test_hanging_compiler(self):
         self.use_compiler("sleep 600")
         self.assert_compiler_fault("did not finish", ADJOIN_CC_SECONDS="0.2")
+
+    def test_failing_linker_leaves_nothing(self):
+        self.use_compiler(f'[ "$1" = -c ] && exec {CC} "$@"; echo half >"$2"; echo no link; exit 1')
+        self.assert_compiler_fault("no link")
+        self.assertEqual(list(self.temporary.iterdir()), [])
+
+    def test_missing_temporary_folder(self):
+        self.assertEqual(self.priced(self.start(TMPDIR=self.folder / "absent")), "simd")
 
     def test_ignored_sigchld(self):
         self.priced(self.start(before=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)))

@@ -4,6 +4,10 @@ foreach(function malloc calloc realloc strdup aligned_alloc posix_memalign pthre
 endforeach()
 adjoin_test(faults.surroundings ${Python3_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/surroundings.py
             $<TARGET_FILE:adjoin_cli>)
+foreach(linker lld mold)
+    adjoin_test(faults.${linker} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/linker.py
+                $<TARGET_FILE:adjoin_cli> ${linker})
+endforeach()
 
 # A locale with a decimal comma, in a folder of the build's own. Without it the test is skipped.
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
