@@ -2,21 +2,32 @@
 #include "frontends/script/machine.h"
 
 value aj_machine_value(aj_operand operand) {
-    return operand.is_array ? (value){.kind = ARRAY, .items = operand.items, .count = operand.count}
+    return operand.is_array ? (value){.kind = ARRAY, .array = {operand.items, operand.count}}
                             : number_value(operand.value);
 }
 
 aj_operand aj_machine_operand(const value *viewed) {
-    return viewed->kind == ARRAY ? aj_array(viewed->items, viewed->count)
+    return viewed->kind == ARRAY ? aj_array(viewed->array.items, viewed->array.count)
                                  : aj_scalar(viewed->number);
 }
 
+value aj_machine_share(const value *shared) {
+    if (shared->kind == ARRAY)
+        aj_array_share(&shared->array);
+    return *shared;
+}
+
 void aj_machine_release(machine *m, value *released) {
-    if (released->kind == ARRAY && released->storage && --released->storage->holders == 0) {
-        m->elements -= released->count;
-        free(released->storage);
-    }
+    if (released->kind == ARRAY)
+        aj_array_release(m, &released->array);
     released->kind = UNSET;
+}
+
+bool aj_machine_flatten(machine *m, size_t count) {
+    for (size_t depth = 0; depth < count; depth++)
+        if (peek(m, depth)->kind == ARRAY && !aj_array_flatten(m, &peek(m, depth)->array))
+            return false;
+    return true;
 }
 
 static bool refuse_length(machine *m) {
@@ -32,33 +43,10 @@ bool aj_machine_reserve(machine *m, size_t count) {
     return aj_machine_spend(m, count);
 }
 
-/* With one holder, and items for the caller to fill; NULL on failure. */
-static storage *new_storage(machine *m, size_t count) {
-    if (!aj_machine_reserve(m, count))
-        return NULL;
-    storage *made = malloc(sizeof *made + count * sizeof *made->items);
-    if (!made) {
-        aj_fail_memory(&m->error);
-        return NULL;
-    }
-    made->holders = 1;
-    m->elements += count;
-    return made;
-}
-
-static void hold(value *holder, storage *held, size_t count) {
-    holder->kind = ARRAY;
-    holder->items = held->items;
-    holder->count = count;
-    holder->storage = held;
-}
-
 aj_value *aj_machine_push_array(machine *m, size_t count) {
-    storage *made = aj_machine_yield(m, 0, (value){.kind = UNSET}) ? new_storage(m, count) : NULL;
-    if (!made)
-        return NULL;
-    hold(peek(m, 0), made, count);
-    return made->items;
+    value made = {.kind = ARRAY};
+    bool ok = aj_array_make(m, count, &made.array) && aj_machine_yield(m, 0, made);
+    return ok ? made.array.storage->items : NULL;
 }
 
 bool aj_machine_keep_top(machine *m, size_t taken) {
@@ -86,23 +74,24 @@ bool aj_machine_list(machine *m) {
         const value *part = peek(m, depth);
         if (part->kind == NUMBER)
             *to++ = part->number;
-        else if (part->count)
-            to = mempcpy(to, part->items, part->count * sizeof *to);
+        for (size_t i = 0; part->kind == ARRAY && i < part->array.count; i++)
+            *to++ = aj_array_get(&part->array, i);
     }
     return to && aj_machine_keep_top(m, taken);
 }
 
-static bool need_index(machine *m, size_t depth, const value *array, size_t *index) {
+static bool need_index(machine *m, size_t depth, const value *given, size_t *index) {
     double number;
-    if (!need_array(m, array) || !aj_machine_need_whole(m, depth, "an index", &number))
+    if (!need_array(m, given) || !aj_machine_need_whole(m, depth, "an index", &number))
         return false;
+    size_t count = given->array.count;
     if (number < 0)
         return aj_machine_refuse(m, "the index %s is negative; the last element is a[len(a) - 1]",
                                  aj_shortest(number).text);
-    if (number >= (double)array->count)
+    if (number >= (double)count)
         return aj_machine_refuse(
             m, "the index %s is out of range: the array has %zu element%s, counted from 0",
-            aj_shortest(number).text, array->count, array->count == 1 ? "" : "s");
+            aj_shortest(number).text, count, count == 1 ? "" : "s");
     *index = (size_t)number;
     return true;
 }
@@ -110,20 +99,7 @@ static bool need_index(machine *m, size_t depth, const value *array, size_t *ind
 bool aj_machine_index(machine *m) {
     size_t index;
     return need_index(m, 0, peek(m, 1), &index) &&
-           aj_machine_yield(m, 2, number_value(peek(m, 1)->items[index]));
-}
-
-bool aj_machine_set_element(machine *m, value *array, size_t index, aj_value element) {
-    if (!array->storage || array->storage->holders > 1) {
-        storage *copy = new_storage(m, array->count);
-        if (!copy)
-            return false;
-        memcpy(copy->items, array->items, array->count * sizeof *array->items);
-        aj_machine_release(m, array);
-        hold(array, copy, array->count);
-    }
-    array->storage->items[index] = element;
-    return true;
+           aj_machine_yield(m, 2, number_value(aj_array_get(&peek(m, 1)->array, index)));
 }
 
 /* Checks the instruction's variable, and the index `depth` below the top. */
@@ -139,17 +115,18 @@ static bool need_assignable_element(machine *m, size_t depth, size_t *index) {
 }
 
 bool aj_machine_element(machine *m) {
+    const array *elements = &variable_at(m, m->frame->at->n)->array;
     size_t index;
     return need_assignable_element(m, 0, &index) &&
-           aj_machine_yield(m, 0, number_value(variable_at(m, m->frame->at->n)->items[index]));
+           aj_machine_yield(m, 0, number_value(aj_array_get(elements, index)));
 }
 
 bool aj_machine_store_at(machine *m) {
     uint32_t number = m->frame->at->n;
     size_t index;
     if (!need_assignable_element(m, 1, &index) || !need_element(m, 0) ||
-        !aj_machine_will_set(m, number, (uint32_t)index) ||
-        !aj_machine_set_element(m, variable_at(m, number), index, peek(m, 0)->number))
+        !aj_machine_will_set(m, number) ||
+        !aj_array_set(m, &variable_at(m, number)->array, index, peek(m, 0)->number))
         return false;
     aj_machine_drop(m, 2);
     return true;
@@ -174,7 +151,7 @@ bool aj_machine_fill(machine *m) {
         return aj_machine_refuse(m, "a draw inside fill would be made once and repeated; use "
                                     "normals(n), or a loop");
     aj_value *items = need_element(m, 0) ? push_counted(m, 1) : NULL;
-    for (size_t i = 0; items && i < peek(m, 0)->count; i++)
+    for (size_t i = 0; items && i < peek(m, 0)->array.count; i++)
         items[i] = peek(m, 1)->number;
     return items && aj_machine_keep_top(m, 3);
 }
@@ -182,22 +159,22 @@ bool aj_machine_fill(machine *m) {
 bool aj_machine_normals(machine *m) {
     aj_value *items = push_counted(m, 0);
     locate(m);
-    for (size_t i = 0; items && i < peek(m, 0)->count; i++)
+    for (size_t i = 0; items && i < peek(m, 0)->array.count; i++)
         items[i] = aj_normal(m->tape);
     return items && aj_machine_keep_top(m, 1) && aj_machine_recorded(m);
 }
 
 bool aj_machine_len(machine *m) {
     return need_array(m, peek(m, 0)) &&
-           aj_machine_yield(m, 1, number_value(aj_number((double)peek(m, 0)->count)));
+           aj_machine_yield(m, 1, number_value(aj_number((double)peek(m, 0)->array.count)));
 }
 
 bool aj_machine_sum(machine *m) {
-    value array = *peek(m, 0);
-    if (!need_array(m, &array) || !aj_machine_spend(m, array.count))
+    const array *terms = &peek(m, 0)->array;
+    if (!need_array(m, peek(m, 0)) || !aj_machine_spend(m, terms->count))
         return false;
-    aj_value total = array.count ? array.items[0] : aj_number(0);
-    for (size_t i = 1; i < array.count; i++)
-        total = aj_machine_compute(m, I_ADD, total, array.items[i]);
+    aj_value total = terms->count ? aj_array_get(terms, 0) : aj_number(0);
+    for (size_t i = 1; i < terms->count; i++)
+        total = aj_machine_compute(m, I_ADD, total, aj_array_get(terms, i));
     return aj_machine_yield(m, 1, number_value(total)) && aj_machine_recorded(m);
 }

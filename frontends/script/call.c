@@ -6,21 +6,27 @@
 /* What a call costs in steps. Work on known numbers leaves no nodes for their limit to count. */
 enum { CALL_STEPS = 10, KNOWN_OP_STEPS = 300, FEW_ARGUMENTS = 8, SHOWN_CALLERS = 1200 };
 
-/* Applies `op` to the top `count` values, and pushes its result above them. */
-static bool push_result(machine *m, const aj_op *op, size_t count) {
+/* Applies `op` to the top `count` values. The caller frees `*result`, even on failure. */
+static bool expand(machine *m, const aj_op *op, size_t count, aj_operand *result) {
     aj_operand few[FEW_ARGUMENTS];
     aj_operand *arguments = count <= FEW_ARGUMENTS ? few : malloc(count * sizeof *arguments);
+    *result = aj_scalar(0);
     if (!arguments)
         return aj_fail_memory(&m->error);
     for (size_t i = 0; i < count; i++)
         arguments[i] = aj_machine_operand(peek(m, count - 1 - i));
     locate(m);
     aj_machine_guard(m);
-    aj_operand result = aj_apply(m->tape, op, count ? arguments : NULL, count);
+    *result = aj_apply(m->tape, op, count ? arguments : NULL, count);
     if (arguments != few)
         free(arguments);
+    return aj_machine_recorded(m) && aj_machine_spend(m, CALL_STEPS);
+}
 
-    bool ok = aj_machine_recorded(m) && aj_machine_spend(m, CALL_STEPS);
+/* The same, and pushes the result above them. */
+static bool push_result(machine *m, const aj_op *op, size_t count) {
+    aj_operand result;
+    bool ok = expand(m, op, count, &result);
     if (ok && !result.is_array)
         return aj_machine_yield(m, 0, number_value(result.value));
     aj_value *items = ok ? aj_machine_push_array(m, result.count) : NULL;
@@ -67,7 +73,8 @@ static bool push_known_result(machine *m, const aj_op *op, size_t count) {
 
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count) {
     size_t nodes = aj_tape_nodes(m->tape), elements = elements_in(m, count);
-    if (!aj_machine_spend(m, elements) || !push_known_result(m, op, count))
+    if (!aj_machine_spend(m, elements) || !aj_machine_flatten(m, count) ||
+        !push_known_result(m, op, count))
         return false;
     if (aj_tape_nodes(m->tape) == nodes) {
         const value *result = peek(m, 0);
@@ -91,14 +98,48 @@ static void note_caller(machine *m, const definition *callee) {
                   callee->op.name);
 }
 
+/* An operand is copied on its way out of the registry, so an array would cost its length on every
+ * call. With no rule to read them, arrays go round it: the op takes its arguments from just under
+ * its own variables on the stack, and leaves an array that it returns in `m->returned`. */
+static bool push_shared_result(machine *m, const aj_op *op, size_t count) {
+    aj_operand number;
+    bool ok = expand(m, op, count, &number);
+    value result = m->returned.kind == ARRAY ? m->returned : number_value(number.value);
+    m->returned.kind = UNSET;
+    return aj_machine_yield(m, 0, result) && ok;
+}
+
+static bool shares_arrays(const machine *m) {
+    return ((const invocation *)m->frame->call->data)->shares_arrays;
+}
+
+value aj_machine_argument(machine *m, size_t number) {
+    const aj_call *call = m->frame->call;
+    if (!shares_arrays(m))
+        return aj_machine_value(call->arguments[number]);
+    return aj_machine_share(&m->stack.items[m->frame->base - call->op->parameter_count + number]);
+}
+
+bool aj_machine_hand_back(machine *m, value *result) {
+    if (result->kind == ARRAY && shares_arrays(m)) {
+        m->returned = aj_machine_share(result);
+        aj_return(m->frame->call, aj_scalar(0));
+        return true;
+    }
+    if (result->kind == ARRAY && !aj_array_flatten(m, &result->array))
+        return false;
+    aj_return(m->frame->call, aj_machine_operand(result));
+    return true;
+}
+
 /* The op runs on this machine, so that one count of steps covers every call however deep. */
 bool aj_machine_call(machine *m, const definition *callee, size_t count) {
-    invocation here = {.definition = callee, .machine = m};
+    invocation here = {.definition = callee, .machine = m, .shares_arrays = !callee->op.rule};
     aj_op op = callee->op;
     op.data = &here;
-    if (op.rule && !aj_machine_spend(m, elements_in(m, count)))
+    if (op.rule && !(aj_machine_spend(m, elements_in(m, count)) && aj_machine_flatten(m, count)))
         return false;
-    if (push_result(m, &op, count))
+    if ((here.shares_arrays ? push_shared_result : push_result)(m, &op, count))
         return aj_machine_keep_top(m, count);
     if (here.has_failed)
         note_caller(m, callee);

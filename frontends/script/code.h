@@ -106,6 +106,7 @@ typedef struct invocation {
     const struct definition *definition;
     struct machine *machine; /* the one that calls it, or NULL for a call from C */
     bool has_failed;         /* with an error that points inside the op */
+    bool shares_arrays;      /* with its caller, through that machine's stack: see call.c */
 } invocation;
 
 typedef struct definition {

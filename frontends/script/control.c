@@ -24,8 +24,8 @@ typedef struct region {
 
     const instruction *last_exit; /* from a LOOP or BODY, or NULL while no path has left */
     snapshot other;               /* the other side's state, or what a LOOP will leave */
-    snapshot changed;             /* since a LOOP's last exit */
-    value result;                 /* of a BODY */
+    snapshot at_last_exit;        /* of a LOOP */
+    value result, last_returned;  /* of a BODY */
 } region;
 
 /* ---- Regions ---- */
@@ -61,9 +61,10 @@ static void close_region(machine *m) {
     if (has_snapshot(r)) {
         m->frame->snapshots--;
         aj_snapshot_clear(m, &r->other);
-        aj_snapshot_clear(m, &r->changed);
+        aj_snapshot_clear(m, &r->at_last_exit);
     }
     aj_machine_release(m, &r->result);
+    aj_machine_release(m, &r->last_returned);
     forget_guards_from(m, --m->regions.count);
 }
 
@@ -100,33 +101,32 @@ bool aj_machine_need_every_path(machine *m, const char *keyword) {
 
 /* ---- Changes to variables ---- */
 
-static bool save_for_sides(machine *m, slot at) {
+static bool save_for_sides(machine *m, uint32_t number) {
     for (region *r = innermost(m); r->kind != BODY; r--) {
         if (!is_side(r))
             continue;
-        if (aj_snapshot_covers(&r->other, at))
+        if (aj_snapshot_has(&r->other, number))
             break; /* and so do the sides around it */
-        if (!aj_snapshot_save(m, &r->other, at))
+        if (!aj_snapshot_save(m, &r->other, number))
             return false;
     }
     return true;
 }
 
-static bool save_for_loops(machine *m, slot at) {
+static bool save_for_loops(machine *m, uint32_t number) {
     for (region *r = region_at(m, innermost_loop(m)); r->kind == LOOP; r = region_at(m, r->loop))
-        if (r->last_exit &&
-            !(aj_snapshot_save(m, &r->other, at) && aj_snapshot_mark(m, &r->changed, at)))
+        if (r->last_exit && !(aj_snapshot_save(m, &r->other, number) &&
+                              aj_snapshot_save(m, &r->at_last_exit, number)))
             return false;
     return true;
 }
 
-bool aj_machine_will_set(machine *m, uint32_t number, uint32_t element) {
-    slot at = {number, element};
-    return !m->frame->snapshots || (save_for_sides(m, at) && save_for_loops(m, at));
+bool aj_machine_will_set(machine *m, uint32_t number) {
+    return !m->frame->snapshots || (save_for_sides(m, number) && save_for_loops(m, number));
 }
 
 bool aj_machine_assign(machine *m) {
-    if (!aj_machine_will_set(m, m->frame->at->n, WHOLE_VARIABLE))
+    if (!aj_machine_will_set(m, m->frame->at->n))
         return false;
     aj_machine_store(m);
     return true;
@@ -242,8 +242,8 @@ bool aj_machine_for(machine *m) {
 
 /* The paths still in the loop would leave it with the variables as they are now. */
 static bool update_exit_state(machine *m, region *loop) {
-    bool ok = aj_snapshot_update_where(m, &loop->other, &loop->changed, loop->holds);
-    aj_snapshot_clear(m, &loop->changed);
+    bool ok = aj_snapshot_update_where(m, &loop->other, &loop->at_last_exit, loop->holds);
+    aj_snapshot_clear(m, &loop->at_last_exit);
     return ok;
 }
 
@@ -299,15 +299,12 @@ static bool remove_paths(machine *m, size_t number) {
 static bool skip_unreachable(machine *m, size_t *next) {
     while (innermost(m)->kind == LOOP && !innermost(m)->last_exit)
         close_region(m);
-    const region *r = innermost(m);
+    region *r = innermost(m);
     switch (r->kind) {
     case THEN_SIDE: return resume_from_snapshot(m, r->opening->n, next);
     case ELSE_SIDE: return resume_from_snapshot(m, else_of(m, r)->n, next);
     case LOOP: return resume_from_snapshot(m, end_of_loop(r), next);
-    default:
-        aj_return(m->frame->call, aj_machine_operand(&r->result));
-        *next = SIZE_MAX;
-        return true;
+    default: *next = SIZE_MAX; return aj_machine_hand_back(m, &r->result);
     }
 }
 
@@ -321,13 +318,12 @@ bool aj_machine_break(machine *m, size_t *next) {
 }
 
 static bool update_result(machine *m, region *body) {
-    if (!body->last_exit) {
-        body->result = m->stack.items[--m->stack.count];
-        return true;
-    }
-    if (!aj_machine_merge(m, body->holds, peek(m, 0), &body->result))
+    if (!body->last_exit)
+        body->result = aj_machine_share(peek(m, 0));
+    else if (!aj_machine_merge(m, body->holds, peek(m, 0), &body->last_returned, &body->result))
         return false;
-    aj_machine_drop(m, 1);
+    aj_machine_release(m, &body->last_returned);
+    body->last_returned = m->stack.items[--m->stack.count];
     return body->result.kind != AMBIGUOUS ||
            aj_machine_refuse(m, "the op's result %s; compare the 'return' at line %d",
                              body->result.ambiguity.cause, body->last_exit->at.line);

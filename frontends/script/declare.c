@@ -15,8 +15,8 @@ static bool may_declare(machine *m, const char *keyword) {
     return true;
 }
 
-static const aj_value *elements_of(const value *given) {
-    return given->kind == ARRAY ? given->items : &given->number;
+static aj_value element_of(const value *given, size_t index) {
+    return given->kind == ARRAY ? aj_array_get(&given->array, index) : given->number;
 }
 
 /* Takes the script's default from the top of the stack. */
@@ -28,7 +28,7 @@ static bool read_default(machine *m, aj_setting *setting) {
     const char *what = setting->is_const ? "const" : "input";
     for (size_t i = 0; i < count; i++) {
         aj_element element = {0};
-        if (!aj_machine_known(m, elements_of(given)[i], &element.value))
+        if (!aj_machine_known(m, element_of(given, i), &element.value))
             return aj_machine_refuse(m,
                                      "the %s '%s' needs a value that is known while recording, but "
                                      "this depends on an input or a draw; make it a plain variable",
@@ -120,12 +120,12 @@ bool aj_machine_const(machine *m) { return declare(m, true); }
 
 bool aj_machine_output(machine *m) {
     const value *given = peek(m, 0);
-    if (!may_declare(m, "output"))
+    if (!may_declare(m, "output") || !aj_machine_flatten(m, 1))
         return false;
     locate(m);
     if (given->kind == ARRAY)
-        aj_output_array(m->tape, variable_name(m), &(aj_axis){.length = given->count}, 1,
-                        given->items);
+        aj_output_array(m->tape, variable_name(m), &(aj_axis){.length = given->array.count}, 1,
+                        given->array.items);
     else
         aj_output(m->tape, variable_name(m), given->number);
     aj_machine_store(m);

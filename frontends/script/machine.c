@@ -65,9 +65,7 @@ void aj_machine_store(machine *m) {
 }
 
 value aj_machine_read(machine *m, uint32_t number) {
-    value read = *variable_at(m, number);
-    if (read.kind == ARRAY && read.storage)
-        read.storage->holders++;
+    value read = aj_machine_share(variable_at(m, number));
     if (read.kind != UNSET)
         return read;
     const variable *outer = m->frame->function->variables.items[number].outer;
@@ -163,7 +161,7 @@ static bool push_variables(machine *m, const function *code, const aj_call *call
     size_t parameters = call ? call->op->parameter_count : 0;
     m->steps += code->variables.count;
     for (size_t i = 0; i < code->variables.count; i++)
-        if (!push(m, i < parameters ? aj_machine_value(call->arguments[i]) : (value){0}))
+        if (!push(m, i < parameters ? aj_machine_argument(m, i) : (value){0}))
             return false;
     return true;
 }

@@ -1,21 +1,16 @@
 /* The stack machine that runs a script's code, and so records its tape. machine.c has the loop,
- * arithmetic.c numbers, array.c arrays, call.c ops, control.c branches and loops, and declare.c
- * inputs, consts and outputs.
+ * arithmetic.c numbers, array_steps.c arrays, call.c ops, control.c branches and loops, and
+ * declare.c inputs, consts and outputs.
  *
  * Whatever is on the stack belongs to it, so a step that fails has nothing to release. */
 #ifndef AJ_SCRIPT_MACHINE_H
 #define AJ_SCRIPT_MACHINE_H
 
 #include "frontends/market/match.h"
+#include "frontends/script/array.h"
 #include "frontends/script/code.h"
 
 #include <adjoin/predicates.h>
-
-/* Arrays are shared until one holder writes. */
-typedef struct storage {
-    size_t holders;
-    aj_value items[];
-} storage;
 
 /* An AMBIGUOUS variable was left with different shapes on different paths, and cannot be read. */
 typedef enum value_kind { UNSET, NUMBER, ARRAY, CONDITION, AMBIGUOUS } value_kind;
@@ -29,11 +24,7 @@ typedef struct value {
             const char *cause; /* the rest of a sentence that starts with the variable */
             int line;
         } ambiguity;
-        struct {
-            const aj_value *items;
-            size_t count;
-            storage *storage; /* NULL where the items are a const's or an argument's */
-        };
+        array array;
     };
 } value;
 
@@ -64,6 +55,7 @@ typedef struct machine {
     AJ_VECTOR(value) stack;
     AJ_VECTOR(traced) traces;         /* in order of node */
     AJ_VECTOR(struct region) regions; /* see control.c */
+    value returned;                   /* see call.c */
     uint64_t steps;
     size_t elements; /* in all its arrays */
     aj_error error;
@@ -144,7 +136,7 @@ bool aj_machine_compare(machine *m);
 bool aj_machine_select(machine *m);
 bool aj_machine_require(machine *m);
 
-/* ---- array.c ---- */
+/* ---- array_steps.c ---- */
 
 /* Whether another array of this length is within the limits. */
 bool aj_machine_reserve(machine *m, size_t count);
@@ -152,10 +144,12 @@ bool aj_machine_reserve(machine *m, size_t count);
 aj_value *aj_machine_push_array(machine *m, size_t count);
 /* Removes the `taken` values under the top one. */
 bool aj_machine_keep_top(machine *m, size_t taken);
+/* The same value with one more holder, for the caller to release. */
+value aj_machine_share(const value *shared);
 void aj_machine_release(machine *m, value *released);
-/* Copies the array first if it has other holders. */
-bool aj_machine_set_element(machine *m, value *array, size_t index, aj_value element);
-/* Borrowing views of one as the other. */
+/* Flattens the arrays among the top `count` values. */
+bool aj_machine_flatten(machine *m, size_t count);
+/* Borrowing views of one as the other. Only a flat array's items can be read through an operand. */
 value aj_machine_value(aj_operand operand);
 aj_operand aj_machine_operand(const value *viewed);
 
@@ -173,6 +167,10 @@ bool aj_machine_sum(machine *m);
 /* Both replace the top `count` values with the op's result. */
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count);
 bool aj_machine_call(machine *m, const definition *callee, size_t count);
+/* The running op's argument, for the caller to release. */
+value aj_machine_argument(machine *m, size_t number);
+/* Gives the running op's result to whoever called it. */
+bool aj_machine_hand_back(machine *m, value *result);
 
 /* ---- control.c ---- */
 
@@ -184,7 +182,7 @@ void aj_machine_guard(machine *m);
 /* Refuses a declaration that only some paths reach. */
 bool aj_machine_need_every_path(machine *m, const char *keyword);
 /* Comes before each change to a variable or to one of its elements. */
-bool aj_machine_will_set(machine *m, uint32_t number, uint32_t element);
+bool aj_machine_will_set(machine *m, uint32_t number);
 
 /* `next` is the instruction to run next, which these may change. */
 bool aj_machine_assign(machine *m);

@@ -1,37 +1,25 @@
-/* A second state of a frame's variables, such as what the other side of an `if` left.
- *
- * It holds only the variables and elements that may differ from the frame's own. A copy of them all
- * would make an `if` that sets one element cost as much as the whole array. */
+/* A second state of a frame's variables, such as what the other side of an `if` left. It holds only
+ * the variables that may differ from the frame's own. */
 #ifndef AJ_SCRIPT_SNAPSHOT_H
 #define AJ_SCRIPT_SNAPSHOT_H
 
 #include "frontends/script/machine.h"
 
-/* A variable, or one of its elements. */
-typedef struct slot {
-    uint32_t variable, element;
-} slot;
-
-#define WHOLE_VARIABLE UINT32_MAX
-
 typedef struct saved {
-    slot slot;
+    uint32_t variable;
     value value;
 } saved;
 
-/* Starts zeroed. An entry for a whole variable supersedes those for its elements. */
+/* Starts zeroed. */
 typedef struct snapshot {
     AJ_VECTOR(saved) entries;
     uint32_t *buckets; /* each 0, or 1 more than an entry's number */
     size_t bucket_count;
 } snapshot;
 
-/* Whether it has an entry for the slot, or for its whole variable. */
-bool aj_snapshot_covers(const snapshot *s, slot at);
-/* Saves the frame's value of a slot that is about to change, unless the slot is covered. */
-bool aj_snapshot_save(machine *m, snapshot *s, slot at);
-/* The same with no value, for a snapshot that serves as a set of slots. */
-bool aj_snapshot_mark(machine *m, snapshot *s, slot at);
+bool aj_snapshot_has(const snapshot *s, uint32_t number);
+/* Saves the frame's value of a variable that is about to change, unless it has one already. */
+bool aj_snapshot_save(machine *m, snapshot *s, uint32_t number);
 /* Leaves it empty. */
 void aj_snapshot_clear(machine *m, snapshot *s);
 
@@ -39,10 +27,12 @@ void aj_snapshot_clear(machine *m, snapshot *s);
 bool aj_snapshot_swap(machine *m, snapshot *s);
 /* Gives the frame the snapshot's state where `p` holds. */
 bool aj_snapshot_restore_where(machine *m, snapshot *s, aj_predicate p);
-/* Gives the snapshot the frame's state where `p` holds, in the slots of `changed`. */
-bool aj_snapshot_update_where(machine *m, snapshot *s, const snapshot *changed, aj_predicate p);
+/* Gives the snapshot the frame's state where `p` holds. It has the state `earlier` there so far. */
+bool aj_snapshot_update_where(machine *m, snapshot *s, const snapshot *earlier, aj_predicate p);
 
-/* Makes `*kept` into `other` where `p` holds. If their shapes differ it becomes AMBIGUOUS. */
-bool aj_machine_merge(machine *m, aj_predicate p, const value *other, value *kept);
+/* Makes `*kept` into `other` where `p` holds. So far it equals `earlier` there, so only what
+ * differs from that needs a select. If the shapes differ it becomes AMBIGUOUS. */
+bool aj_machine_merge(machine *m, aj_predicate p, const value *other, const value *earlier,
+                      value *kept);
 
 #endif

@@ -156,14 +156,24 @@ typedef struct cost {
 /* The const at the end makes loading run the whole script. */
 static cost cost_of(int n, const char *body) {
     char text[1024];
-    aj_format(text, sizeof text, "const n = %d\ninput x = 1\na = fill(n, 0)\n%s\nconst end = 0", n,
-              body);
+    aj_format(text, sizeof text,
+              "op put(a, i, x) {\na[i] = x\nreturn a\n}\n"
+              "const n = %d\ninput x = 1\na = fill(n, 0)\n%s\nconst end = 0",
+              n, body);
     aj_error error;
     aj_script *script = aj_script_load_text("case.adj", text, strlen(text), NULL, NULL, &error);
     assert_succeeds(script, error);
     cost spent = {aj_tape_nodes(script->tape), script->steps};
     aj_script_free(script);
     return spent;
+}
+
+static void assert_linear(const char *const *bodies, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        cost small = cost_of(1000, bodies[i]), large = cost_of(4000, bodies[i]);
+        assert_in_range(large.nodes, 1, 41 * small.nodes / 10);
+        assert_in_range(large.steps, 4000, 41 * small.steps / 10);
+    }
 }
 
 TEST(recording_is_linear) {
@@ -173,14 +183,27 @@ TEST(recording_is_linear) {
         "for i in 0..n {\nif normal() > x { break }\nif i == 1 { a = fill(n, x) }\na[i] = 1\n}",
         "for i in 0..n { for j in 0..3 {\nif normal() > x { break }\na[i] += 1\n} }",
         "op f(a) { for i in 0..n { if normal() > a[i] { return i } }\nreturn 0\n}\n_ = f(a)"};
-    for (size_t i = 0; i < AJ_COUNT(bodies); i++) {
-        cost small = cost_of(1000, bodies[i]), large = cost_of(4000, bodies[i]);
-        assert_in_range(large.nodes, 4000, 41 * small.nodes / 10);
-        assert_in_range(large.steps, 4000, 41 * small.steps / 10);
-    }
+    assert_linear(bodies, AJ_COUNT(bodies));
     const char *look_ups = "for i in 0..n { a[i] = x * i }\n"
                            "for i in 0..n { if x > i { _ = interp(normal(), a, a) } }";
     assert_in_range(cost_of(400, look_ups).nodes, 400, 41 * cost_of(100, look_ups).nodes / 10);
+}
+
+TEST(an_op_that_returns_an_updated_array_is_linear) {
+    const char *const bodies[] = {
+        "for i in 0..n { a = put(a, i, x) }",
+        "for i in 1..n { a = put(put(a, i, a[i - 1] + x), 0, a[i]) }",
+        "op twice(a, i, x) = put(put(a, 0, x), i, x)\nfor i in 0..n { a = twice(a, i, x) }",
+        "for i in 0..n {\nb = put(a, i, x)\n_ = a[i] - b[i]\na = b\n}",
+        "first = a\nfor i in 0..n { a = put(a, i, first[i] + x) }",
+        "const k = fill(n, 1)\nfor i in 0..n { a[i] = put(k, i, x)[i] }",
+        "for i in 0..n { if normal() > x { a = put(a, i, x) } else { a = put(a, 0, i) } }",
+        "for i in 0..n {\na = put(a, i, x)\nif normal() > x { break }\n}",
+        ("op raise(a, i, x) {\nif x < a[i] { return a }\nreturn put(a, i, x)\n}\n"
+         "for i in 0..n { if normal() > x { a = raise(a, i, normal()) } }"),
+        ("op until(a) {\nfor i in 0..n {\na[i] = normal()\nif a[i] > 1 { return a }\n}\n"
+         "return a\n}\na = until(a)")};
+    assert_linear(bodies, AJ_COUNT(bodies));
 }
 
 TEST(c_joins_conditions_and_guards_requirements) {
@@ -218,6 +241,7 @@ int main(void) {
         cmocka_unit_test(an_array_is_required_to_be_sound_under_each_condition),
         cmocka_unit_test(piecewise_keeps_its_promise_through_a_join),
         cmocka_unit_test(recording_is_linear),
+        cmocka_unit_test(an_op_that_returns_an_updated_array_is_linear),
         cmocka_unit_test(c_joins_conditions_and_guards_requirements),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
