@@ -1,6 +1,6 @@
 #include "codegen/choices.h"
 
-#include "codegen/passes/sweep.h"
+#include "codegen/census.h"
 
 enum { MOST_STEPS = 4 * AJ_MAX_NODES };
 
@@ -18,9 +18,21 @@ static size_t value_instructions(const aj_program *program) {
     return program->nodes.count - aj_smaller(entries, program->nodes.count);
 }
 
-static cost count_mode(aj_sweep *sweep, aj_mode mode, size_t budget) {
+typedef struct counter {
+    aj_sweep sweep;
+    aj_census reverse, tangent;
+    bool is_long; /* neither mode fitted a budget of a few steps for each node */
+} counter;
+
+static cost count_mode(counter *c, aj_mode mode, size_t budget) {
+    aj_sweep *sweep = &c->sweep;
     aj_mode asked = sweep->request->mode;
-    if (asked != AJ_CHEAPER_MODE && asked != mode)
+    if (sweep->builder.failed || (asked != AJ_CHEAPER_MODE && asked != mode))
+        return (cost){.fits = false};
+    aj_census *census = mode == AJ_REVERSE ? &c->reverse : &c->tangent;
+    bool is_over = c->is_long && aj_census_count(census, budget) > budget;
+    sweep->builder.failed |= census->arena.failed;
+    if (is_over)
         return (cost){.fits = false};
     aj_sweep_run(sweep, mode, budget, NULL);
     size_t instructions = value_instructions(sweep->from) + sweep->instructions;
@@ -38,28 +50,33 @@ static cost cheaper_of(cost reverse, cost tangent, double storage_penalty) {
 
 /* Either mode can be quadratic where the other is linear, and counting takes a time in proportion
  * to the count. So both are counted up to a budget, which grows until one of them fits. */
-static cost count_cheaper(aj_sweep *sweep, double storage_penalty, size_t most_steps) {
-    size_t nodes = sweep->from->nodes.count;
+static cost count_cheaper(counter *c, double storage_penalty, size_t most_steps) {
+    size_t nodes = c->sweep.from->nodes.count;
     for (size_t budget = 4 * nodes + 1000;; budget *= 3) {
-        cost reverse = count_mode(sweep, AJ_REVERSE, aj_smaller(budget, most_steps));
+        cost reverse = count_mode(c, AJ_REVERSE, aj_smaller(budget, most_steps));
         /* Past this many steps, tangents cannot win. */
         size_t break_even =
             reverse.fits ? (size_t)(1.5 * storage_penalty * (nodes + reverse.steps)) : 2 * budget;
-        cost tangent = count_mode(sweep, AJ_TANGENT, aj_smaller(break_even, most_steps));
+        cost tangent = count_mode(c, AJ_TANGENT, aj_smaller(break_even, most_steps));
         cost cheaper = cheaper_of(reverse, tangent, storage_penalty);
-        if (cheaper.fits || budget >= most_steps || sweep->builder.failed)
+        if (cheaper.fits || budget >= most_steps || c->sweep.builder.failed)
             return cheaper;
+        c->is_long = true;
     }
 }
 
 /* False without memory. */
 static bool count(const aj_program *program, const aj_derivative_request *request,
                   double storage_penalty, size_t most_steps, cost *counted) {
-    aj_sweep sweep = {.from = program, .request = request};
-    sweep.builder.failed = !aj_sweep_open(&sweep);
-    *counted = count_cheaper(&sweep, storage_penalty, most_steps);
-    aj_sweep_close(&sweep);
-    return !sweep.builder.failed;
+    counter c = {.sweep = {.from = program, .request = request},
+                 .reverse = {&c.sweep, AJ_REVERSE},
+                 .tangent = {&c.sweep, AJ_TANGENT}};
+    c.sweep.builder.failed = !aj_sweep_open(&c.sweep);
+    *counted = count_cheaper(&c, storage_penalty, most_steps);
+    aj_census_free(&c.reverse);
+    aj_census_free(&c.tangent);
+    aj_sweep_close(&c.sweep);
+    return !c.sweep.builder.failed;
 }
 
 bool aj_choose_mode(const aj_program *program, double storage_penalty,

@@ -1,35 +1,15 @@
 /* Reverse mode: all the values, and then one backward sweep per result. A sweep visits only the
  * nodes that its result depends on, so results with little in common cost little each. */
 #include "codegen/passes/sweep.h"
+#include "codegen/passes/worklist.h"
 
 typedef struct adjoints {
-    aj_id *of;      /* by node; AJ_NONE is 0 */
-    aj_id *waiting; /* a heap of the nodes that have one, the latest on top */
-    size_t count;
+    aj_id *of;           /* by node; AJ_NONE is 0 */
+    aj_worklist waiting; /* the nodes that have one */
 } adjoints;
 
-static void enqueue(adjoints *a, aj_id id) {
-    size_t at = a->count++;
-    for (; at && a->waiting[(at - 1) / 2] < id; at = (at - 1) / 2)
-        a->waiting[at] = a->waiting[(at - 1) / 2];
-    a->waiting[at] = id;
-}
-
-static aj_id take_latest(adjoints *a) {
-    aj_id latest = a->waiting[0], moved = a->waiting[--a->count];
-    size_t at = 0;
-    for (size_t child = 1; child < a->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < a->count && a->waiting[child + 1] > a->waiting[child];
-        if (a->waiting[child] < moved)
-            break;
-        a->waiting[at] = a->waiting[child];
-    }
-    a->waiting[at] = moved;
-    return latest;
-}
-
 static void pass_back(aj_sweep *s, adjoints *a, size_t result) {
-    aj_id id = take_latest(a), adjoint = a->of[id];
+    aj_id id = aj_worklist_take(&a->waiting), adjoint = a->of[id];
     const aj_node *node = &s->from->nodes.items[id];
     a->of[id] = AJ_NONE;
     if (node->op == AJ_OP_INPUT)
@@ -39,7 +19,7 @@ static void pass_back(aj_sweep *s, adjoints *a, size_t result) {
         if (!aj_sweep_flows(s, id, k))
             continue;
         if (a->of[operand] == AJ_NONE)
-            enqueue(a, operand);
+            aj_worklist_add(&a->waiting, operand);
         a->of[operand] = aj_sweep_carry(s, id, k, adjoint, a->of[operand]);
     }
 }
@@ -48,7 +28,7 @@ void aj_sweep_reverse(aj_sweep *sweep) {
     size_t count = sweep->from->nodes.count;
     aj_arena scratch = {0};
     adjoints a = {.of = aj_arena_array(&scratch, count, aj_id),
-                  .waiting = aj_arena_array(&scratch, count, aj_id)};
+                  .waiting.heap = aj_arena_array(&scratch, count, aj_id)};
     sweep->builder.failed |= scratch.failed;
     for (aj_id i = 0; !scratch.failed && i < count; i++) {
         aj_sweep_value(sweep, i);
@@ -60,8 +40,8 @@ void aj_sweep_reverse(aj_sweep *sweep) {
         if (!sweep->active[id])
             continue;
         a.of[id] = aj_sweep_unit(sweep);
-        enqueue(&a, id);
-        while (a.count && aj_sweep_going(sweep))
+        aj_worklist_add(&a.waiting, id);
+        while (a.waiting.count && aj_sweep_going(sweep))
             pass_back(sweep, &a, r);
     }
     aj_arena_free(&scratch);

@@ -1,6 +1,6 @@
 /* Second order is tangent mode applied to the tape itself. The tangents are ordinary nodes that
  * read the tape's own, rules included, so the usual pipeline can differentiate them again. */
-#include "codegen/passes/sweep.h"
+#include "codegen/census.h"
 
 /* Gives the new nodes the flags that recording would have, and the site of an operand. */
 static void stamp_from(aj_program *program, size_t first) {
@@ -27,17 +27,26 @@ static void add_output(const aj_sweep *s, aj_tape *tape, aj_pair pair) {
     aj_text_free(&name);
 }
 
+/* Whether the sweep stayed within the limit. A census spares it the building of one that cannot. */
+static bool sweep_into(aj_sweep *sweep, size_t most_seeds, aj_tape *copy) {
+    aj_census census = {.sweep = sweep, .mode = AJ_TANGENT};
+    bool may_be_long = most_seeds * sweep->from->operands.count > AJ_MAX_NODES;
+    bool fits = !may_be_long || aj_census_count(&census, AJ_MAX_NODES) <= AJ_MAX_NODES;
+    aj_census_free(&census);
+    if (fits)
+        aj_sweep_run(sweep, AJ_TANGENT, AJ_MAX_NODES, &copy->program);
+    return fits && sweep->steps <= AJ_MAX_NODES;
+}
+
 static void add_tangents(const aj_tape *tape, const aj_pairs *pairs, bool *wanted, aj_tape *copy) {
     for (size_t p = 0; p < pairs->count; p++)
         wanted[pairs->items[p].input] = true;
     aj_derivative_request request = {.results = tape->outputs.count, .wanted = wanted};
     aj_sweep sweep = {.from = &tape->program, .request = &request, .in_place = true};
-    if (aj_tape_allocated(copy, aj_sweep_open(&sweep)))
-        aj_sweep_run(&sweep, AJ_TANGENT, AJ_MAX_NODES, &copy->program);
-    aj_tape_allocated(copy, aj_builder_close(&sweep.builder));
-    if (sweep.steps > sweep.budget)
+    if (aj_tape_allocated(copy, aj_sweep_open(&sweep)) && !sweep_into(&sweep, pairs->count, copy))
         aj_tape_refuse(copy, AJ_INVALID, "these gammas are past the limit of %d nodes",
                        AJ_MAX_NODES);
+    aj_tape_allocated(copy, aj_builder_close(&sweep.builder));
     stamp_from(&copy->program, tape->program.nodes.count);
     for (size_t p = 0; p < pairs->count && aj_tape_recording(copy); p++)
         add_output(&sweep, copy, pairs->items[p]);
