@@ -8,13 +8,13 @@ typedef struct request {
     aj_arena arena;
 } request;
 
-static bool read_scenarios(request *r, const cli_options *options, const aj_tape *tape,
-                           aj_error *error) {
+static bool read_scenarios(request *r, const cli_options *options, aj_tape *tape, aj_error *error) {
     aj_market *market = cli_empty_market(options, error);
     r->rows = market ? aj_market_read_scenarios(market, options->scenarios, tape, error) : NULL;
     aj_market_free(market);
     if (!r->rows)
         return false;
+    aj_bindings_pass_warnings(r->rows, tape);
     r->risk.scenario_count = aj_bindings_rows(r->rows);
     aj_scenario *scenarios = aj_arena_array(&r->arena, r->risk.scenario_count, aj_scenario);
     for (size_t s = 0; scenarios && s < r->risk.scenario_count; s++)
@@ -33,8 +33,7 @@ static bool name_every_input(request *r, const aj_tape *tape, aj_error *error) {
     return names || aj_fail_memory(error);
 }
 
-static bool make_request(request *r, const cli_options *options, const aj_tape *tape,
-                         aj_error *error) {
+static bool make_request(request *r, const cli_options *options, aj_tape *tape, aj_error *error) {
     r->risk.run = &options->run;
     r->risk.gammas = options->gammas.items;
     r->risk.gamma_count = options->gammas.count;
@@ -58,7 +57,7 @@ static aj_kernel *compile(const request *r, const cli_options *options, const aj
     return kernel;
 }
 
-static aj_risk *run(const cli_options *options, const aj_tape *tape, aj_error *error) {
+static aj_risk *run(const cli_options *options, aj_tape *tape, aj_error *error) {
     request r = {.risk = aj_risk_defaults()};
     aj_kernel *kernel =
         make_request(&r, options, tape, error) ? compile(&r, options, tape, error) : NULL;

@@ -2,14 +2,13 @@
 #ifndef AJ_MARKET_BINDINGS_H
 #define AJ_MARKET_BINDINGS_H
 
-#include "base/memory.h"
-
-#include <adjoin/market.h>
+#include "frontends/market/doubts.h"
 
 struct aj_bindings {
     AJ_VECTOR(aj_binding) cells; /* row by row */
     AJ_VECTOR(const char *) labels;
     size_t rows, columns;
+    aj_doubts doubts;
     aj_arena arena;
 };
 

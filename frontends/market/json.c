@@ -1,16 +1,17 @@
 /* A market file as JSON: one object, of numbers and lists of numbers. */
 #include "frontends/market/market.h"
 #include "frontends/market/number.h"
+#include "frontends/market/units.h"
 
 #include <jansson.h>
 
 typedef struct importer {
     aj_market *market;
-    const char *file;
+    aj_market_file *file;
     const char *at; /* how far the search for lines has come */
     int line, depth;
     AJ_VECTOR(double) values;
-    char fault[600];
+    aj_sentence fault;
     aj_error *error;
 } importer;
 
@@ -46,18 +47,18 @@ static const char *add_number(importer *in, const json_t *item) {
     aj_reading reading = {.value = json_number_value(item)};
     if (text)
         reading = aj_read_number(text, strchr(text, ',') ? 0 : AJ_DECIMAL_POINT);
-    if (text && reading.fault) {
-        aj_format(in->fault, sizeof in->fault, "has the value \"%s\", which %s",
-                  aj_label_of(text, AJ_WHOLE).text, reading.fault);
-        return in->fault;
-    }
+    if (reading.fault)
+        return aj_say(&in->fault, "has the value \"%s\", which %s",
+                      aj_label_of(text, AJ_WHOLE).text, reading.fault);
     in->values.items[in->values.count++] = reading.value;
     return NULL;
 }
 
 static bool add_member(importer *in, const char *key, const json_t *value) {
     aj_entry entry = {
-        .file = in->file, .line = next_key_line(in), .is_array = json_is_array(value)};
+        .file = in->file->name, .line = next_key_line(in), .is_array = json_is_array(value)};
+    if (json_is_string(value) && aj_names_unit(json_string_value(value)))
+        in->file->unit_line = entry.line;
     size_t count = entry.is_array ? json_array_size(value) : 1;
     char *name = strdup(key);
     in->values.count = 0;
@@ -84,17 +85,18 @@ static bool refuse_syntax(const char *file, const json_error_t *why, aj_error *e
     return aj_fail_at(error, file, why->line, "%s: %s", fault, why->text);
 }
 
-bool aj_market_add_json(aj_market *market, const char *file, const char *text, aj_error *error) {
+bool aj_market_add_json(aj_market *market, aj_market_file *file, const char *text,
+                        aj_error *error) {
     if (!text[strspn(text, " \t\n")])
         return true;
     json_error_t why;
     json_t *root =
         json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY, &why);
     if (!root)
-        return refuse_syntax(file, &why, error);
+        return refuse_syntax(file->name, &why, error);
     importer in = {.market = market, .file = file, .at = text, .line = 1, .error = error};
     bool ok = json_is_object(root) ||
-              aj_fail_at(error, file, 1, "expected one JSON object, such as {\"spot\": 100}");
+              aj_fail_at(error, file->name, 1, "expected one JSON object, such as {\"spot\": 100}");
     for (void *it = json_object_iter(root); ok && it; it = json_object_iter_next(root, it))
         ok = add_member(&in, json_object_iter_key(it), json_object_iter_value(it));
     free(in.values.items);

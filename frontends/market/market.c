@@ -50,6 +50,7 @@ void aj_market_free(aj_market *market) {
     if (!market)
         return;
     free(market->entries.items);
+    free(market->files.items);
     aj_arena_free(&market->arena);
     free(market);
 }
@@ -89,6 +90,14 @@ aj_label aj_label_of(const char *name, size_t index) {
     return label;
 }
 
+const char *aj_say(aj_sentence *sentence, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    aj_vformat(sentence->text, sizeof sentence->text, format, arguments);
+    va_end(arguments);
+    return sentence->text;
+}
+
 size_t aj_split_index(const char *name, size_t *index) {
     *index = AJ_WHOLE;
     const char *open = strrchr(name, '[');
@@ -115,6 +124,7 @@ bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error) {
     entry.name = name ? memcpy(name, entry.name, length) : NULL;
     entry.values = aj_arena_copy(arena, entry.values, entry.count, sizeof *entry.values);
     entry.fault = aj_arena_string(arena, entry.fault);
+    entry.doubt = aj_arena_string(arena, entry.doubt);
     return (!arena->failed && aj_push(&market->entries, entry)) || aj_fail_memory(error);
 }
 
@@ -273,7 +283,7 @@ static bool has_a_value(const aj_market *market, size_t first, const char *file,
     const aj_entry *faulty = NULL;
     for (size_t i = first; i < market->entries.count; i++) {
         const aj_entry *entry = &market->entries.items[i];
-        if (!entry->fault)
+        if (!entry->fault || entry->count)
             return true;
         if (!faulty || faulty->may_be_title)
             faulty = entry;
@@ -289,20 +299,19 @@ static bool has_a_value(const aj_market *market, size_t first, const char *file,
 }
 
 static bool add_file(aj_market *market, const char *name, const char *text, aj_error *error) {
-    size_t before = market->entries.count;
-    const char *file = aj_arena_string(&market->arena, name);
-    if (!file)
+    aj_market_file file = {aj_arena_string(&market->arena, name), .first = market->entries.count};
+    if (!file.name)
         return aj_fail_memory(error);
     const char *extension = strrchr(name, '.');
     bool is_json =
         text[strspn(text, BLANKS)] == '{' || (extension && aj_same_folded(extension, ".json"));
-    bool ok = (is_json ? aj_market_add_json : aj_market_add_csv)(market, file, text, error) &&
-              has_a_value(market, before, file, error) && has_no_repeat(market, error);
-    if (ok)
-        market->file = file;
-    else
-        market->entries.count = before;
-    return ok;
+    bool ok = (is_json ? aj_market_add_json : aj_market_add_csv)(market, &file, text, error) &&
+              has_a_value(market, file.first, name, error) && has_no_repeat(market, error);
+    file.end = market->entries.count;
+    if (ok && (aj_push(&market->files, file) || aj_fail_memory(error)))
+        return true;
+    market->entries.count = file.first;
+    return false;
 }
 
 bool aj_market_read_text(aj_market *market, const char *name, const char *text, size_t length,

@@ -18,17 +18,23 @@ typedef struct aj_entry {
     const double *values;
     size_t count;
     bool is_array;
-    const char *fault; /* the rest of a sentence that starts with the name */
-    const char *file;  /* NULL for one that was set */
+    const char *fault, *doubt; /* each the rest of a sentence that starts with the name */
+    const char *file;          /* NULL for one that was set */
     int line;
     bool may_be_title; /* it stands above the table */
 } aj_entry;
+
+typedef struct aj_market_file {
+    const char *name;
+    size_t first, end; /* of its entries */
+    int unit_line;     /* of skipped text that names a unit, or 0 */
+} aj_market_file;
 
 enum { AJ_MARKET_OPTIONS = AJ_MARKET_IGNORE_UNKNOWN + 1 };
 
 struct aj_market {
     AJ_VECTOR(aj_entry) entries;
-    const char *file; /* the last one read, or NULL */
+    AJ_VECTOR(aj_market_file) files;
     bool allow_defaults, ignore_unknown;
     const char *option_names[AJ_MARKET_OPTIONS]; /* see aj_market_name_option */
     aj_arena arena;
@@ -44,7 +50,7 @@ typedef struct aj_advice {
 } aj_advice;
 aj_advice aj_market_advise(const aj_market *market, aj_market_option option);
 
-/* Adds an entry, whose `name` may still end in an index. It copies the name, values and fault. */
+/* Adds an entry, whose `name` may still end in an index. It copies its text and values. */
 bool aj_market_add(aj_market *market, aj_entry entry, aj_error *error);
 
 /* Cuts the blanks off both ends, in place. */
@@ -59,6 +65,12 @@ typedef struct aj_label {
 } aj_label;
 aj_label aj_label_of(const char *name, size_t index);
 
+typedef struct aj_sentence {
+    char text[800];
+} aj_sentence;
+/* Fills the sentence, and gives its text. */
+AJ_PRINTF(2) const char *aj_say(aj_sentence *sentence, const char *format, ...);
+
 /* Fails with "file:line: " before the cause, where there is a file. */
 AJ_PRINTF(4)
 void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...);
@@ -71,8 +83,8 @@ bool aj_refuse_fault(const aj_entry *entry, aj_error *error);
 bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t length,
                       aj_error *error);
 
-/* These add a decoded file's entries. `file` lasts as long as the market. */
-bool aj_market_add_csv(aj_market *market, const char *file, const char *text, aj_error *error);
-bool aj_market_add_json(aj_market *market, const char *file, const char *text, aj_error *error);
+/* These add a decoded file's entries. The file's name lasts as long as the market. */
+bool aj_market_add_csv(aj_market *market, aj_market_file *file, const char *text, aj_error *error);
+bool aj_market_add_json(aj_market *market, aj_market_file *file, const char *text, aj_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 enum { MOST_TITLES = 100 }; /* each is compared with every name */
 
 struct aj_link {
-    bool is_known;
+    bool is_known, is_used;
     size_t next;
     size_t index; /* the entry's, unless its name and index together make the payoff's name */
 };
@@ -92,7 +92,7 @@ static bool link_entries(aj_match *match, aj_finder *finder, aj_error *error) {
             index = entry->index;
         }
         if (name < finder->names->count) {
-            match->links[i] = (struct aj_link){true, match->firsts[name], index};
+            match->links[i] = (struct aj_link){true, false, match->firsts[name], index};
             match->firsts[name] = i;
         }
     }
@@ -241,6 +241,7 @@ static bool apply_all(change *c, size_t name, bool from_files) {
         bool applied = index == AJ_WHOLE ? apply_whole(c, entry) : apply_element(c, entry, index);
         if (!applied)
             return false;
+        match->links[i].is_used = index == AJ_WHOLE || index < c->setting->elements.count;
     }
     return true;
 }
@@ -277,7 +278,8 @@ bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_
 
 bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_error *error) {
     const char *what = setting->is_const ? "const" : "input";
-    const char *file = match->market ? match->market->file : NULL;
+    size_t files = match->market ? match->market->files.count : 0;
+    const char *file = files ? match->market->files.items[files - 1].name : NULL;
     if (!setting->has_shape)
         return aj_fail(error, AJ_INVALID, "the %s '%s' has no default and is missing%s%s%s", what,
                        setting->name, file ? " from " : "", file ? file : "",
@@ -298,4 +300,23 @@ bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_erro
                        file ? " from " : "", file ? file : "", advice.text);
     }
     return true;
+}
+
+static void doubt_file(const aj_match *match, const aj_market_file *file, aj_doubts *doubts) {
+    const aj_entry *entries = match->market->entries.items;
+    bool is_used = false;
+    for (size_t i = file->first; i < file->end; i++)
+        if (match->links[i].is_used) {
+            is_used = true;
+            aj_doubt_entry(doubts, &entries[i]);
+        }
+    if (is_used)
+        aj_doubt_unit(doubts, file->name, file->unit_line);
+    else
+        aj_doubt_use(doubts, file->name, entries[file->first].line);
+}
+
+void aj_match_doubt(const aj_match *match, aj_doubts *doubts) {
+    for (size_t i = 0; match->market && i < match->market->files.count; i++)
+        doubt_file(match, &match->market->files.items[i], doubts);
 }

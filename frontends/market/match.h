@@ -2,7 +2,7 @@
 #ifndef AJ_MARKET_MATCH_H
 #define AJ_MARKET_MATCH_H
 
-#include "frontends/market/market.h"
+#include "frontends/market/doubts.h"
 
 /* Finds a payoff's names as a file spells them: exactly, or else in any letter case. */
 typedef struct aj_finder {
@@ -46,6 +46,8 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
 bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_error *error);
 /* Then refuses it if any element has no value, or a default that the market does not allow. */
 bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_error *error);
+/* At the end, doubts the ambiguous values that were used, and the files of which none was. */
+void aj_match_doubt(const aj_match *match, aj_doubts *doubts);
 void aj_match_free(aj_match *match);
 
 #endif

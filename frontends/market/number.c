@@ -124,6 +124,8 @@ aj_reading aj_read_number(const char *text, unsigned decimal_marks) {
     else
         fits = AJ_DECIMAL_POINT;
     reading.value = fits == AJ_DECIMAL_COMMA ? by_comma : by_point;
+    reading.is_thousands =
+        !reading.shown && fabs(reading.value) > fmin(fabs(by_point), fabs(by_comma));
     if (fits != AJ_DECIMAL_POINT && fits != AJ_DECIMAL_COMMA)
         reading.fault = "is ambiguous: its mark could be for decimals or for thousands; add a 0 "
                         "after decimals, or leave a thousands separator out";

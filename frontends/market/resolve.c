@@ -120,6 +120,9 @@ aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape, aj_
         (allocated || aj_fail_memory(error)) && aj_match_start(&r.match, market, &r.names, error);
     for (size_t i = 0; ok && i < r.targets.count; i++)
         ok = resolve_one(&r, i, row, error);
+    if (ok)
+        aj_match_doubt(&r.match, &row->doubts);
+    ok = ok && (!row->doubts.arena.failed || aj_fail_memory(error));
     aj_match_free(&r.match);
     aj_names_free(&r.names);
     free(r.targets.items);

@@ -201,6 +201,15 @@ static size_t through_last_const(const function *top) {
     return length;
 }
 
+static bool pass_market_warnings(machine *m) {
+    aj_doubts doubts = {0};
+    aj_match_doubt(&m->match, &doubts);
+    aj_doubts_pass(&doubts, m->tape);
+    bool ok = !doubts.arena.failed || aj_fail_memory(&m->error);
+    aj_doubts_free(&doubts);
+    return ok;
+}
+
 bool aj_script_run(aj_script *script, unit *file, const aj_market *market, bool consts_only) {
     machine m = {.tape = script->tape,
                  .steps = script->steps,
@@ -209,7 +218,8 @@ bool aj_script_run(aj_script *script, unit *file, const aj_market *market, bool 
                  .consts_only = consts_only};
     size_t length = consts_only ? through_last_const(&file->top) : file->top.code.count;
     bool ok = aj_match_start(&m.match, market, &file->settings, &m.error) &&
-              aj_machine_execute(&m, &file->top, length, NULL) && aj_tape_ok(m.tape, &m.error);
+              aj_machine_execute(&m, &file->top, length, NULL) && pass_market_warnings(&m) &&
+              aj_tape_ok(m.tape, &m.error);
     script->steps = m.steps;
     aj_machine_free(&m);
     return ok || aj_fail_as(&script->error, &m.error);

@@ -28,6 +28,7 @@ static bool apply_market(aj_tape *tape, const aj_market *market, aj_error *error
     const aj_binding *row = aj_bindings_row(bindings, 0);
     for (size_t i = 0; i < aj_bindings_columns(bindings); i++)
         aj_tape_set_input(tape, row[i].name, row[i].value);
+    aj_bindings_pass_warnings(bindings, tape);
     aj_bindings_free(bindings);
     return aj_tape_ok(tape, error);
 }

@@ -74,6 +74,12 @@ AJ_API size_t aj_bindings_columns(const aj_bindings *bindings);
 AJ_API const aj_binding *aj_bindings_row(const aj_bindings *bindings, size_t row);
 AJ_API const char *aj_bindings_label(const aj_bindings *bindings, size_t row);
 
+/* Reasons to doubt what was read, of the kinds "ambiguous" and "unused"; NULL past the last. A tape
+ * that is recorded or opened with a market has that market's already. */
+AJ_API const aj_warning *aj_bindings_warning(const aj_bindings *bindings, size_t index);
+/* Gives them to the tape, and so to the kernels compiled from it. */
+AJ_API void aj_bindings_pass_warnings(const aj_bindings *bindings, aj_tape *tape);
+
 #define AJ_MAX_MARKET_BYTES 64000000 /* in a market or scenario file */
 
 #endif

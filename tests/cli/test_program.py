@@ -2,6 +2,7 @@
 
 import csv
 import errno
+import json
 import os
 import pty
 import re
@@ -70,6 +71,17 @@ class Usage(ProgramTest):
         self.write("s.csv", "spot,eurusd\n1,1\n")
         self.assert_refused("price call.adj --scenarios s.csv", "; --ignore-unknown skips")
         self.run_program(f"{PRICE} --scenarios s.csv --ignore-unknown")
+
+    def test_doubts_about_files_reach_the_report(self):
+        self.write("m.csv", "eurusd,1.1\n")
+        self.write("s.csv", "spot;vol\n101.125;0,2\n")
+        self.run_program("record call.adj -o call.tape")
+        files = "--market m.csv --ignore-unknown --allow-defaults --scenarios s.csv"
+        for payoff in ["call.adj", "call.tape"]:
+            out, err = self.run_program(f"price {payoff} --paths 2000 --format json {files}")
+            kinds = [warning["kind"] for warning in json.loads(out)["warnings"]]
+            self.assertEqual(kinds, ["unused", "ambiguous"])
+            self.assertIn("warning: s.csv:2: 'spot' has the value '101.125', read as 101125", err)
 
     def test_flags_reach_the_run(self):
         self.write("-odd.adj", "const n = [1, 2]\ninput x = 1\noutput y = x * n[1] * uniform()\n")

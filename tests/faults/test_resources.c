@@ -200,6 +200,28 @@ static double watch(const char *backend, aj_sampler sampler, aj_error *error) {
     return value;
 }
 
+/* Files that are read with a warning, and an array that is updated through an op. */
+static double read_files(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    static const char quotes[] = "# in bp\nname;value\nx;1.250\nn;0,5\n";
+    static const char scenarios[] = "name;x;notes\nup;1.250;5\ndown;0,5\n";
+    static const char script[] =
+        "op put(a, x) {\na[20] = x\nreturn a\n}\ninput x = 1\nconst n = 1\n"
+        "output y = sum(put(fill(40, n), x))\n";
+    aj_market *market = aj_market_new();
+    aj_tape *tape = aj_market_read_text(market, "m", quotes, sizeof quotes - 1, error)
+                        ? aj_script_record_text("y", script, sizeof script - 1, NULL, market, error)
+                        : NULL;
+    aj_bindings *rows =
+        tape ? aj_bindings_read_text("s", scenarios, sizeof scenarios - 1, tape, false, error)
+             : NULL;
+    double value = rows && aj_bindings_warning(rows, 0) ? aj_bindings_row(rows, 0)->value : NAN;
+    aj_bindings_free(rows);
+    aj_tape_free(tape);
+    aj_market_free(market);
+    return value;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -246,6 +268,8 @@ TEST(any_allocation_may_fail_under_a_condition) {
     fail_each_allocation(branch, "", AJ_PHILOX);
     fail_each_allocation(watch, "bytecode", AJ_PHILOX);
 }
+
+TEST(any_allocation_may_fail_in_reading_files) { fail_each_allocation(read_files, "", AJ_PHILOX); }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
     aj_tape *tape = random_tape(1);
@@ -310,6 +334,7 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
         cmocka_unit_test(any_allocation_may_fail_under_a_condition),
+        cmocka_unit_test(any_allocation_may_fail_in_reading_files),
         cmocka_unit_test(a_run_goes_on_with_the_threads_that_start),
         cmocka_unit_test(ten_thousand_compiles_leave_nothing),
     };

@@ -1,5 +1,6 @@
 /* Markets: files as people save them, values that are set, and saved tapes. */
 #include "frontends/market/number.h"
+#include "frontends/market/units.h"
 #include "tests/support/scripts.h"
 
 static const char payoff[] = "input spot = 100\ninput vol = [0.3, 0.4]\nconst w = [7, 8, 9]\n"
@@ -51,6 +52,23 @@ TEST(numbers_as_they_are_shown) {
     assert_exactly(aj_read_number("1,234", AJ_DECIMAL_COMMA).value, 1.234);
 }
 
+TEST(a_unit_is_told_from_other_text) {
+    static const char *const units[] = {
+        "% p.a.",   "annual%",  "Rates 2025, %", "in bp",       "BPS",      "BP",
+        "USD 000s", "$000",     "(000)",         "\u00A3'000",  "USDm",     "k EUR",
+        "in m",     "Mio. EUR", "x1000",         "as per cent", "in 1,000", "Notional, million"};
+    for (size_t i = 0; i < AJ_COUNT(units); i++)
+        if (!aj_names_unit(units[i]))
+            fail_here("'%s' was taken to name no unit", units[i]);
+    static const char *const others[] = {
+        "",           "up 5% on the day", "100 bps wide", "decimal, not %", "BP plc", "Strike (K)",
+        "M Smith",    "in Madrid",        "USD market",   "USD 3M",         "USD M1", "percentile",
+        "1,000 lots", "$5m notional",     "GBP",          "AUDMXN",         "a%20b"};
+    for (size_t i = 0; i < AJ_COUNT(others); i++)
+        if (aj_names_unit(others[i]))
+            fail_here("'%s' was taken to name a unit", others[i]);
+}
+
 TEST(every_form_of_a_file_gives_the_same_values) {
     static const char *const forms[] = {
         "spot,1250\nvol[0],0.1\nvol[1],-0.25",
@@ -69,6 +87,10 @@ TEST(every_form_of_a_file_gives_the_same_values) {
         "Spots\nVols,Value\nspot,1250\nvol,0.1,-0.25",
         "Spot and vols for the 5% note, in Paris\nname,value,last\nspot,1250,1240\nvol[0],0.1,0\n"
         "vol[1],-0.25,0",
+        "Details,Values\nname,value,notes\nspot,1250,up 5%\nvol[0],10%,in %\nvol[1],-0.25,BP close",
+        "name,value,change (%)\nspot,1250,1.5\nvol[0],0.1,0\nvol[1],-0.25,0",
+        "Report,2025\nspot;1250\nvol[0];0,1\nvol[1];-0,25",
+        "spot=1250\nvol[0]=0,1\nvol[1]=-0,25",
         "spot = 1250\nvol[0] = 0.1\nvol[1] = -0.25\n",
         "\xEF\xBB\xBF{\"Spot\": 1250,\r\n\"vol\": [0.1, \"-25%\"]}",
         "{\" spot\": 1.25e3, \"vol[1]\": -0.25, \u201Cvol[0]\u201D: 0.1}"};
@@ -101,6 +123,10 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"name,value,notes\nspot,101,5\nvol[0],0,1\nvol[1],0,2", "m:2:", "quotes"},
         {"All figures in %\nname,value\nspot,1\n" VOLS, "m:1:", "unit"},
         {"Rates (bp)\nspot,1\n" VOLS, "m:1:", "unit"},
+        {"USD 000s\nname,value\nspot,1\n" VOLS, "m:1:", "a unit by 'USD 000s'"},
+        {"name,value,notes\n" VOLS "spot,5,% p.a.", "m:4:", "'spot' is given a unit by '% p.a.'"},
+        {"notes;name;value\nin USD m;spot;5\n;vol[0];1\n;vol[1];1", "m:2:", "unit"},
+        {"name,value,notes (all in %)\nspot,1,close\n" VOLS, "m:1:", "unit"},
         {"N steps,five\nspot,1\n" VOLS, "m:1:", "unknown name"},
         {"spot;1,250\nvol;1;2", "m:1:", "ambiguous"},
         {"spot;1.250\nvol;0,1;0.2", "m:1:", "ambiguous"},
@@ -130,6 +156,65 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
             fail_here("this was accepted:\n%s", cases[i][0]);
         assert_mentions(error.message, cases[i][2]);
         assert_mentions(error.message, cases[i][1]);
+        aj_market_free(market);
+    }
+}
+
+/* The only warning, whether the market is given to a script or laid over its tape. NULL for none.
+ */
+static void assert_warns(const char *file, const char *kind, const char *words) {
+    aj_market *market = market_of(file, NULL);
+    aj_market_allow_defaults(market, true);
+    aj_market_ignore_unknown(market, true);
+    aj_error error;
+    aj_tape *tape = record_script("input spot = 1\nconst n = 1\noutput y = n * spot", market);
+    aj_bindings *row = aj_market_resolve(market, tape, &error);
+    assert_succeeds(row, error);
+    aj_kernel *kernel = aj_compile(tape, NULL, &error);
+    assert_succeeds(kernel, error);
+    const aj_warning *found[] = {aj_bindings_warning(row, 0), aj_kernel_warning(kernel, 0)};
+    for (size_t i = 0; i < AJ_COUNT(found); i++) {
+        assert_string_equal(found[i] ? found[i]->kind : "none", kind ? kind : "none");
+        assert_mentions(found[i] ? found[i]->message : "", words);
+    }
+    assert_null(aj_bindings_warning(row, 1));
+    assert_null(aj_kernel_warning(kernel, 1));
+    aj_kernel_free(kernel);
+    aj_bindings_free(row);
+    aj_tape_free(tape);
+    aj_market_free(market);
+}
+
+TEST(a_doubtful_reading_is_told) {
+    assert_warns("spot;101.125\nx;0,05", "ambiguous",
+                 "m:1: 'spot' has the value '101.125', read as 101125");
+    assert_warns("x\t0.05\nn\t1,250", "ambiguous", "m:2: 'n' has the value '1,250', read as 1250");
+    assert_warns("# USD 000s\nspot,5", "ambiguous", "m:1: this line names a unit");
+    assert_warns("x,1\nunits,percent\nspot,5", "ambiguous", "m:2: this line names a unit");
+    assert_warns("x,1\nRates (%)\nr,5\nSpots\nspot,5", "ambiguous", "m:2: this line names a unit");
+    assert_warns("{\"spot\": 5,\n\"units\": \"bp\"}", "ambiguous", "m:2: this line names a unit");
+    assert_warns("name;value;notes\nspot;1;5", "ambiguous", "a number among its notes");
+    assert_warns("k,5\nname,value\nfee_bp,\nm,\nspot,5\npct,n/a", NULL, "");
+    assert_warns("spot;0,05\nx;101.125", NULL, "");
+    assert_warns("spot;1.250,5\nx;0,05", NULL, "");
+    assert_warns("spot,\"1,250\"\nx,0.05", NULL, "");
+    assert_warns("name,value,notes\nspot,5,close\nx,5,% p.a.", NULL, "");
+}
+
+TEST(a_file_of_which_nothing_is_used_is_told) {
+    assert_warns("Date,Open,Close\n2024-01-02,100.5,101", "unused", "m:1: the payoff uses nothing");
+    assert_warns("Report,2025\nname,value\n", "unused", "m:1:");
+    assert_warns("{\"SPX\": 6000}", "unused", "m:1:");
+    assert_warns("x,1\nn,2", NULL, "");
+}
+
+TEST(a_unit_below_the_values_or_over_a_section_is_refused) {
+    static const char *const cases[][2] = {{"spot,5\n" VOLS "Figures in thousands", "m:4: 'spot'"},
+                                           {"spot,5\nVols (%)\n" VOLS, "m:2: 'vol[0]'"}};
+    for (size_t i = 0; i < AJ_COUNT(cases); i++) {
+        aj_market *market = market_of(cases[i][0], NULL);
+        aj_market_ignore_unknown(market, true);
+        assert_script_refused(payoff, market, cases[i][1], "is given a unit");
         aj_market_free(market);
     }
 }
@@ -267,8 +352,12 @@ TEST(a_labelled_element_is_set_by_its_name) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_as_they_are_shown),
+        cmocka_unit_test(a_unit_is_told_from_other_text),
         cmocka_unit_test(every_form_of_a_file_gives_the_same_values),
         cmocka_unit_test(a_bad_file_is_refused_with_line_and_cause),
+        cmocka_unit_test(a_doubtful_reading_is_told),
+        cmocka_unit_test(a_file_of_which_nothing_is_used_is_told),
+        cmocka_unit_test(a_unit_below_the_values_or_over_a_section_is_refused),
         cmocka_unit_test(policies_allow_defaults_and_unknown_names),
         cmocka_unit_test(advice_names_options_as_the_caller_does),
         cmocka_unit_test(what_is_set_wins),

@@ -1,4 +1,5 @@
 /* Scenario files. */
+#include "base/text.h"
 #include "tests/support/scripts.h"
 
 static aj_bindings *read_scenarios(const char *text, bool ignore_unknown, aj_error *error) {
@@ -43,6 +44,43 @@ TEST(labels_are_kept_and_unknown_columns_may_be_skipped) {
     aj_bindings_free(table);
 }
 
+TEST(a_label_may_hold_any_separator_but_the_files_own) {
+    static const char *const labels[] = {"-20%|-20%", "10|20|30", "1;2",     "1,5",     "5\t5",
+                                         "12:30",     "spot=90",  "spot|up", "vol in %"};
+    for (const char *separator = ",;|\t"; *separator; separator++)
+        for (size_t i = 0; i < AJ_COUNT(labels); i++) {
+            if (strchr(labels[i], *separator))
+                continue;
+            char text[128];
+            aj_format(text, sizeof text, "%cspot\n%s%c80\n%s%c90\n", *separator, labels[i],
+                      *separator, labels[i], *separator);
+            aj_error error;
+            aj_bindings *table = read_scenarios(text, false, &error);
+            assert_succeeds(table, error);
+            assert_string_equal(aj_bindings_label(table, 1), labels[i]);
+            assert_exactly(aj_bindings_row(table, 1)->value, 90);
+            assert_null(aj_bindings_warning(table, 0));
+            aj_bindings_free(table);
+        }
+}
+
+TEST(a_doubtful_reading_is_told) {
+    static const char *const cases[][2] = {
+        {"vol[0];spot\n0,05;101.125", "s:2: 'spot' has the value '101.125', read as 101125"},
+        {"# in bp\nspot\n5", "s:1: this line names a unit"},
+        {"name;spot;notes\nup;10;110,5", "s:2: 'spot' is in a row with a number among its notes"}};
+    for (size_t i = 0; i < AJ_COUNT(cases); i++) {
+        aj_error error;
+        aj_bindings *table = read_scenarios(cases[i][0], false, &error);
+        assert_succeeds(table, error);
+        assert_non_null(aj_bindings_warning(table, 0));
+        assert_string_equal(aj_bindings_warning(table, 0)->kind, "ambiguous");
+        assert_mentions(aj_bindings_warning(table, 0)->message, cases[i][1]);
+        assert_null(aj_bindings_warning(table, 1));
+        aj_bindings_free(table);
+    }
+}
+
 TEST(a_bad_file_is_refused_with_line_and_cause) {
     static const char *const cases[][3] = {
         {"\n\n", "s", "empty"},
@@ -61,6 +99,9 @@ TEST(a_bad_file_is_refused_with_line_and_cause) {
         {"spot,vol[0],notes\n1,100,0.45", "s:2:", "split"},
         {"spot\n+10%\n-10%", "s:2:", "shift"},
         {"Shocks in bp\nspot\n10", "s:1:", "unit"},
+        {"USD 000s\nspot\n10", "s:1:", "unit"},
+        {"spot,vol[0],notes\n0,20,in %", "s:2:", "'vol[0]' is given a unit"},
+        {"name,spot\ndown, hard,90", "s:2:", "needs quotes"},
         {"spot,,vol[0]\n1,2,3", "s:2:", "no heading"},
         {"spot;vol[0]\n1,100;2", "s:2:", "ambiguous"}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
@@ -76,6 +117,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_gives_the_same_rows),
         cmocka_unit_test(labels_are_kept_and_unknown_columns_may_be_skipped),
+        cmocka_unit_test(a_label_may_hold_any_separator_but_the_files_own),
+        cmocka_unit_test(a_doubtful_reading_is_told),
         cmocka_unit_test(a_bad_file_is_refused_with_line_and_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

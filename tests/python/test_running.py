@@ -73,6 +73,17 @@ def test_refusals_recommend_only_the_keywords_of_their_call(kernel, tmp_path):
         kernel.run(10, scenarios=file)
 
 
+def test_doubts_about_files_are_warnings(tmp_path):
+    trade, file = tmp_path / "trade.adj", tmp_path / "m.csv"
+    trade.write_text("input x = 1\ninput y = 1\noutput z = x + y")
+    file.write_text("x;1.250\ny;0,5\n")
+    with pytest.warns(aj.AdjoinWarning, match="'x' has the value '1.250', read as 1250"):
+        assert aj.load(trade, market=file).compile().run(1).value == 1250.5
+    file.write_text("x;y\n1.250;0,5\n")
+    with pytest.warns(aj.AdjoinWarning, match="'x' has the value '1.250', read as 1250"):
+        assert aj.load(trade).compile().run(1, scenarios=file).scenarios[0].value == 1250.5
+
+
 def test_a_frame_of_scenarios_has_their_inputs_and_changes():
     square = aj.record(lambda x: x * x, {"x": 3}).compile()
     table = pd.DataFrame({"scenario": ["up", "down"], "x": [4, 1]})

@@ -132,6 +132,8 @@ class Kernel:
             source = (empty_market({}), encode(scenarios), self.tape._c)
             file = call(lib.aj_market_read_scenarios, *source, free=lib.aj_bindings_free)
             columns = lib.aj_bindings_columns(arena.keep(file))
+            doubts = each(lib.aj_bindings_warning, file)
+            warn(*read_warnings(doubts, self.tape._inputs, self.tape._outputs))
             rows = enumerate(each(lib.aj_bindings_row, file))
             return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
         return [
