@@ -6,10 +6,13 @@ A machine's speed drifts, so contenders take turns, and a ratio is the median of
 from __future__ import annotations
 
 import argparse
+import functools
 import itertools
 import os
+import resource
 import statistics
 import tempfile
+import timeit
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -225,6 +228,23 @@ def scale(_: argparse.Namespace) -> None:
         )
 
 
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def recording(options: argparse.Namespace) -> None:
+    heading("Growth of an array that an op updates", ["", "whole command, CPU s", "peak MB"])
+    for dates in (10000, 100000):
+        flags = f"--backend bytecode --threads 1 --paths 1 --set dates={dates}"
+        timer = timeit.Timer(
+            functools.partial(run.price, "ledger", flags), timer=seconds_of_children
+        )
+        seconds = statistics.median(timer.repeat(options.rounds, number=1))
+        peak = run.peak_megabytes("ledger", flags)
+        row([f"ledger, {dates:,} dates", f"{seconds:.2f}", f"{peak:.0f}"])
+
+
 def memory(_: argparse.Namespace) -> None:
     heading("Peak memory, on simd", ["", "paths", "MB"])
     for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
@@ -241,6 +261,7 @@ def main() -> None:
         "gpu": gpu,
         "threads": threads,
         "compile": compile_times,
+        "recording": recording,
     }
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "memory": memory}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
