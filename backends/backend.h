@@ -3,6 +3,7 @@
 #ifndef AJ_BACKENDS_BACKEND_H
 #define AJ_BACKENDS_BACKEND_H
 
+#include "codegen/passes/differentiate.h"
 #include "engine/random/stream.h"
 
 /* What to compile. It lasts as long as the code does. */
@@ -14,10 +15,9 @@ typedef struct aj_build {
     const aj_program *program;
     size_t table_size;
     size_t columns;
-    size_t values;        /* how many columns, from the first, are outputs and not derivatives */
-    size_t bins;          /* how many, at the end, are the sums of a path's deposits */
-    const size_t *greeks; /* for the oracle: the inputs to differentiate by */
-    size_t greek_count;
+    size_t values;          /* how many columns, from the first, are outputs and not derivatives */
+    size_t bins;            /* how many, at the end, are the sums of a path's deposits */
+    const aj_pairs *greeks; /* for the oracle: the output and input of each later column */
     aj_precision precision;
     int device;
     bool may_decline; /* under "auto": it may refuse what bytecode would run faster */

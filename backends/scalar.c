@@ -146,12 +146,13 @@ static void add_path(worker *w, double weight) {
         double *values = w->sample + s * build->columns, *greeks = values + build->values;
         aj_leaves leaves = {w->task->tables + s * build->table_size, w->draws};
         aj_program_evaluate(program, leaves, w->values);
-        for (size_t o = 0; o < build->values; o++) {
+        for (size_t o = 0; o < build->values; o++)
             values[o] += weight * w->values[program->results.items[o]];
-            if (build->greek_count)
-                sweep_back(w, program->results.items[o]);
-            for (size_t g = 0; g < build->greek_count; g++)
-                *greeks++ += weight * w->adjoints[w->input_nodes[build->greeks[g]]];
+        for (size_t g = 0; g < build->greeks->count; g++) {
+            const aj_pair *greek = &build->greeks->items[g];
+            if (g == 0 || greek->result != greek[-1].result)
+                sweep_back(w, program->results.items[greek->result]);
+            greeks[g] += weight * w->adjoints[w->input_nodes[greek->input]];
         }
     }
 }

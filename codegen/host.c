@@ -2,6 +2,7 @@
 
 #include "codegen/builder.h"
 #include "codegen/choices.h"
+#include "engine/tape/conditions.h"
 
 /* The mean of the kernel's result `result`, as an input of the host. */
 static aj_id mean_of(const aj_plan *plan, aj_builder *builder, size_t result) {
@@ -70,23 +71,56 @@ static bool pass_through(aj_program *host, size_t first_input, size_t count) {
     return true;
 }
 
-bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
-    size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count;
-    size_t values = request->tape->program.results.count, wanted = 0;
-    for (size_t i = 0; i < inputs; i++)
-        wanted += request->wanted[i];
-    size_t greeks = outputs * wanted;
-    *plan = (aj_plan){inputs, outputs, inputs, .columns = values * (1 + wanted), .values = values};
-    if (greeks > AJ_MAX_NODES)
+static bool is_stopped(const aj_program *tape, size_t output) {
+    return tape->nodes.items[tape->results.items[output]].op == AJ_OP_STOP;
+}
+
+/* The wanted inputs that the output has a slope in. `marks` is room for one to a node. */
+static bool list_greeks_of(const aj_plan_request *request, aj_id output, aj_marks *marks,
+                           aj_pairs *greeks) {
+    const aj_program *tape = &request->tape->program;
+    memset(marks, 0, tape->nodes.count * sizeof *marks);
+    marks[tape->results.items[output]] = 1;
+    aj_spread_backwards(tape, AJ_BY_SLOPE, marks);
+    for (size_t i = 0; i < tape->nodes.count; i++) {
+        const aj_node *node = &tape->nodes.items[i];
+        bool is_greek = marks[i] && node->op == AJ_OP_INPUT && request->wanted[node->immediate];
+        if (is_greek && !aj_push(greeks, (aj_pair){output, node->immediate}))
+            return false;
+    }
+    return true;
+}
+
+static bool list_greeks(const aj_plan_request *request, aj_pairs *greeks, aj_error *error) {
+    const aj_program *tape = &request->tape->program;
+    size_t inputs = 0, outputs = 0;
+    for (size_t i = 0; i < request->tape->inputs.count; i++)
+        inputs += request->wanted[i];
+    for (size_t o = 0; o < request->tape->outputs.count; o++)
+        outputs += !is_stopped(tape, o);
+    if (inputs * outputs > AJ_MAX_NODES)
         return aj_fail(error, AJ_INVALID, "the scalar backend has a limit of %d Greeks in all",
                        AJ_MAX_NODES);
+    aj_marks *marks = calloc(tape->nodes.count, sizeof *marks);
+    bool ok = marks;
+    for (aj_id o = 0; ok && inputs && o < request->tape->outputs.count; o++)
+        ok = is_stopped(tape, o) || list_greeks_of(request, o, marks, greeks);
+    free(marks);
+    return ok || aj_fail_memory(error);
+}
+
+bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
+    size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count;
+    size_t values = request->tape->program.results.count;
+    *plan = (aj_plan){inputs, outputs, inputs, .values = values};
+    if (!list_greeks(request, &plan->host.pairs, error))
+        return false;
+    size_t greeks = plan->host.pairs.count;
+    plan->columns = values + greeks;
     aj_program *host = &plan->host.program;
     bool ok = pass_through(host, inputs, outputs) && pass_through(host, 0, inputs) &&
               pass_through(host, inputs + values, greeks) && list_late_nodes(plan);
-    for (aj_id o = 0; ok && o < values; o++) {
+    for (aj_id o = 0; ok && o < values; o++)
         ok = aj_push(&plan->hoisted.columns, o);
-        for (aj_id i = 0; ok && greeks && o < outputs && i < inputs; i++)
-            ok = !request->wanted[i] || aj_push(&plan->host.pairs, (aj_pair){o, i});
-    }
     return ok || aj_fail_memory(error);
 }

@@ -31,7 +31,7 @@ typedef struct aj_plan {
 /* The caller frees the plan, whether or not these succeed. */
 bool aj_plan_make(const aj_plan_request *request, aj_plan *plan, aj_error *error);
 /* The oracle's plan, with no pass run: the table is the inputs, and the columns are the outputs and
- * then, output by output, every wanted Greek. */
+ * then, output by output, each wanted Greek that is not always 0. */
 bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error);
 /* The guarded kernel, which has the same columns as the plan's. The caller frees it either way. */
 bool aj_plan_guarded(const aj_plan *plan, bool fuses, aj_derivatives *kernel, aj_error *error);

@@ -2,12 +2,18 @@
 #include "conformance/conformance.h"
 #include "risk/run/schedule.h"
 
+/* The oracle sweeps the tape forwards, and then back for each output that has Greeks. */
+static double oracle_work(const aj_build *build) {
+    size_t sweeps = 1;
+    for (size_t g = 0; g < build->greeks->count; g++)
+        sweeps += g == 0 || build->greeks->items[g].result != build->greeks->items[g - 1].result;
+    return (double)aj_tape_nodes(build->tape) * (double)sweeps;
+}
+
 static double path_work(const aj_kernel *kernel) {
     enum { PER_DRAW = 8, PER_COLUMN = 4, PER_PATH = 32 };
     const aj_build *build = &kernel->build;
-    size_t sweeps = 1 + (build->greek_count ? build->values : 0);
-    double instructions = build->program ? (double)build->program->nodes.count
-                                         : (double)aj_tape_nodes(build->tape) * (double)sweeps;
+    double instructions = build->program ? (double)build->program->nodes.count : oracle_work(build);
     return instructions + PER_DRAW * (double)aj_tape_draws(build->tape) +
            PER_COLUMN * (double)build->columns + PER_PATH;
 }

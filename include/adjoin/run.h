@@ -40,6 +40,8 @@ typedef struct aj_compile_options {
     int device;    /* which GPU, from 0 */
     bool no_hoist; /* run path-independent work in the kernel too */
     aj_jump_mode jumps;
+    const char *const *greeks_of; /* the outputs that get Greeks, named in the same way */
+    size_t greeks_of_count;
 } aj_compile_options;
 
 static inline aj_compile_options aj_compile_defaults(void) {
@@ -89,6 +91,11 @@ typedef struct aj_kernel_info {
 AJ_API const aj_kernel_info *aj_kernel_about(const aj_kernel *kernel);
 /* NULL past the last one. */
 AJ_API const aj_warning *aj_kernel_warning(const aj_kernel *kernel, size_t index);
+/* Whether the output is among the options' `greeks_of`. */
+AJ_API bool aj_kernel_has_greeks(const aj_kernel *kernel, size_t output);
+/* The inputs by which the output's Greek is not always 0, in order from `index` 0, and then
+ * AJ_NOT_FOUND. In a book, most trades have few. */
+AJ_API size_t aj_kernel_sparse_greek(const aj_kernel *kernel, size_t output, size_t index);
 
 /* ---- Running ---- */
 

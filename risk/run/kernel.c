@@ -1,44 +1,9 @@
 #include "risk/run/kernel.h"
 
 #include "engine/tape/conditions.h"
+#include "risk/run/selection.h"
 
 #include <float.h>
-
-/* Whether `input` is `name` or an element of the array of that name. */
-static bool is_part_of(const char *input, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(input, name, length) == 0 && input[length] == '[';
-}
-
-bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error) {
-    const aj_names *inputs = &tape->inputs;
-    size_t input = aj_names_find(inputs, name);
-    bool found = input != AJ_NOT_FOUND;
-    if (found)
-        return marks[input] = true;
-    for (size_t i = 0; name && i < inputs->count; i++)
-        if (is_part_of(inputs->items[i], name))
-            found = marks[i] = true;
-    return found || aj_names_refuse(inputs, "input", name, error);
-}
-
-static bool choose_greeks(aj_kernel *kernel, const aj_compile_options *options, aj_error *error) {
-    size_t inputs = kernel->tape->inputs.count;
-    size_t *greeks = aj_arena_array(&kernel->arena, inputs, size_t);
-    kernel->wanted = aj_arena_array(&kernel->arena, inputs, bool);
-    if (!greeks || !kernel->wanted)
-        return aj_fail_memory(error);
-    for (size_t g = 0; options->greeks && g < options->greek_count; g++)
-        if (!aj_mark_inputs(kernel->tape, options->greeks[g], kernel->wanted, error))
-            return false;
-    for (size_t i = 0; i < inputs; i++) {
-        kernel->wanted[i] |= !options->greeks;
-        if (kernel->wanted[i])
-            greeks[kernel->info.greek_count++] = i;
-    }
-    kernel->info.greeks = greeks;
-    return true;
-}
 
 static bool check_request(const aj_tape *tape, const aj_compile_options *options, aj_error *error) {
     if (!aj_tape_ok(tape, error))
@@ -54,15 +19,26 @@ static bool check_request(const aj_tape *tape, const aj_compile_options *options
     return options->device >= 0 || aj_fail(error, AJ_INVALID, "devices count from 0");
 }
 
+static bool find_jumps(aj_kernel *kernel) {
+    aj_jumps *jumps = &kernel->jumps;
+    aj_tape tape;
+    bool ok =
+        aj_view_selected_outputs(kernel, &tape) &&
+        aj_jumps_find(&tape, kernel->wanted, kernel->info.jumps == AJ_JUMPS_AUTO, jumps) &&
+        aj_warn_of_jumps(&kernel->warnings, &tape, &jumps->missed, kernel->wanted, jumps->why);
+    free(tape.program.results.items);
+    return ok;
+}
+
 static bool study_jumps(aj_kernel *kernel, const aj_compile_options *options, aj_error *error) {
     aj_jumps *jumps = &kernel->jumps;
-    if (!aj_jumps_find(kernel->tape, kernel->wanted, options->jumps == AJ_JUMPS_AUTO, jumps) ||
-        !aj_warn_of_jumps(&kernel->warnings, kernel->tape, &jumps->missed, kernel->wanted,
-                          jumps->why))
+    if (!find_jumps(kernel))
         return aj_fail_memory(error);
     if (!jumps->tape)
         return true;
-    kernel->arcs = aj_kernel_new(jumps->tape, options, error);
+    aj_compile_options of_arcs = *options;
+    of_arcs.greeks_of = NULL; /* their tape has no other output */
+    kernel->arcs = aj_kernel_new(jumps->tape, &of_arcs, error);
     aj_tape_free(jumps->tape);
     jumps->tape = NULL;
     return kernel->arcs;
@@ -70,13 +46,17 @@ static bool study_jumps(aj_kernel *kernel, const aj_compile_options *options, aj
 
 static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_options *options,
                        aj_error *error) {
-    kernel->info.tape = kernel->tape = aj_tape_copy(tape);
-    if (!kernel->tape || !aj_requirements_make(kernel->tape, &kernel->requirements) ||
+    kernel->info.tape = kernel->recorded = aj_tape_copy(tape);
+    if (!kernel->recorded)
+        return aj_fail_memory(error);
+    if (!aj_select_greeks(kernel, options, error))
+        return false;
+    if (!aj_requirements_make(kernel->tape, &kernel->requirements) ||
         !aj_list_guards(kernel->tape, &kernel->guards) ||
         !aj_watch_make(kernel->tape, &kernel->watch) ||
         !aj_warn_of_notes(&kernel->warnings, kernel->tape))
         return aj_fail_memory(error);
-    if (!choose_greeks(kernel, options, error) || !study_jumps(kernel, options, error))
+    if (!study_jumps(kernel, options, error))
         return false;
     kernel->info.warning_count = kernel->warnings.list.count;
     return true;
@@ -95,7 +75,7 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
     }
     *kernel = (aj_kernel){.options = *options, .state = state, .arena = arena};
     kernel->options.backend = NULL;
-    kernel->options.greeks = NULL;
+    kernel->options.greeks = kernel->options.greeks_of = NULL;
     kernel->info.jumps = options->jumps;
     atomic_init(&state->references, 1);
     pthread_mutex_init(&state->lock, NULL);
@@ -128,8 +108,7 @@ static bool plan_paths(aj_kernel *kernel, const aj_backend *backend, const char 
                                .columns = plan->columns,
                                .values = plan->values,
                                .bins = plan->kernel.bins,
-                               .greeks = kernel->info.greeks,
-                               .greek_count = kernel->info.greek_count,
+                               .greeks = &plan->host.pairs,
                                .precision = backend->has_fp32 ? options->precision : AJ_FP64,
                                .device = options->device};
     return true;
@@ -228,7 +207,9 @@ void aj_kernel_free(aj_kernel *kernel) {
     aj_warnings_free(&kernel->warnings);
     aj_requirements_free(&kernel->requirements);
     aj_watch_free(&kernel->watch);
-    aj_tape_free(kernel->tape);
+    if (kernel->tape != kernel->recorded)
+        aj_tape_free(kernel->tape);
+    aj_tape_free(kernel->recorded);
     aj_arena arena = kernel->arena;
     aj_arena_free(&arena);
 }

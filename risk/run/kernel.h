@@ -26,8 +26,10 @@ typedef struct aj_kernel_state {
 struct aj_kernel {
     aj_kernel_info info;
     aj_compile_options options; /* less its pointers */
-    aj_tape *tape;
-    bool *wanted; /* by input */
+    aj_tape *recorded;
+    aj_tape *tape;    /* the same, or a copy with a stop on each output that gets no Greeks */
+    bool *wanted;     /* by input */
+    bool *has_greeks; /* by output */
     aj_requirements requirements;
     aj_watch watch;
     aj_warnings warnings;

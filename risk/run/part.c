@@ -38,7 +38,7 @@ static bool identify(const aj_session *s, uint64_t digests[ASPECTS], aj_error *e
     const aj_kernel *kernel = s->kernel;
     const aj_run_options *run = &s->job->options;
     char hash[AJ_HASH_SIZE];
-    aj_tape_hash(kernel->tape, hash);
+    aj_tape_hash(kernel->recorded, hash);
     aj_text of[ASPECTS] = {0};
     aj_text_add(&of[RELEASE], AJ_VERSION);
     aj_text_add(&of[TAPE], hash);
@@ -47,6 +47,9 @@ static bool identify(const aj_session *s, uint64_t digests[ASPECTS], aj_error *e
     if (kernel->arcs)
         aj_put_u64(&of[PLAN], aj_tape_nodes(kernel->arcs->tape));
     aj_text_bytes(&of[PLAN], kernel->wanted, kernel->plan.inputs * sizeof *kernel->wanted);
+    for (size_t o = 0; o < kernel->plan.outputs; o++)
+        if (!kernel->has_greeks[o])
+            aj_put_u64(&of[PLAN], o);
     aj_put_u64(&of[PATHS], run->paths);
     aj_put_u64(&of[PATHS], s->schedule.chunks);
     aj_text_printf(&of[DRAWS], "%" PRIu64 " %d %d", run->seed, run->sampler, run->factors);

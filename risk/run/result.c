@@ -46,7 +46,7 @@ aj_estimate aj_result_value_at(const aj_result *result, size_t output) {
 
 aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t input) {
     const aj_kernel *kernel = result ? result->info.kernel : NULL;
-    if (!kernel || output >= kernel->plan.outputs || input >= kernel->plan.inputs ||
+    if (!kernel || !aj_kernel_has_greeks(kernel, output) || input >= kernel->plan.inputs ||
         !kernel->wanted[input])
         return UNKNOWN;
     size_t figure = aj_figure_of(&kernel->figures, output, input);

@@ -33,6 +33,7 @@ TEST(structs_that_callers_lay_out_keep_their_sizes) {
 TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_compile_options, no_hoist, 52);
     assert_place(aj_compile_options, jumps, 56);
+    assert_place(aj_compile_options, greeks_of, 64);
     assert_place(aj_run_options, team, 72);
     assert_place(aj_check_options, paths, 24);
     assert_place(aj_op_check_options, device, 32);
