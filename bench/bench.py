@@ -6,15 +6,13 @@ A machine's speed drifts, so contenders take turns, and a ratio is the median of
 from __future__ import annotations
 
 import argparse
-import functools
 import itertools
 import os
-import resource
 import statistics
 import tempfile
-import timeit
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import contenders as run
 import noise
@@ -223,33 +221,45 @@ def scale(_: argparse.Namespace) -> None:
                 f"{about['nodes']:,}",
                 f"{paths:,}",
                 *times,
-                f"{run.peak_megabytes(name, flags):.0f}",
+                f"{run.cost_of(name, flags).peak_megabytes:.0f}",
             ]
         )
-
-
-def seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def recording(options: argparse.Namespace) -> None:
     heading("Growth of an array that an op updates", ["", "whole command, CPU s", "peak MB"])
     for dates in (10000, 100000):
         flags = f"--backend bytecode --threads 1 --paths 1 --set dates={dates}"
-        timer = timeit.Timer(
-            functools.partial(run.price, "ledger", flags), timer=seconds_of_children
-        )
-        seconds = statistics.median(timer.repeat(options.rounds, number=1))
-        peak = run.peak_megabytes("ledger", flags)
+        costs = [run.cost_of("ledger", flags) for _ in range(options.rounds)]
+        seconds, _, peak = map(statistics.median, zip(*costs))
         row([f"ledger, {dates:,} dates", f"{seconds:.2f}", f"{peak:.0f}"])
+
+
+def books(_: argparse.Namespace) -> None:
+    """Times the whole command, since reading the file and printing may be what grows."""
+    heading("Growth of books, on bytecode", ["", "trades", "seconds", "MB printed", "peak MB"])
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as scenario:
+        shapes = {
+            "JSON": "--sparse",
+            "JSON, every gamma": "--sparse --gamma all",
+            "table, one scenario of every strike": f"--scenarios {scenario.name} --format table",
+            "CSV, the same": f"--scenarios {scenario.name} --sparse --format csv",
+        }
+        for (shape, flags), trades in itertools.product(shapes.items(), (1000, 10000)):
+            names = ",".join(f"strike[{t}]" for t in range(trades))
+            Path(scenario.name).write_text(f"{names}\n{','.join(['105'] * trades)}\n")
+            flags += f" --backend bytecode --threads 1 --paths 1024 --set trades={trades}"
+            cost = run.cost_of("book", flags)
+            sizes = [f"{it:.1f}" for it in (cost.printed_megabytes, cost.peak_megabytes)]
+            row([shape, f"{trades:,}", f"{cost.seconds:.2f}", *sizes])
 
 
 def memory(_: argparse.Namespace) -> None:
     heading("Peak memory, on simd", ["", "paths", "MB"])
     for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
         run.price(name, "--backend simd --paths 1")
-        row([name, paths, f"{run.peak_megabytes(name, f'--backend simd --paths {paths}'):.1f}"])
+        cost = run.cost_of(name, f"--backend simd --paths {paths}")
+        row([name, paths, f"{cost.peak_megabytes:.1f}"])
 
 
 def main() -> None:
@@ -263,7 +273,7 @@ def main() -> None:
         "compile": compile_times,
         "recording": recording,
     }
-    sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "memory": memory}
+    sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "books": books, "memory": memory}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}")
     parser.add_argument("--payoffs", nargs="+", default=[*WORKLOADS, "best_of", "tangle"])

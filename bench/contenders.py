@@ -11,7 +11,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("ADJOIN_BUILD", ROOT / "build"))
@@ -47,11 +47,19 @@ def price(name: str, flags: str, **environment: str) -> Report:
     return report
 
 
-def peak_megabytes(name: str, flags: str) -> float:
+class Cost(NamedTuple):
+    seconds: float
+    """Of the processor."""
+    printed_megabytes: float
+    peak_megabytes: float
+
+
+def cost_of(name: str, flags: str) -> Cost:
     """Through time(1), since a child of this process would start with this process's peak."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        output_of(["time", "-f", "%M", "-o", peak.name, *price_command(name, flags)])
-        return int(peak.read()) / 1024
+    with tempfile.NamedTemporaryFile("r") as usage:
+        out = output_of(["time", "-f", "%U %S %M", "-o", usage.name, *price_command(name, flags)])
+        user, system, kilobytes = map(float, usage.read().split())
+    return Cost(user + system, len(out) / 2**20, kilobytes / 1024)
 
 
 def backends() -> list[str]:

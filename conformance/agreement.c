@@ -161,22 +161,37 @@ static void conclude(aj_check *check, const figure *worst, size_t beyond, aj_bac
         row->reason = "it has no fp32, so it ran in fp64";
 }
 
+typedef struct findings {
+    figure worst;
+    size_t figures, beyond;
+} findings;
+
+static void compare(const aj_check *check, const reference *known, const aj_result *result,
+                    figure f, aj_backend_check *row, findings *found) {
+    weigh(check, known, row->precision, result, &f);
+    row->ill_conditioned += f.is_ill_conditioned;
+    found->beyond += f.difference > f.tolerance;
+    if (found->figures++ == 0 || is_worse(&f, &found->worst))
+        found->worst = f;
+}
+
+/* Each value, and each Greek that is not always 0 on both sides. */
 static void judge(aj_check *check, const reference *known, const aj_result *result,
                   aj_backend_check *row) {
-    const aj_kernel_info *kernel = aj_kernel_about(aj_result_about(result)->kernel);
-    figure worst = {0};
-    size_t beyond = 0;
-    for (size_t output = 0; output < aj_tape_outputs(check->tape); output++)
-        for (size_t g = 0; g <= kernel->greek_count; g++) {
-            figure f = {.output = output, .input = g ? kernel->greeks[g - 1] : AJ_NOT_FOUND};
-            weigh(check, known, row->precision, result, &f);
-            row->ill_conditioned += f.is_ill_conditioned;
-            beyond += f.difference > f.tolerance;
-            bool is_first = output == 0 && g == 0;
-            if (is_first || is_worse(&f, &worst))
-                worst = f;
-        }
-    conclude(check, &worst, beyond, row);
+    const aj_kernel *ours = aj_result_about(result)->kernel;
+    const aj_kernel *oracle = aj_result_about(known->exact)->kernel;
+    findings found = {0};
+    for (size_t output = 0; output < aj_tape_outputs(check->tape); output++) {
+        figure f = {.output = output, .input = AJ_NOT_FOUND};
+        compare(check, known, result, f, row, &found);
+        for (size_t g = 0; (f.input = aj_kernel_sparse_greek(oracle, output, g)) != AJ_NOT_FOUND;
+             g++)
+            compare(check, known, result, f, row, &found);
+        for (size_t g = 0; (f.input = aj_kernel_sparse_greek(ours, output, g)) != AJ_NOT_FOUND; g++)
+            if (aj_figure_of(&oracle->figures, output, f.input) == AJ_NOT_FOUND)
+                compare(check, known, result, f, row, &found);
+    }
+    conclude(check, &found.worst, found.beyond, row);
 }
 
 /* ---- Backends ---- */

@@ -1,10 +1,11 @@
 #include "conformance/bumper.h"
 
+#include "conformance/inputs.h"
 #include "engine/tape/conditions.h"
 
 #include <float.h>
 
-enum { MOST_SCENARIOS = 1 + 2 * AJ_MOST_BUMPS_PER_ROUND, TERMS_PER_CONTRAST = 3 };
+enum { MOST_SCENARIOS = 1 + 2 * AJ_MOST_BUMPS_PER_ROUND, MOST_TERMS_PER_CONTRAST = 6 };
 
 /* Each bump has these contrasts for each output: its slope less the Greek, and aj_bend. */
 enum { DIFFERENCE, BEND, CONTRAST_KINDS };
@@ -42,26 +43,36 @@ static size_t contrast_count(const aj_bumper *b) {
     return b->kind->per_round * b->outputs * CONTRAST_KINDS;
 }
 
+static void add_term(aj_bumper *b, aj_term term) { b->terms[b->term_count++] = term; }
+
+/* The term, and the same for the mirror of its input. */
+static void add_greek(aj_bumper *b, aj_term term) {
+    add_term(b, term);
+    term.input = b->check->mirrors[term.input];
+    if (term.input != AJ_NOT_FOUND)
+        add_term(b, term);
+}
+
 static void lay_out_terms(aj_bumper *b, size_t k, size_t output, size_t input) {
     size_t difference = contrast_of(b, DIFFERENCE, k, output);
     size_t bend = contrast_of(b, BEND, k, output);
     double weight = 1 / width_of(b, k, input);
-    aj_term *terms = b->terms + TERMS_PER_CONTRAST * difference;
-    terms[0] = (aj_term){difference, upper_end(k), output, AJ_NOT_FOUND, weight};
-    terms[1] = (aj_term){difference, lower_end(k), output, AJ_NOT_FOUND, -weight};
-    terms[2] = (aj_term){difference, 0, output, input, -1};
-    terms = b->terms + TERMS_PER_CONTRAST * bend;
-    terms[0] = (aj_term){bend, upper_end(k), output, input, 0.5};
-    terms[1] = (aj_term){bend, lower_end(k), output, input, 0.5};
-    terms[2] = (aj_term){bend, 0, output, input, -1};
+    add_term(b, (aj_term){difference, upper_end(k), output, AJ_NOT_FOUND, weight});
+    add_term(b, (aj_term){difference, lower_end(k), output, AJ_NOT_FOUND, -weight});
+    add_greek(b, (aj_term){difference, 0, output, input, -1});
+    add_greek(b, (aj_term){bend, upper_end(k), output, input, 0.5});
+    add_greek(b, (aj_term){bend, lower_end(k), output, input, 0.5});
+    add_greek(b, (aj_term){bend, 0, output, input, -1});
 }
 
 static void lay_out(aj_bumper *b, const round_of_bumps *r) {
+    b->term_count = 0;
     for (size_t s = 0; s < aj_round_scenarios(b->kind); s++)
         memcpy(bumped(b, s, 0), b->check->inputs, b->inputs * sizeof(double));
     for (size_t k = 0; k < b->kind->per_round; k++) {
-        *bumped(b, lower_end(k), r->input) -= r->side > 0 ? 0 : size_of(b, r, k);
-        *bumped(b, upper_end(k), r->input) += r->side < 0 ? 0 : size_of(b, r, k);
+        double size = size_of(b, r, k);
+        aj_shift_input(b->check, r->input, r->side > 0 ? 0 : -size, bumped(b, lower_end(k), 0));
+        aj_shift_input(b->check, r->input, r->side < 0 ? 0 : size, bumped(b, upper_end(k), 0));
         for (size_t o = 0; o < b->outputs; o++)
             lay_out_terms(b, k, o, r->input);
     }
@@ -75,8 +86,8 @@ static void read_bump(aj_bumper *b, const round_of_bumps *r, size_t k, aj_result
         double magnitude = fmax(b->check->magnitudes[o], fmax(fabs(low), fabs(high)));
         aj_bump_ends ends = {.size = size_of(b, r, k),
                              .slope = (high - low) / width,
-                             .greek_below = aj_result_greek_at(below, o, r->input).value,
-                             .greek_above = aj_result_greek_at(above, o, r->input).value,
+                             .greek_below = aj_joint_greek(b->check, below, o, r->input).value,
+                             .greek_above = aj_joint_greek(b->check, above, o, r->input).value,
                              .difference = b->contrasts[contrast_of(b, DIFFERENCE, k, o)],
                              .bend_error = b->contrasts[contrast_of(b, BEND, k, o)].error,
                              .rounding = 32 * DBL_EPSILON * magnitude / width};
@@ -97,7 +108,7 @@ static bool run_round(aj_bumper *b, const round_of_bumps *r, aj_error *error) {
                   .inputs = b->scenarios,
                   .scenarios = aj_round_scenarios(b->kind),
                   .terms = b->terms,
-                  .term_count = TERMS_PER_CONTRAST * contrast_count(b),
+                  .term_count = b->term_count,
                   .contrasts = contrast_count(b),
                   .batches = aj_round_batches(b->check->run.paths)};
     aj_result *results[MOST_SCENARIOS];
@@ -176,7 +187,10 @@ static void start_ladders(aj_bumper *b, size_t input) {
     const aj_result *result = b->centre;
     for (size_t o = 0; o < b->outputs; o++)
         b->ladders[o] = (aj_bump_ladder){
-            .summary = {.output = o, .input = input, .greek = aj_result_greek_at(result, o, input)},
+            .summary = {.output = o,
+                        .input = input,
+                        .greek = aj_joint_greek(b->check, result, o, input),
+                        .mirror = b->check->mirrors[input]},
             .value = aj_result_value_at(result, o),
             .is_random = program->nodes.items[program->results.items[o]].flags & AJ_RANDOM,
             .is_kinked = b->is_kinked[o],
@@ -198,7 +212,8 @@ bool aj_bumper_open(aj_bumper *bumper, aj_check *check, const aj_ladder_kind *ki
     aj_arena *arena = &bumper->arena;
     bumper->ladders = aj_arena_array(arena, outputs, aj_bump_ladder);
     bumper->scenarios = aj_arena_array(arena, aj_round_scenarios(kind) * inputs, double);
-    bumper->terms = aj_arena_array(arena, TERMS_PER_CONTRAST * contrast_count(bumper), aj_term);
+    bumper->terms =
+        aj_arena_array(arena, MOST_TERMS_PER_CONTRAST * contrast_count(bumper), aj_term);
     bumper->contrasts = aj_arena_array(arena, contrast_count(bumper), aj_estimate);
     bumper->is_kinked = aj_arena_array(arena, outputs, bool);
     return (!arena->failed || aj_fail_memory(error)) &&

@@ -17,6 +17,7 @@ typedef struct aj_bumper {
     size_t outputs, inputs;
     double *scenarios;
     aj_term *terms;
+    size_t term_count;
     aj_estimate *contrasts;
     bool *is_kinked;
     aj_arena arena;
@@ -27,8 +28,9 @@ bool aj_bumper_open(aj_bumper *bumper, aj_check *check, const aj_ladder_kind *ki
                     const aj_result *centre, aj_error *error);
 void aj_bumper_close(aj_bumper *bumper);
 
-/* Fills the ladders. Unless `matters` is NULL, only outputs that are true in it can ask for smaller
- * bumps. An input that cannot move, such as a correlation matrix's diagonal, leaves them empty. */
+/* Fills the ladders. An input moves with its mirror, and the Greeks there are their sums. Unless
+ * `matters` is NULL, only outputs that are true in it can ask for smaller bumps. An input that
+ * cannot move, such as a correlation matrix's diagonal, leaves them empty. */
 bool aj_bumper_run(aj_bumper *bumper, size_t input, const bool *matters, aj_error *error);
 
 /* A round runs the centre, and both ends of each bump. */

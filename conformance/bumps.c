@@ -7,6 +7,7 @@
 
 typedef struct stage {
     aj_check *check;
+    size_t outputs, inputs; /* how many get Greeks, and how many are bumped */
     aj_bumper pathwise;
     bool *has_jump_term; /* by output, for the current input */
     /* These stay zeroed unless the runner has arcs. */
@@ -38,10 +39,14 @@ static bool judge_without_bumps(aj_bump_ladder *ladder) {
     return !is_finite || !ladder->summary.bump_count;
 }
 
+/* The bumps judged the sum of mirrored Greeks, but each is reported as itself. */
 static bool keep(aj_check *check, const aj_bump_ladder *ladder) {
-    aj_bump *bumps =
-        aj_arena_copy(&check->arena, ladder->bumps, ladder->summary.bump_count, sizeof *bumps);
-    return bumps && aj_push(&check->greeks, (aj_checked_greek){ladder->summary, bumps});
+    aj_greek_check summary = ladder->summary;
+    aj_bump *bumps = aj_arena_copy(&check->arena, ladder->bumps, summary.bump_count, sizeof *bumps);
+    summary.greek = aj_result_greek_at(check->result, summary.output, summary.input);
+    for (size_t k = 0; bumps && summary.mirror != AJ_NOT_FOUND && k < summary.bump_count; k++)
+        bumps[k].slope -= aj_result_greek_at(check->result, summary.output, summary.mirror).value;
+    return bumps && aj_push(&check->greeks, (aj_checked_greek){summary, bumps});
 }
 
 static bool keep_verdict(stage *s, size_t output) {
@@ -74,11 +79,28 @@ static bool bump_whole(stage *s, size_t input, aj_error *error) {
            aj_bumper_run(&s->whole, input, s->has_jump_term, error);
 }
 
+static bool skip_for_mirror(aj_check *check, size_t output, size_t input) {
+    size_t mirror = check->mirrors[input];
+    aj_bump_ladder ladder = {.summary = {.output = output, .input = input, .mirror = mirror}};
+    aj_conclude(&ladder, AJ_CHECK_SKIPPED, 0,
+                "the input moves only with its mirror, whose Greek was not asked for");
+    return keep(check, &ladder);
+}
+
 static bool bump_input(stage *s, size_t input, aj_error *error) {
-    bool ok = aj_bumper_run(&s->pathwise, input, NULL, error) &&
-              (!s->held.kernel || bump_whole(s, input, error));
-    for (size_t o = 0; ok && o < aj_tape_outputs(s->check->tape); o++)
-        ok = keep_verdict(s, o) || aj_fail_memory(error);
+    aj_check *check = s->check;
+    if (!check->is_read[input]) {
+        check->info.zero_greeks += s->outputs;
+        return true;
+    }
+    size_t mirror = check->mirrors[input];
+    bool is_skipped = mirror != AJ_NOT_FOUND && !check->runner->wanted[mirror];
+    bool ok = is_skipped || (aj_bumper_run(&s->pathwise, input, NULL, error) &&
+                             (!s->held.kernel || bump_whole(s, input, error)));
+    for (size_t o = 0; ok && o < aj_tape_outputs(check->tape); o++)
+        if (aj_kernel_has_greeks(check->runner, o))
+            ok = (is_skipped ? skip_for_mirror(check, o, input) : keep_verdict(s, o)) ||
+                 aj_fail_memory(error);
     return ok;
 }
 
@@ -92,10 +114,11 @@ static int by_output(const void *left, const void *right) {
 static bool bump_inputs(stage *s, aj_error *error) {
     aj_check *check = s->check;
     const aj_kernel_info *kernel = aj_kernel_about(check->runner);
+    double stage_share = aj_asks_for_gammas(check) ? 0.35 : 0.7;
     bool ok = true;
     for (size_t g = 0; ok && g < kernel->greek_count; g++) {
         double share = (double)(g + 1) / (double)kernel->greek_count;
-        ok = aj_stages_next(&check->stages, 0.25 + 0.7 * share, error) &&
+        ok = aj_stages_next(&check->stages, 0.25 + stage_share * share, error) &&
              bump_input(s, kernel->greeks[g], error);
     }
     if (check->greeks.count)
@@ -106,8 +129,9 @@ static bool bump_inputs(stage *s, aj_error *error) {
 /* ---- The stage ---- */
 
 /* Of the run at the centre, and one round for each input. */
-static double bumping_work(const aj_kernel *kernel, const aj_ladder_kind *kind, uint64_t paths) {
-    double runs = (double)(aj_round_scenarios(kind) * aj_kernel_about(kernel)->greek_count) + 1;
+static double bumping_work(const stage *s, const aj_kernel *kernel, const aj_ladder_kind *kind,
+                           uint64_t paths) {
+    double runs = (double)(aj_round_scenarios(kind) * s->inputs) + 1;
     return runs * aj_run_work(kernel, paths, aj_round_batches(paths));
 }
 
@@ -115,9 +139,9 @@ static double stage_work(const void *context, uint64_t paths) {
     const stage *s = context;
     const aj_kernel *runner = s->check->runner;
     if (!s->held.kernel)
-        return bumping_work(runner, &aj_pathwise_ladder, paths);
-    return bumping_work(s->held.kernel, &aj_pathwise_ladder, paths) +
-           bumping_work(runner, &aj_whole_ladder, paths);
+        return bumping_work(s, runner, &aj_pathwise_ladder, paths);
+    return bumping_work(s, s->held.kernel, &aj_pathwise_ladder, paths) +
+           bumping_work(s, runner, &aj_whole_ladder, paths);
 }
 
 static uint64_t path_count(const stage *s) {
@@ -158,7 +182,7 @@ static bool open_stage(stage *s, aj_error *error) {
 }
 
 bool aj_bump_greeks(aj_check *check, aj_error *error) {
-    stage s = {.check = check};
+    stage s = {check, aj_outputs_with_greeks(check), .inputs = aj_bumped_inputs(check)};
     bool ok = open_stage(&s, error) && bump_inputs(&s, error);
     aj_bumper_close(&s.pathwise);
     aj_bumper_close(&s.whole);

@@ -1,5 +1,5 @@
 /* A check from start to end, and reading it. */
-#include "conformance/conformance.h"
+#include "conformance/inputs.h"
 
 enum { MOST_BACKENDS = 32 };
 
@@ -19,6 +19,24 @@ aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint6
     job.options.paths = paths;
     aj_result *result = NULL;
     return aj_job_run(kernel, &job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+}
+
+bool aj_asks_for_gammas(const aj_check *check) {
+    return memchr(check->has_gammas, true, aj_tape_inputs(check->tape));
+}
+
+size_t aj_outputs_with_greeks(const aj_check *check) {
+    size_t count = 0;
+    for (size_t o = 0; o < aj_tape_outputs(check->tape); o++)
+        count += aj_kernel_has_greeks(check->runner, o);
+    return count;
+}
+
+size_t aj_bumped_inputs(const aj_check *check) {
+    size_t count = 0;
+    for (size_t i = 0; i < aj_tape_inputs(check->tape); i++)
+        count += check->runner->wanted[i] && check->is_read[i];
+    return count;
 }
 
 static bool has_random_output(const aj_tape *tape) {
@@ -44,27 +62,22 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
     check->compile.no_hoist |= !check->is_random;
     check->inputs = aj_arena_array(&check->arena, aj_tape_inputs(tape), double);
     check->magnitudes = aj_arena_array(&check->arena, aj_tape_outputs(tape), double);
+    check->has_gammas = aj_arena_array(&check->arena, aj_tape_inputs(tape), bool);
     if (check->arena.failed)
         return aj_fail_memory(error);
+    for (size_t g = 0; options->gammas && g < options->gamma_count; g++)
+        if (!aj_mark_inputs(tape, options->gammas[g], check->has_gammas, error))
+            return false;
     return aj_bind_inputs(tape, check->run.inputs, check->run.input_count, check->inputs, error);
 }
 
-static void summarise(aj_check *check) {
-    aj_check_info *info = &check->info;
-    info->result = check->result;
-    info->precision = check->compile.precision;
-    info->mode = check->compile.mode;
-    info->jumps = check->compile.jumps;
-    info->hoisted = !check->compile.no_hoist;
-    info->backend_count = check->backends.count;
-    info->greek_count = check->greeks.count;
-    for (size_t i = 0; i < check->greeks.count; i++) {
-        info->open_greeks += check->greeks.items[i].summary.verdict == AJ_CHECK_OPEN;
-        info->failed_greeks += check->greeks.items[i].summary.verdict == AJ_CHECK_FAILED;
-    }
-    info->passed = !info->failed_greeks;
-    for (size_t i = 0; i < check->backends.count; i++)
-        info->passed &= check->backends.items[i].verdict != AJ_CHECK_FAILED;
+static bool compile_plain(aj_check *check, aj_error *error) {
+    aj_compile_options options = check->compile;
+    options.precision = AJ_FP64;
+    options.greeks = (const char *const[]){NULL};
+    options.greek_count = 0;
+    check->plain = aj_compile_on(check->runner->backend, check->tape, &options, error);
+    return check->plain;
 }
 
 aj_check *aj_check_on(const aj_backend *const *backends, size_t count, const aj_tape *tape,
@@ -73,13 +86,12 @@ aj_check *aj_check_on(const aj_backend *const *backends, size_t count, const aj_
     aj_check *check = calloc(1, sizeof *check);
     bool ok = (check || aj_fail_memory(&cause)) && prepare(check, tape, options, &cause) &&
               aj_measure_magnitudes(check, &cause) &&
-              aj_compare_backends(check, backends, count, &cause) &&
-              aj_bump_greeks(check, &cause) && aj_measure_cost(check, &cause) &&
-              (!check->arena.failed || aj_fail_memory(&cause));
-    if (ok) {
-        summarise(check);
+              aj_compare_backends(check, backends, count, &cause) && compile_plain(check, &cause) &&
+              aj_survey_inputs(check, &cause) && aj_bump_greeks(check, &cause) &&
+              aj_check_gammas(check, options, &cause) && aj_measure_cost(check, &cause) &&
+              aj_summarise_check(check, &cause);
+    if (ok)
         return check;
-    }
     aj_check_free(check);
     aj_fail_as(error, &cause);
     return NULL;
@@ -116,9 +128,12 @@ void aj_check_free(aj_check *check) {
     for (size_t i = 0; i < AJ_CONVERGENCE_RUNS; i++)
         aj_result_free(check->convergence[i]);
     aj_result_free(check->result);
+    aj_risk_free(check->risk);
     aj_kernel_free(check->runner);
+    aj_kernel_free(check->plain);
     free(check->backends.items);
     free(check->greeks.items);
+    free(check->gammas.items);
     aj_arena_free(&check->arena);
     free(check);
 }
@@ -136,6 +151,10 @@ const aj_backend_check *aj_check_backend(const aj_check *check, size_t index) {
 
 const aj_greek_check *aj_check_greek(const aj_check *check, size_t index) {
     return index < check->greeks.count ? &check->greeks.items[index].summary : NULL;
+}
+
+const aj_gamma_check *aj_check_gamma(const aj_check *check, size_t index) {
+    return index < check->gammas.count ? &check->gammas.items[index] : NULL;
 }
 
 const aj_result *aj_check_convergence(const aj_check *check, size_t index) {

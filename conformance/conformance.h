@@ -26,7 +26,9 @@ struct aj_check {
     aj_check_info info;
     AJ_VECTOR(aj_backend_check) backends;
     AJ_VECTOR(aj_checked_greek) greeks;
+    AJ_VECTOR(aj_gamma_check) gammas;
     aj_result *result;
+    aj_risk *risk;                               /* NULL unless gammas were asked for */
     aj_result *convergence[AJ_CONVERGENCE_RUNS]; /* at doubling path counts; the rest are NULL */
     aj_arena arena;
 
@@ -38,9 +40,14 @@ struct aj_check {
     uint64_t paths; /* as asked, so perhaps 0 */
     bool is_random; /* whether a draw goes into any output */
     double *inputs;
-    double *magnitudes; /* by output: see aj_measure_magnitudes */
+    double *magnitudes; /* by output: see magnitude.h */
     aj_kernel *runner;  /* the fastest fp64 kernel that matched the oracle */
     double slowness;    /* the least among those that did: 1 for compiled code */
+    aj_kernel *plain;   /* on the runner's backend, without Greeks */
+    /* By input. */
+    bool *has_gammas;
+    bool *is_read;   /* false if only outputs without Greeks can depend on it */
+    size_t *mirrors; /* the input that must move with it, or AJ_NOT_FOUND */
 };
 
 /* aj_check_run on these backends, of which the first is the oracle. */
@@ -52,7 +59,14 @@ bool aj_measure_magnitudes(aj_check *check, aj_error *error);
 bool aj_compare_backends(aj_check *check, const aj_backend *const *backends, size_t count,
                          aj_error *error);
 bool aj_bump_greeks(aj_check *check, aj_error *error);
+bool aj_check_gammas(aj_check *check, const aj_check_options *options, aj_error *error);
 bool aj_measure_cost(aj_check *check, aj_error *error);
+bool aj_summarise_check(aj_check *check, aj_error *error);
+
+bool aj_asks_for_gammas(const aj_check *check);
+size_t aj_outputs_with_greeks(const aj_check *check);
+/* How many inputs get Greeks and are read. */
+size_t aj_bumped_inputs(const aj_check *check);
 
 /* Text that lasts as long as the check. Without memory it is "", and the arena has failed. */
 AJ_PRINTF(2) const char *aj_check_text(aj_check *check, const char *format, ...);

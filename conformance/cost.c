@@ -25,23 +25,17 @@ static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
  * wherever its inputs are, so these stay at the centre, which is sure to be inside the domain. */
 static bool time_bumps(aj_check *check, aj_error *error) {
     size_t greeks = aj_kernel_about(check->runner)->greek_count;
-    aj_compile_options options = check->compile;
-    options.precision = AJ_FP64;
-    options.greeks = (const char *const[]){NULL};
-    options.greek_count = 0;
-    aj_kernel *plain = aj_compile_on(check->runner->backend, check->tape, &options, error);
     check->info.timed_inputs = aj_smaller(greeks, MOST_TIMED_INPUTS);
     size_t runs = 1 + 2 * check->info.timed_inputs;
-    bool ok = plain;
+    bool ok = true;
     for (size_t i = 0; ok && i < runs; i++) {
-        aj_result *result = aj_check_replay(check, plain, check->info.timed_paths, 0, error);
+        aj_result *result = aj_check_replay(check, check->plain, check->info.timed_paths, 0, error);
         ok = result;
         if (ok)
             check->info.bump_seconds += aj_result_about(result)->run_seconds;
         aj_result_free(result);
     }
     check->info.bump_seconds *= (double)(1 + 2 * greeks) / (double)runs;
-    aj_kernel_free(plain);
     return ok;
 }
 

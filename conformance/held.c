@@ -8,7 +8,7 @@ enum { IN_CONDITION = 1, IS_HELD = 2 };
 
 static bool list_selects(aj_held *held, const aj_check *check) {
     aj_survey survey;
-    bool ok = aj_survey_make(check->tape, check->runner->wanted, &survey) &&
+    bool ok = aj_survey_make(check->runner->tape, check->runner->wanted, &survey) &&
               aj_assign(&held->selects, &survey.accounted);
     aj_survey_free(&survey);
     return ok;
@@ -117,7 +117,8 @@ void aj_find_jump_terms(aj_held *held, const aj_check *check, size_t input, bool
     aj_marks *marks = held->marks;
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
-        marks[i] = node->op == AJ_OP_INPUT && node->immediate == input ? MOVES : 0;
+        bool is_bumped = node->immediate == input || node->immediate == check->mirrors[input];
+        marks[i] = node->op == AJ_OP_INPUT && is_bumped ? MOVES : 0;
     }
     aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
     for (size_t s = 0; s < held->selects.count; s++) {
@@ -126,5 +127,6 @@ void aj_find_jump_terms(aj_held *held, const aj_check *check, size_t input, bool
     }
     aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
     for (size_t o = 0; o < program->results.count; o++)
-        has_term[o] = marks[program->results.items[o]] & JUMPS;
+        has_term[o] =
+            aj_kernel_has_greeks(check->runner, o) && marks[program->results.items[o]] & JUMPS;
 }

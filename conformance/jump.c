@@ -1,5 +1,6 @@
 #include "conformance/jump.h"
 
+#include "conformance/inputs.h"
 #include "engine/tape/conditions.h"
 
 #include <float.h>
@@ -15,7 +16,7 @@ bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj
     finder->has_branches = aj_has_effect(&tape->program, AJ_MAY_HIDE_JUMP, AJ_RANDOM);
     finder->has_rules = aj_has_effect(&tape->program, AJ_SETS_SLOPE, 0);
     aj_arena *arena = &finder->arena;
-    finder->inputs = aj_arena_copy(arena, check->inputs, aj_tape_inputs(tape), sizeof(double));
+    finder->inputs = aj_arena_array(arena, aj_tape_inputs(tape), double);
     finder->draws = aj_arena_array(arena, aj_tape_draws(tape), double);
     finder->values = aj_arena_array(arena, aj_tape_nodes(tape), double);
     finder->other_values = aj_arena_array(arena, aj_tape_nodes(tape), double);
@@ -32,9 +33,11 @@ void aj_jump_finder_close(aj_jump_finder *finder) {
 
 static double output_of(const aj_program *program, aj_jump_finder *finder,
                         const aj_jump_search *search, double x, double *values) {
-    finder->inputs[search->input] = x;
+    const aj_check *check = finder->check;
+    memcpy(finder->inputs, check->inputs, aj_tape_inputs(check->tape) * sizeof *finder->inputs);
+    aj_shift_input(check, search->input, x - check->inputs[search->input], finder->inputs);
+    finder->inputs[search->input] = x; /* to the last bit */
     aj_program_evaluate(program, (aj_leaves){finder->inputs, finder->draws}, values);
-    finder->inputs[search->input] = finder->check->inputs[search->input];
     finder->work += (double)program->nodes.count;
     return values[program->results.items[search->output]];
 }

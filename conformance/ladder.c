@@ -17,7 +17,7 @@ double aj_significance(uint64_t batches) {
     return freedom < 1 ? INFINITY : sqrt(freedom * expm1(normal * normal / (freedom - 0.5)));
 }
 
-bool aj_has_enough_paths(const aj_bump_ladder *ladder) { return ladder->threshold < 8; }
+bool aj_are_enough_paths(double threshold) { return threshold < 8; }
 
 /* ---- One bump ---- */
 
@@ -88,7 +88,7 @@ void aj_leave_open(aj_bump_ladder *ladder, size_t k, const char *reason, double 
 
 bool aj_leave_open_if_blind(aj_bump_ladder *ladder, size_t k, double size) {
     bool never_moved = ladder->is_random && ladder->value.error == 0 && size == 0;
-    bool has_too_few = ladder->is_random && !aj_has_enough_paths(ladder);
+    bool has_too_few = ladder->is_random && !aj_are_enough_paths(ladder->threshold);
     if (never_moved)
         aj_leave_open(ladder, 0, "the output is the same on every path tried", AJ_MANY_TIMES);
     else if (has_too_few)

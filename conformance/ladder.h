@@ -50,7 +50,7 @@ void aj_bump_ladder_add(aj_bump_ladder *ladder, const aj_ladder_kind *kind,
 /* The standard errors that noise alone exceeds once in ten million, from so many batches. */
 double aj_significance(uint64_t batches);
 /* Few paths may all behave alike by chance, and then claim an error of 0. */
-bool aj_has_enough_paths(const aj_bump_ladder *ladder);
+bool aj_are_enough_paths(double threshold);
 
 /* ---- One bump ---- */
 

@@ -1,6 +1,5 @@
-/* How much rounding to expect in each output. Its own size cannot say: a hedged book nets to 0,
- * but keeps the rounding of its legs. So each value gets a magnitude, the size of the largest term
- * that went into it, carried through later steps by their slopes. */
+#include "conformance/magnitude.h"
+
 #include "conformance/conformance.h"
 
 enum { SAMPLED_PATHS = 32 };
@@ -30,12 +29,16 @@ static double inherited(const aj_program *program, const aj_node *node, double r
     }
 }
 
-static void add_path(aj_check *check, const double *values, double *magnitudes) {
-    const aj_program *program = &check->tape->program;
+void aj_find_magnitudes(const aj_program *program, const double *values, double *magnitudes) {
     for (size_t i = 0; i < program->nodes.count; i++) {
         double from = inherited(program, &program->nodes.items[i], values[i], values, magnitudes);
         magnitudes[i] = fmax(isfinite(from) ? from : 0, isfinite(values[i]) ? fabs(values[i]) : 0);
     }
+}
+
+static void add_path(aj_check *check, const double *values, double *magnitudes) {
+    const aj_program *program = &check->tape->program;
+    aj_find_magnitudes(program, values, magnitudes);
     for (size_t o = 0; o < program->results.count; o++)
         check->magnitudes[o] += magnitudes[program->results.items[o]] / SAMPLED_PATHS;
 }

@@ -119,7 +119,8 @@ static bool may_jump(const aj_bump_ladder *ladder, aj_jump_finder *finder) {
     aj_jump jump;
     if (!ladder->is_random || !finder->has_branches)
         return false;
-    return !aj_has_enough_paths(ladder) || jumps_within(ladder, 0, false, finder, &jump) ||
+    return !aj_are_enough_paths(ladder->threshold) ||
+           jumps_within(ladder, 0, false, finder, &jump) ||
            jumps_within(ladder, 1, false, finder, &jump);
 }
 
@@ -242,7 +243,7 @@ void aj_judge_pathwise(aj_bump_ladder *ladder, aj_check *check, aj_jump_finder *
     }
     size_t smallest = ladder->summary.bump_count - 1;
     bool is_ruled = finder->has_rules && (steady || aj_is_significant(ladder, smallest));
-    bool can_see_jumps = ladder->is_random && aj_has_enough_paths(ladder);
+    bool can_see_jumps = ladder->is_random && aj_are_enough_paths(ladder->threshold);
     size_t lasting = can_see_jumps ? lasting_difference(ladder, is_ruled) : AJ_NOT_FOUND;
     if (lasting == AJ_NOT_FOUND)
         pass_or_leave_open(ladder, finder->has_branches);

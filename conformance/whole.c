@@ -155,7 +155,7 @@ void aj_judge_whole(aj_bump_ladder *ladder, const aj_bump_ladder *pathwise, aj_c
         fail_as(ladder, pathwise);
         return;
     }
-    bool can_fail = aj_has_enough_paths(ladder) && !is_in_question(pathwise);
+    bool can_fail = aj_are_enough_paths(ladder->threshold) && !is_in_question(pathwise);
     size_t k = can_fail ? bump_that_fails(ladder, pathwise, finder) : AJ_NOT_FOUND;
     if (k == AJ_NOT_FOUND)
         pass_or_leave_open(ladder, pathwise, check);

@@ -282,6 +282,8 @@ void aj_risk_free(aj_risk *risk) {
         aj_result_free(risk->results[point]);
     free(risk->warnings.items);
     free(risk->rows.items);
+    free(risk->zero_gammas.items);
+    free(risk->sparse_rows.items);
     free(risk->signs);
     aj_arena_free(&risk->arena);
     free(risk);
@@ -300,8 +302,12 @@ static int by_number(const void *left, const void *right) {
 }
 
 static bool has_gammas(const aj_risk *risk, size_t output, size_t by) {
-    return output < risk->outputs &&
+    return aj_kernel_has_greeks(risk->kernel, output) &&
            bsearch(&by, risk->info.gammas, risk->info.gamma_count, sizeof by, by_number);
+}
+
+static bool has_gamma(const aj_risk *risk, size_t output, size_t by, size_t input) {
+    return has_gammas(risk, output, by) && input < risk->inputs && risk->kernel->wanted[input];
 }
 
 const aj_risk_info *aj_risk_about(const aj_risk *risk) { return &risk->info; }
@@ -321,20 +327,26 @@ aj_estimate aj_risk_change(const aj_risk *risk, size_t scenario, size_t output) 
                : unknown;
 }
 
+/* Among a point's gammas, or AJ_NOT_FOUND for one that is always 0 or was not asked for. */
+static size_t place_of_gamma(const aj_risk *risk, size_t output, size_t by, size_t input) {
+    const aj_figures *figures = &risk->kernel->figures;
+    const aj_gamma_row *row = aj_find_gamma_row(risk, output, by);
+    size_t figure = aj_figure_of(figures, output, input);
+    if (!row || figure == AJ_NOT_FOUND)
+        return AJ_NOT_FOUND;
+    size_t place = row->first + figure - figures->outputs - row->first_greek;
+    return risk->zero_gammas.items[place] ? AJ_NOT_FOUND : place;
+}
+
 aj_estimate aj_risk_gamma(const aj_risk *risk, size_t scenario, size_t output, size_t by,
                           size_t input) {
     const aj_result *result = aj_risk_result(risk, scenario);
-    if (!result || !has_gammas(risk, output, by) || input >= risk->inputs)
+    if (!result || !has_gamma(risk, output, by, input))
         return unknown;
-    const aj_figures *figures = &risk->kernel->figures;
-    size_t figure = aj_figure_of(figures, output, input);
-    if (figure == AJ_NOT_FOUND) /* the Greek is always 0, or was not asked for */
-        return aj_result_greek_at(result, output, input);
-    const aj_gamma_row *row = aj_find_gamma_row(risk, output, by);
-    if (!row)
+    size_t place = place_of_gamma(risk, output, by, input);
+    if (place == AJ_NOT_FOUND)
         return (aj_estimate){0, isnan(aj_result_value_at(result, output).error) ? NAN : 0};
-    return aj_gammas_at(risk, point_of(scenario),
-                        row)[figure - figures->outputs - row->first_greek];
+    return risk->gammas[point_of(scenario) * risk->gammas_per_point + place];
 }
 
 const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by) {
@@ -344,6 +356,11 @@ const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by) 
     return row && row->is_bumped ? "bump" : "nested";
 }
 
-bool aj_risk_gamma_is_zero(const aj_risk *risk, size_t output, size_t by) {
-    return has_gammas(risk, output, by) && !aj_find_gamma_row(risk, output, by);
+bool aj_risk_gamma_is_zero(const aj_risk *risk, size_t output, size_t by, size_t input) {
+    return has_gamma(risk, output, by, input) &&
+           place_of_gamma(risk, output, by, input) == AJ_NOT_FOUND;
+}
+
+size_t aj_risk_sparse_gamma(const aj_risk *risk, size_t output, size_t index) {
+    return aj_nth_input(&risk->sparse_rows, output, index);
 }

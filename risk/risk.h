@@ -26,6 +26,8 @@ struct aj_risk {
     aj_result **results;
     aj_estimate *changes;         /* [point][output] */
     AJ_VECTOR(aj_gamma_row) rows; /* by input, and then by output */
+    AJ_VECTOR(bool) zero_gammas;  /* for each of a point's gammas, whether it is always 0 */
+    aj_pairs sparse_rows;         /* in order: the output and input of each row that has others */
     size_t gammas_per_point;
     aj_estimate *gammas; /* [point][row][Greek] */
     AJ_VECTOR(aj_warning) warnings;

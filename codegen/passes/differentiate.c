@@ -7,6 +7,19 @@ int aj_pair_order(const void *a, const void *b) {
     return (x->input > y->input) - (x->input < y->input);
 }
 
+size_t aj_nth_input(const aj_pairs *pairs, size_t result, size_t n) {
+    size_t first = 0;
+    for (size_t end = pairs->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (pairs->items[middle].result < result)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    bool is_listed = n < pairs->count - first && pairs->items[first + n].result == result;
+    return is_listed ? pairs->items[first + n].input : AJ_NOT_FOUND;
+}
+
 static void add_results(aj_sweep *s, aj_derivatives *d) {
     for (size_t r = 0; r < s->from->results.count; r++)
         aj_build_result(&s->builder, s->names[s->from->results.items[r]]);

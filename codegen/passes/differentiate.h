@@ -23,6 +23,8 @@ typedef AJ_VECTOR(aj_pair) aj_pairs;
 
 /* For qsort and bsearch: by result, then by input. */
 int aj_pair_order(const void *a, const void *b);
+/* Among pairs in that order, the nth input of one result, or AJ_NOT_FOUND. */
+size_t aj_nth_input(const aj_pairs *pairs, size_t result, size_t n);
 
 typedef struct aj_derivative_request {
     size_t results;     /* how many to differentiate, from the first */

@@ -10,6 +10,18 @@ size_t aj_checked_op_length(const aj_checked_op *checked, size_t parameter) {
     return checked->forms[parameter] == AJ_AS_NUMBER ? 1 : 0;
 }
 
+/* A user's op may have the name of a standard one, which it then hides. */
+bool aj_is_in_standard_op(const aj_checked_op *checked, aj_id id) {
+    const aj_tape *tape = checked->bare;
+    aj_id name = tape->sites.items[tape->program.nodes.items[id].site].op;
+    const aj_op *op = checked->finding.op;
+    if (name == AJ_NONE)
+        return false;
+    if (strcmp(tape->strings.items[name], op->name) != 0)
+        op = aj_ops_find(checked->ops, tape->strings.items[name], NULL);
+    return op && aj_op_is_standard(op);
+}
+
 typedef struct label {
     char text[160];
 } label;

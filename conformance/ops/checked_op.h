@@ -32,6 +32,8 @@ void aj_checked_op_free(aj_checked_op *checked);
 
 /* How many inputs a parameter takes. */
 size_t aj_checked_op_length(const aj_checked_op *checked, size_t parameter);
+/* Whether a node of `bare` lies in a standard op. */
+bool aj_is_in_standard_op(const aj_checked_op *checked, aj_id id);
 /* Records the op on new inputs and outputs, whose names start with `prefix`. */
 void aj_checked_op_record(const aj_checked_op *checked, aj_tape *tape, const char *prefix);
 
@@ -55,6 +57,7 @@ double aj_figures_size(const double *figures, size_t count);
 
 /* The checks. A failed one is a verdict; false is an error. */
 bool aj_check_derivatives(aj_checked_op *checked, bool second_order, aj_error *error);
+bool aj_check_seams(aj_checked_op *checked, aj_error *error);
 bool aj_compare_with_oracle(aj_checked_op *checked_ops, size_t count, const char *backend,
                             int device, aj_error *error);
 

@@ -50,8 +50,11 @@ static bool check_on_oracle(aj_checked_op *checked, const double *at, aj_error *
         return false;
     if (checked->oracle && !aj_checked_op_sample(checked, at, error))
         return false;
+    if (!checked->finding.points)
+        return true;
     bool second_order = !at;
-    return !checked->finding.points || aj_check_derivatives(checked, second_order, error);
+    return aj_check_derivatives(checked, second_order, error) &&
+           (at || aj_check_seams(checked, error));
 }
 
 static bool check_all(aj_op_report *report, const aj_op_check_options *options, aj_error *error) {

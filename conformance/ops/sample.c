@@ -27,25 +27,15 @@ static double power_of_ten(sampler *s, double from, double to) {
     return pow(10, from + (to - from) * unit(s));
 }
 
-/* A user's op may have the name of a standard one, which it then hides. */
-static bool names_standard_op(const aj_checked_op *checked, const char *name) {
-    const aj_op *op = checked->finding.op;
-    if (strcmp(name, op->name) != 0)
-        op = aj_ops_find(checked->ops, name, NULL);
-    return op && aj_op_is_standard(op);
-}
-
 /* An op's own constants, such as a strike or a barrier, are where its behaviour changes. */
 static double near_a_constant(sampler *s) {
     const aj_tape *tape = s->checked->bare;
     for (int tries = 0; tries < 1000; tries++) {
         size_t picked = (size_t)(unit(s) * (double)aj_tape_nodes(tape));
         const aj_node *node = &tape->program.nodes.items[picked];
-        aj_id op = tape->sites.items[node->site].op;
-        if (node->op != AJ_OP_CONST || op == AJ_NONE)
-            continue;
-        bool is_standard = names_standard_op(s->checked, tape->strings.items[op]);
-        if (is_standard) /* its constants are only the coefficients of approximations */
+        /* A standard op's constants are only the coefficients of approximations. */
+        if (node->op != AJ_OP_CONST || tape->sites.items[node->site].op == AJ_NONE ||
+            aj_is_in_standard_op(s->checked, (aj_id)picked))
             continue;
         double size = fabs(tape->program.constants.items[node->immediate]);
         if (size > 1e-6 && size < 1e9)

@@ -212,21 +212,19 @@ aj_condition aj_kink_of(const aj_program *program, const uint8_t *signs, const a
 }
 
 void aj_trace_kinks(const aj_program *program, const uint8_t *signs, const aj_marks *by_input,
-                    aj_marks *moves, aj_marks *kinked) {
-    for (size_t i = 0; i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        moves[i] = node->op == AJ_OP_INPUT ? by_input[node->immediate] : 0;
-        kinked[i] = 0;
-        for (size_t k = 0; k < node->count; k++) {
-            moves[i] |= moves[aj_operands(program, node)[k]];
-            kinked[i] |= kinked[aj_operands(program, node)[k]];
-        }
-        if (moves[i] == kinked[i] || !has_flags(node, AJ_RANDOM))
-            continue;
-        aj_condition kink = aj_kink_of(program, signs, node);
-        for (size_t k = 0; k < kink.count; k++)
-            kinked[i] |= moves[kink.deciding[k]];
+                    size_t id, aj_marks *moves, aj_marks *kinked) {
+    const aj_node *node = &program->nodes.items[id];
+    moves[id] = node->op == AJ_OP_INPUT ? by_input[node->immediate] : 0;
+    kinked[id] = 0;
+    for (size_t k = 0; k < node->count; k++) {
+        moves[id] |= moves[aj_operands(program, node)[k]];
+        kinked[id] |= kinked[aj_operands(program, node)[k]];
     }
+    if (moves[id] == kinked[id] || !has_flags(node, AJ_RANDOM))
+        return;
+    aj_condition kink = aj_kink_of(program, signs, node);
+    for (size_t k = 0; k < kink.count; k++)
+        kinked[id] |= moves[kink.deciding[k]];
 }
 
 bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error) {
@@ -236,7 +234,8 @@ bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_
         return aj_fail_memory(error);
     aj_marks *moves = by_input + nodes, *kinked = moves + nodes;
     by_input[input] = 1;
-    aj_trace_kinks(program, NULL, by_input, moves, kinked);
+    for (size_t id = 0; id < nodes; id++)
+        aj_trace_kinks(program, NULL, by_input, id, moves, kinked);
     for (size_t o = 0; o < program->results.count; o++)
         is_kinked[o] = kinked[program->results.items[o]];
     free(by_input);

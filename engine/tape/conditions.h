@@ -66,10 +66,10 @@ bool aj_list_guards(const aj_tape *tape, aj_ids *guards);
  * `signs` is NULL, the zero of a root, logarithm or divisor is a kink until engine/tape/signs.h
  * rules it out, since (x * x)^0.5 and its like have one. */
 aj_condition aj_kink_of(const aj_program *program, const uint8_t *signs, const aj_node *node);
-/* From a mark for each input, sets for each node the marks of the inputs that it depends on, and of
- * those whose moving can make its Greeks jump along a path. */
+/* From a mark for each input, sets the marks of the inputs that node `id` depends on, and of those
+ * whose moving can make its Greeks jump along a path. Its operands must have theirs. */
 void aj_trace_kinks(const aj_program *program, const uint8_t *signs, const aj_marks *by_input,
-                    aj_marks *moves, aj_marks *kinked);
+                    size_t id, aj_marks *moves, aj_marks *kinked);
 /* That for one input and each output, with no signs. */
 bool aj_find_kinks(const aj_program *program, size_t input, bool *is_kinked, aj_error *error);
 

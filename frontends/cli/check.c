@@ -1,98 +1,11 @@
 /* adjoin check */
-#include "frontends/cli/commands.h"
+#include "frontends/cli/check.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_NAMED = 50 }; /* of the Greeks that fail */
-
-static const aj_run_info *run_of(const aj_check *check) {
-    return aj_result_about(aj_check_about(check)->result);
-}
-
-static const aj_tape *tape_of(const aj_check *check) {
-    return aj_kernel_about(run_of(check)->kernel)->tape;
-}
-
-/* ---- JSON ---- */
-
-static void json_backend(cli_json *json, const aj_backend_check *backend) {
-    cli_json_object(json, NULL, CLI_LINES);
-    cli_json_string(json, "name", backend->name);
-    cli_json_string(json, "verdict", aj_check_verdict_name(backend->verdict));
-    cli_json_string(json, "reason", backend->reason);
-    if (backend->paths) {
-        cli_json_string(json, "device", backend->device);
-        cli_json_string(json, "compiler", backend->compiler);
-        cli_json_string(json, "precision", cli_precisions[backend->precision]);
-        cli_json_count(json, "paths", backend->paths);
-        cli_json_number(json, "compile_seconds", backend->compile_seconds);
-        cli_json_number(json, "run_seconds", backend->run_seconds);
-    }
-    if (*backend->worst) {
-        cli_json_string(json, "worst", backend->worst);
-        cli_json_number(json, "difference", backend->difference);
-        cli_json_number(json, "tolerance", backend->tolerance);
-        cli_json_count(json, "ill_conditioned", backend->ill_conditioned);
-    }
-    cli_json_close(json);
-}
-
-static void json_greek(cli_json *json, const aj_check *check, size_t index) {
-    const aj_greek_check *greek = aj_check_greek(check, index);
-    const aj_bump *bump;
-    cli_json_object(json, NULL, CLI_LINES);
-    cli_json_string(json, "output", aj_tape_output_name(tape_of(check), greek->output));
-    cli_json_string(json, "input", aj_tape_input_name(tape_of(check), greek->input));
-    cli_json_string(json, "verdict", aj_check_verdict_name(greek->verdict));
-    cli_json_string(json, "reason", greek->reason);
-    cli_json_figure(json, greek->greek);
-    cli_json_number(json, "paths_to_settle", greek->paths_to_settle ? greek->paths_to_settle : NAN);
-    cli_json_string(json, "side", greek->side > 0 ? "up" : greek->side < 0 ? "down" : "central");
-    cli_json_array(json, "bumps", CLI_LINES);
-    for (size_t k = 0; (bump = aj_check_bump(check, index, k)); k++) {
-        cli_json_object(json, NULL, CLI_ONE_LINE);
-        cli_json_number(json, "size", bump->size);
-        cli_json_number(json, "slope", bump->slope);
-        cli_json_estimate(json, "difference", bump->difference);
-        cli_json_number(json, "allowance", bump->allowance);
-        cli_json_close(json);
-    }
-    cli_json_close(json);
-    cli_json_close(json);
-}
-
-static void print_json(const aj_check *check) {
-    const aj_check_info *info = aj_check_about(check);
-    cli_json json = {0};
-    cli_json_object(&json, NULL, CLI_LINES);
-    cli_json_bool(&json, "passed", info->passed);
-    cli_json_string(&json, "precision", cli_precisions[info->precision]);
-    cli_json_string(&json, "mode", cli_modes[info->mode]);
-    cli_json_bool(&json, "hoisted", info->hoisted);
-    cli_json_string(&json, "jumps", cli_jump_modes[info->jumps]);
-    cli_json_array(&json, "backends", CLI_LINES);
-    for (size_t i = 0; i < info->backend_count; i++)
-        json_backend(&json, aj_check_backend(check, i));
-    cli_json_close(&json);
-    cli_json_number(&json, "threshold", info->threshold);
-    cli_json_count(&json, "zero_greeks", info->zero_greeks);
-    cli_json_array(&json, "greeks", CLI_LINES);
-    for (size_t i = 0; i < info->greek_count; i++)
-        json_greek(&json, check, i);
-    cli_json_close(&json);
-    cli_json_object(&json, "cost", CLI_LINES);
-    cli_json_count(&json, "paths", info->timed_paths);
-    cli_json_count(&json, "arcs", info->timed_arcs);
-    cli_json_number(&json, "adjoint_seconds", info->adjoint_seconds);
-    cli_json_number(&json, "bump_seconds", info->bump_seconds);
-    cli_json_count(&json, "timed_inputs", info->timed_inputs);
-    cli_json_close(&json);
-    cli_json_warnings(&json, info->result, NULL);
-    cli_json_run(&json, run_of(check), NULL);
-    cli_json_close(&json);
-}
+enum { MOST_NAMED = 50 }; /* of the Greeks that fail, and of the gammas */
 
 /* ---- Tables ---- */
 
@@ -102,6 +15,10 @@ static void add_optional(cli_table *table, double number, int digits) {
         cli_table_blanks(table, 1);
     else
         cli_table_number(table, number, digits);
+}
+
+static void add_figure(cli_table *table, aj_estimate figure, bool is_roundoff) {
+    cli_table_estimate(table, is_roundoff && !table->is_csv ? (aj_estimate){0, 0} : figure);
 }
 
 static void add_backend(cli_table *table, const aj_backend_check *backend) {
@@ -116,11 +33,11 @@ static void add_backend(cli_table *table, const aj_backend_check *backend) {
 static void add_greek(cli_table *table, const aj_check *check, size_t index) {
     const aj_greek_check *greek = aj_check_greek(check, index);
     const aj_bump *bump = aj_check_bump(check, index, greek->telling_bump);
-    cli_table_text(table, "d %s / d %s", aj_tape_output_name(tape_of(check), greek->output),
-                   aj_tape_input_name(tape_of(check), greek->input));
+    cli_table_text(table, "d %s / d %s", aj_tape_output_name(cli_check_tape(check), greek->output),
+                   aj_tape_input_name(cli_check_tape(check), greek->input));
     cli_table_text(table, "%s", aj_check_verdict_name(greek->verdict));
     cli_table_blanks(table, table->is_csv ? 4 : 0);
-    cli_table_estimate(table, greek->greek);
+    add_figure(table, greek->greek, greek->is_roundoff);
     if (bump) {
         cli_table_number(table, bump->size, 2);
         cli_table_estimate(table, bump->difference);
@@ -128,11 +45,51 @@ static void add_greek(cli_table *table, const aj_check *check, size_t index) {
         cli_table_blanks(table, 3);
     }
     add_optional(table, greek->paths_to_settle ? greek->paths_to_settle : NAN, 6);
-    cli_table_text(table, "%s%s", greek->side ? "(one-sided) " : "", greek->reason);
+    const char *side = greek->side ? "(one-sided) " : "",
+               *mirror = cli_check_input(check, greek->mirror);
+    if (mirror)
+        cli_table_text(table, "%s(with %s)%s%s", side, mirror, *greek->reason ? " " : "",
+                       greek->reason);
+    else
+        cli_table_text(table, "%s%s", side, greek->reason);
     cli_table_end_row(table);
 }
 
-/* CSV puts both kinds of row in one table, each leaving the other's columns empty. */
+static void add_gamma(cli_table *table, const aj_check *check, const aj_gamma_check *gamma) {
+    cli_table_text(table, "d2 %s / d %s d %s",
+                   aj_tape_output_name(cli_check_tape(check), gamma->output),
+                   cli_check_input(check, gamma->by), cli_check_input(check, gamma->input));
+    cli_table_text(table, "%s", aj_check_verdict_name(gamma->verdict));
+    cli_table_blanks(table, table->is_csv ? 3 : 0);
+    if (table->is_csv)
+        add_optional(table, gamma->tolerance, 2);
+    add_figure(table, gamma->gamma, gamma->is_roundoff);
+    if (isnan(gamma->by_step)) {
+        cli_table_blanks(table, 3);
+    } else {
+        aj_estimate found = gamma->second_difference;
+        cli_table_number(table, gamma->by_step, 2);
+        cli_table_estimate(table, (aj_estimate){found.value - gamma->gamma.value, found.error});
+    }
+    cli_table_text(table, "%s", table->is_csv ? "" : gamma->method);
+    cli_table_text(table, "%s", gamma->reason);
+    cli_table_end_row(table);
+}
+
+/* For people, prints the table so far and begins another. */
+static bool begin_section(cli_table *table, const char *titles, aj_error *error) {
+    if (table->is_csv)
+        return true;
+    if (!cli_table_finish(table, error))
+        return false;
+    putchar('\n');
+    *table = (cli_table){0};
+    cli_table_titles(table, titles);
+    cli_table_end_row(table);
+    return true;
+}
+
+/* CSV puts every kind of row in one table, each leaving the others' columns empty. */
 static bool print_rows(const aj_check *check, bool is_csv, aj_error *error) {
     const aj_check_info *info = aj_check_about(check);
     cli_table table = {.is_csv = is_csv};
@@ -147,25 +104,30 @@ static bool print_rows(const aj_check *check, bool is_csv, aj_error *error) {
         cli_table_text(&table, "%s", aj_check_backend(check, i)->reason);
         cli_table_end_row(&table);
     }
-    if (!is_csv && info->greek_count) {
-        if (!cli_table_finish(&table, error))
-            return false;
-        putchar('\n');
-        table = (cli_table){0};
-        cli_table_titles(&table, "Greek,verdict,value,error,bump,difference,error,paths to settle");
-        cli_table_end_row(&table);
-    }
+    if (info->greek_count &&
+        !begin_section(&table, "Greek,verdict,value,error,bump,difference,error,paths to settle",
+                       error))
+        return false;
     for (size_t i = 0; i < info->greek_count; i++)
         add_greek(&table, check, i);
+    if (info->gamma_count &&
+        !begin_section(&table, "gamma,verdict,value,error,step,difference,error,method", error))
+        return false;
+    for (size_t i = 0; i < info->gamma_count; i++)
+        add_gamma(&table, check, aj_check_gamma(check, i));
     return cli_table_finish(&table, error);
 }
 
 static void print_conclusion(const aj_check *check) {
     const aj_check_info *info = aj_check_about(check);
     char hash[AJ_HASH_SIZE];
-    aj_tape_hash(tape_of(check), hash);
+    aj_tape_hash(cli_check_tape(check), hash);
     if (info->zero_greeks)
         printf("\nGreeks that are 0 both ways are left out (%zu).\n", info->zero_greeks);
+    if (info->risk)
+        printf("\nGammas were checked on %" PRIu64
+               " paths; those that are 0 both ways are left out (%zu).\n",
+               info->gamma_paths, info->zero_gammas);
     if (info->precision == AJ_FP32)
         printf("\nBackends that ran in fp32 are held to fp32 tolerances; the bumps ran in fp64.\n");
     if (info->jumps == AJ_JUMPS_OFF)
@@ -178,16 +140,26 @@ static void print_conclusion(const aj_check *check) {
                " arcs for jump terms. At equal paths, a wide bump "
                "may be the more precise.\n",
                info->timed_arcs);
-    cli_print_run(run_of(check), NULL);
-    printf("adjoin %s, tape %s%s\n\n%s", aj_version(), hash, info->hoisted ? "" : ", not hoisted",
-           info->passed ? "PASSED" : "FAILED");
-    if (info->open_greeks)
-        printf("; Greeks left open, where a fault of 1%% might have gone unseen: %zu",
-               info->open_greeks);
-    putchar('\n');
+    cli_print_run(cli_check_run(check), NULL);
+    printf("adjoin %s, tape %s%s\n\n%s\n", aj_version(), hash, info->hoisted ? "" : ", not hoisted",
+           info->headline);
 }
 
 /* ---- The command ---- */
+
+static void name_failed_gammas(const aj_check *check) {
+    const aj_gamma_check *gamma;
+    size_t failed = 0;
+    for (size_t i = 0; (gamma = aj_check_gamma(check, i)); i++)
+        if (gamma->verdict == AJ_CHECK_FAILED && failed++ < MOST_NAMED)
+            cli_say("failed: the gamma of '%s' by '%s' and '%s' is %.6g, but second differences "
+                    "give %.6g; %s",
+                    aj_tape_output_name(cli_check_tape(check), gamma->output),
+                    cli_check_input(check, gamma->by), cli_check_input(check, gamma->input),
+                    gamma->gamma.value, gamma->second_difference.value, gamma->reason);
+    if (failed > MOST_NAMED)
+        cli_say("and %zu more gammas failed", failed - MOST_NAMED);
+}
 
 static void name_failures(const aj_check *check) {
     const aj_backend_check *backend;
@@ -201,8 +173,8 @@ static void name_failures(const aj_check *check) {
             continue;
         const aj_bump *bump = aj_check_bump(check, i, greek->telling_bump);
         cli_say("failed: the Greek of '%s' by '%s' is %.6g, but bumping gives %.6g; %s",
-                aj_tape_output_name(tape_of(check), greek->output),
-                aj_tape_input_name(tape_of(check), greek->input), greek->greek.value,
+                aj_tape_output_name(cli_check_tape(check), greek->output),
+                aj_tape_input_name(cli_check_tape(check), greek->input), greek->greek.value,
                 bump ? bump->slope : NAN, greek->reason);
     }
     if (failed > MOST_NAMED)
@@ -211,28 +183,38 @@ static void name_failures(const aj_check *check) {
 
 static bool present(const cli_options *options, const aj_check *check, aj_error *error) {
     cli_progress_erase();
-    cli_print_kernel_warnings(run_of(check)->kernel);
-    cli_print_run_warnings(aj_check_about(check)->result, NULL);
+    cli_print_kernel_warnings(cli_check_run(check)->kernel);
+    cli_print_run_warnings(aj_check_about(check)->result, aj_check_about(check)->risk);
     if (options->format == CLI_JSON)
-        print_json(check);
+        cli_print_check_json(check);
     else if (!print_rows(check, options->format == CLI_CSV, error))
         return false;
     if (options->format == CLI_TABLE)
         print_conclusion(check);
     name_failures(check);
+    name_failed_gammas(check);
     return !options->report ||
            cli_save_report(options, aj_check_html(check, options->file, error), error);
 }
 
-int cli_check(const cli_options *options) {
-    aj_error error;
+static aj_check *run(const cli_options *options, const aj_tape *tape, aj_error *error) {
+    aj_arena arena = {0};
     aj_check_options request = aj_check_defaults();
     request.compile = &options->compile;
     request.run = &options->run;
     request.paths = options->has_paths ? options->run.paths : 0;
+    request.gammas = cli_gammas(options, tape, &arena, &request.gamma_count);
+    bool ok = !arena.failed || aj_fail_memory(error);
+    aj_check *check = ok ? aj_check_run(tape, &request, error) : NULL;
+    aj_arena_free(&arena);
+    return check;
+}
+
+int cli_check(const cli_options *options) {
+    aj_error error;
     aj_tape *tape =
         cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
-    aj_check *check = tape ? aj_check_run(tape, &request, &error) : NULL;
+    aj_check *check = tape ? run(options, tape, &error) : NULL;
     aj_tape_free(tape);
     int status = CLI_FINE;
     if (!check || !present(options, check, &error))

@@ -20,6 +20,9 @@ aj_market *cli_empty_market(const cli_options *options, aj_error *error);
 /* The values of --market and --set, and the tape of the options' file with them applied. */
 aj_market *cli_market(const cli_options *options, aj_error *error);
 aj_tape *cli_load(const cli_options *options, aj_error *error);
+/* The inputs that --gamma names. Without memory the arena has failed. */
+const char *const *cli_gammas(const cli_options *options, const aj_tape *tape, aj_arena *arena,
+                              size_t *count);
 
 /* Prints a result in the chosen format, and on standard error the run's warnings and any Greek that
  * is not finite. It returns the exit status. */

@@ -200,8 +200,10 @@ static const flag flags[] = {
      INTO(read_int, run.factors), .least = 1, .most = AJ_MAX_NODES},
     {"--greeks", "all|none|NAME,...", CLI_COMPILE, "the inputs that get Greeks (all)",
      INTO(read_list, greeks)},
-    {"--gamma", "all|NAME,...", CLI_RISK, "also the derivative of every Greek by these inputs",
-     INTO(read_list, gammas)},
+    {"--greeks-of", "OUTPUT,...", CLI_COMPILE, "the outputs that get Greeks (all of them)",
+     INTO(read_list, greeks_of)},
+    {"--gamma", "all|NAME,...", CLI_RISK | CLI_GAMMA,
+     "also the derivative of every Greek by these inputs", INTO(read_list, gammas)},
     {"--ladder", "NAME=FROM:TO:COUNT", CLI_RISK,
      "rerun at even steps of an input, on the same draws", INTO(read_ladder, ladder)},
     {"--scenarios", "FILE", CLI_RISK, "rerun for each row of a CSV file with a column per input",
@@ -227,6 +229,8 @@ static const flag flags[] = {
      INTO(read_text, report)},
     {"--format", "table|json|csv", CLI_FORMAT, "of the results (table)", INTO(read_enum, format),
      .choices = formats},
+    {"--sparse", NULL, CLI_RISK, "leave out Greeks and gammas that are always 0",
+     INTO(read_switch, is_sparse)},
 };
 
 void cli_print_flags(unsigned groups) {
@@ -301,6 +305,8 @@ static bool take_file(cli_options *options, const cli_command *command, const ch
 /* What one flag means for the fields of another. */
 static void complete(cli_options *options) {
     options->compile.paths = options->run.paths;
+    options->compile.greeks_of = options->greeks_of.items;
+    options->compile.greeks_of_count = options->greeks_of.count;
     if (options->greeks.count && !cli_is_only(&options->greeks, "all")) {
         options->compile.greeks = options->greeks.items;
         options->compile.greek_count =
@@ -333,6 +339,7 @@ void cli_options_free(cli_options *options) {
     free(options->settings.items);
     free(options->markets.items);
     free(options->greeks.items);
+    free(options->greeks_of.items);
     free(options->gammas.items);
     aj_arena_free(&options->arena);
 }

@@ -4,7 +4,7 @@
 static const cli_command commands[] = {
     {"price", CLI_NEEDS_FILE, "price and Greeks", cli_price, CLI_PRICING | CLI_RISK | CLI_REPORT},
     {"check", CLI_NEEDS_FILE, "conformance: backends against the oracle, Greeks against bumps",
-     cli_check, CLI_PRICING | CLI_REPORT},
+     cli_check, CLI_PRICING | CLI_GAMMA | CLI_REPORT},
     {"ops", CLI_MAY_TAKE_FILE, "list and check the standard ops, and the file's own", cli_ops,
      CLI_PAYOFF | CLI_BACKEND | CLI_DEVICE | CLI_POINT | CLI_FORMAT},
     {"backends", CLI_NO_FILE, "what runs here, and why not", cli_backends, CLI_DEVICE | CLI_FORMAT},

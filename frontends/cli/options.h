@@ -26,12 +26,13 @@ typedef struct cli_options {
     aj_compile_options compile;
     aj_run_options run; /* with the console's progress callback */
     bool has_paths;
-    cli_words greeks, gammas;
+    cli_words greeks, greeks_of, gammas;
     aj_ladder ladder; /* with no input unless given */
     const char *scenarios, *report;
     const char *stage;
     const char *at;
     cli_format format;
+    bool is_sparse;
     aj_arena arena; /* for the pieces of split values */
 } cli_options;
 
@@ -48,6 +49,7 @@ enum cli_group {
     CLI_REPORT = 1 << 8,
     CLI_POINT = 1 << 9,
     CLI_BACKEND = 1 << 10,
+    CLI_GAMMA = 1 << 11,
 };
 #define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
 

@@ -40,3 +40,15 @@ aj_tape *cli_load(const cli_options *options, aj_error *error) {
     aj_market_free(market);
     return tape;
 }
+
+const char *const *cli_gammas(const cli_options *options, const aj_tape *tape, aj_arena *arena,
+                              size_t *count) {
+    *count = options->gammas.count;
+    if (!cli_is_only(&options->gammas, "all") || aj_tape_find_input(tape, "all") != AJ_NOT_FOUND)
+        return options->gammas.items;
+    *count = aj_tape_inputs(tape);
+    const char **names = aj_arena_array(arena, *count, const char *);
+    for (size_t i = 0; names && i < *count; i++)
+        names[i] = aj_tape_input_name(tape, i);
+    return names;
+}

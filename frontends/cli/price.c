@@ -24,23 +24,11 @@ static bool read_scenarios(request *r, const cli_options *options, aj_tape *tape
     return scenarios || aj_fail_memory(error);
 }
 
-static bool name_every_input(request *r, const aj_tape *tape, aj_error *error) {
-    r->risk.gamma_count = aj_tape_inputs(tape);
-    const char **names = aj_arena_array(&r->arena, r->risk.gamma_count, const char *);
-    for (size_t i = 0; names && i < r->risk.gamma_count; i++)
-        names[i] = aj_tape_input_name(tape, i);
-    r->risk.gammas = names;
-    return names || aj_fail_memory(error);
-}
-
 static bool make_request(request *r, const cli_options *options, aj_tape *tape, aj_error *error) {
     r->risk.run = &options->run;
-    r->risk.gammas = options->gammas.items;
-    r->risk.gamma_count = options->gammas.count;
     r->risk.ladder = options->ladder.input ? &options->ladder : NULL;
-    bool wants_all =
-        cli_is_only(&options->gammas, "all") && aj_tape_find_input(tape, "all") == AJ_NOT_FOUND;
-    return (!wants_all || name_every_input(r, tape, error)) &&
+    r->risk.gammas = cli_gammas(options, tape, &r->arena, &r->risk.gamma_count);
+    return (!r->arena.failed || aj_fail_memory(error)) &&
            (!options->scenarios || read_scenarios(r, options, tape, error));
 }
 

@@ -25,17 +25,14 @@ static void add_verdict(aj_text *page, aj_check_verdict verdict) {
 
 static void add_summary(aj_text *page, const aj_check *check) {
     const aj_check_info *info = aj_check_about(check);
-    size_t tally[AJ_CHECK_FAILED + 1] = {0};
-    for (size_t i = 1; i < aj_check_about(check)->backend_count; i++)
-        tally[aj_check_backend(check, i)->verdict]++;
-    aj_page_element(page, info->passed ? "p class='verdict passed'" : "p class='verdict failed'",
-                    "%s. Backends: %zu matched the oracle, %zu failed, %zu skipped%s. "
-                    "Greeks: %zu checked, %zu failed, %zu left open.",
-                    info->passed ? "Passed" : "Failed", tally[AJ_CHECK_PASSED],
-                    tally[AJ_CHECK_FAILED], tally[AJ_CHECK_SKIPPED],
-                    tally[AJ_CHECK_OPEN] ? ", the rest left open" : "",
-                    info->greek_count + info->zero_greeks, info->failed_greeks, info->open_greeks);
-    aj_page_warnings(page, info->result, NULL);
+    char tag[32];
+    aj_format(tag, sizeof tag, "p class='verdict %s'", aj_check_verdict_name(info->verdict));
+    aj_page_element(page, tag, "%s", info->headline);
+    aj_page_warnings(page, info->result, info->risk);
+}
+
+static void add_figure(aj_text *page, aj_estimate figure, bool is_roundoff) {
+    aj_page_estimate(page, is_roundoff ? (aj_estimate){0, 0} : figure);
 }
 
 static void add_backends(aj_text *page, const aj_check *check) {
@@ -67,9 +64,11 @@ static void add_greek(aj_text *page, const aj_check *check, size_t index) {
     const aj_bump *bump = aj_check_bump(check, index, greek->telling_bump);
     aj_page_row(page);
     aj_page_element(page, "td", "%s", aj_tape_output_name(tape, greek->output));
-    aj_page_element(page, "td", "%s", aj_tape_input_name(tape, greek->input));
+    const char *mirror = aj_tape_input_name(tape, greek->mirror);
+    aj_page_element(page, "td", "%s%s%s", aj_tape_input_name(tape, greek->input),
+                    mirror ? ", with " : "", mirror ? mirror : "");
     add_verdict(page, greek->verdict);
-    aj_page_estimate(page, greek->greek);
+    add_figure(page, greek->greek, greek->is_roundoff);
     if (bump) {
         aj_page_number(page, bump->size, 2);
         aj_page_estimate(page, bump->difference);
@@ -86,7 +85,7 @@ static void add_greeks(aj_text *page, const aj_check *check) {
     aj_page_element(page, "p class=note",
                     "Central bumps of several sizes, on the same %" PRIu64 " paths as the Greeks, "
                     "run by %s in fp64. The difference is the bump's slope less the Greek, with "
-                    "its paired error. An open verdict passes, but could hide a fault of 1%%.",
+                    "its paired error. An open verdict found no fault, but could hide one of 1%%.",
                     run_of(check)->paths, kernel_of(check)->backend);
     if (run_of(check)->arcs)
         aj_page_element(page, "p class=note",
@@ -102,6 +101,36 @@ static void add_greeks(aj_text *page, const aj_check *check) {
     if (aj_check_about(check)->zero_greeks)
         aj_page_element(page, "p class=note", "Greeks that are 0 both ways are left out (%zu).",
                         aj_check_about(check)->zero_greeks);
+}
+
+static void add_gamma(aj_text *page, const aj_tape *tape, const aj_gamma_check *gamma) {
+    aj_page_row(page);
+    aj_page_element(page, "td", "%s", aj_tape_output_name(tape, gamma->output));
+    aj_page_element(page, "td", "%s, %s", aj_tape_input_name(tape, gamma->by),
+                    aj_tape_input_name(tape, gamma->input));
+    add_verdict(page, gamma->verdict);
+    add_figure(page, gamma->gamma, gamma->is_roundoff);
+    aj_page_element(page, "td", "%s", gamma->method);
+    if (isnan(gamma->by_step))
+        aj_text_add(page, "<td colspan=2></td>");
+    else
+        aj_page_estimate(page, gamma->second_difference);
+    aj_page_number(page, gamma->tolerance, 2);
+    aj_page_element(page, "td class=long", "%s", gamma->reason);
+}
+
+static void add_gammas(aj_text *page, const aj_check *check) {
+    const aj_check_info *info = aj_check_about(check);
+    aj_page_element(page, "h2", "Gammas against second differences");
+    aj_page_element(page, "p class=note",
+                    "Second differences of the values alone, on the same %" PRIu64 " paths as the "
+                    "gammas. Gammas that are 0 both ways are left out (%zu).",
+                    info->gamma_paths, info->zero_gammas);
+    aj_page_table(page, "output,inputs,verdict,#gamma,#error,method,#second difference,#error,"
+                        "#tolerance,notes");
+    for (size_t i = 0; i < info->gamma_count; i++)
+        add_gamma(page, kernel_of(check)->tape, aj_check_gamma(check, i));
+    aj_page_table_end(page);
 }
 
 static void plot_bumps(aj_text *page, const aj_check *check, size_t index) {
@@ -217,6 +246,8 @@ char *aj_check_html(const aj_check *check, const char *title, aj_error *error) {
     add_summary(&page, check);
     add_backends(&page, check);
     add_greeks(&page, check);
+    if (aj_check_about(check)->risk)
+        add_gammas(&page, check);
     if (aj_check_about(check)->greek_count)
         add_bump_plots(&page, check);
     if (aj_check_convergence(check, 1))

@@ -20,6 +20,7 @@
 #include <adjoin/predicates.h>
 #include <adjoin/record.h>
 #include <adjoin/risk.h>
+#include <adjoin/roundoff.h>
 #include <adjoin/run.h>
 #include <adjoin/save.h>
 #include <adjoin/script.h>

@@ -1,9 +1,9 @@
-/* Conformance: every backend against the oracle, and every Greek against bump-and-revalue.
- * docs/conformance.md gives the tests and their reasons. */
+/* Conformance: every backend against the oracle, every Greek against bump-and-revalue, and any
+ * gammas against second differences. docs/conformance.md gives the tests and their reasons. */
 #ifndef ADJOIN_CHECK_H
 #define ADJOIN_CHECK_H
 
-#include <adjoin/run.h>
+#include <adjoin/risk.h>
 
 typedef struct aj_check aj_check;
 
@@ -13,6 +13,8 @@ typedef struct aj_check_options {
     const aj_compile_options *compile;
     const aj_run_options *run; /* NULL is the defaults; its path count is not read */
     uint64_t paths;            /* for the bumps; 0 takes what a fixed budget of work allows */
+    const char *const *gammas; /* the gammas to check too, named as in aj_risk_options */
+    size_t gamma_count;
 } aj_check_options;
 
 static inline aj_check_options aj_check_defaults(void) {
@@ -30,7 +32,7 @@ AJ_API void aj_check_free(aj_check *check);
 
 typedef enum aj_check_verdict {
     AJ_CHECK_PASSED,
-    AJ_CHECK_OPEN, /* passes, but a fault of 1% might have gone unseen */
+    AJ_CHECK_OPEN, /* no fault was found, but one of 1% might have gone unseen */
     AJ_CHECK_SKIPPED,
     AJ_CHECK_FAILED
 } aj_check_verdict;
@@ -41,7 +43,7 @@ AJ_API const char *aj_check_verdict_name(aj_check_verdict verdict);
 /* Only the library makes the structs below, so they may grow. */
 
 typedef struct aj_check_info {
-    bool passed;
+    bool passed; /* nothing failed; `verdict` says more */
     /* The run whose Greeks were bumped: its record repeats the check, given the same options. */
     const aj_result *result;
     aj_precision precision; /* that the backends were asked for; bumps are always in fp64 */
@@ -58,6 +60,14 @@ typedef struct aj_check_info {
     size_t timed_inputs;
     uint64_t timed_arcs; /* in the first figure, for jump terms; bumping needs none */
     aj_jump_mode jumps;
+    /* Failed if anything did, else open if anything is. Skipped if every Greek was, or every gamma.
+     */
+    aj_check_verdict verdict;
+    const char *headline; /* that verdict, and how many of each there were */
+    size_t passed_greeks, skipped_greeks;
+    const aj_risk *risk; /* the run whose gammas were checked, or NULL */
+    uint64_t gamma_paths;
+    size_t gamma_count, passed_gammas, open_gammas, skipped_gammas, failed_gammas, zero_gammas;
 } aj_check_info;
 
 /* One backend against the oracle, over every output and Greek. */
@@ -92,13 +102,33 @@ typedef struct aj_greek_check {
     size_t telling_bump; /* the one that the verdict rests on */
     int side;            /* 0 for central bumps; at the edge of a domain, 1 for up, -1 for down */
     double paths_to_settle; /* roughly, for an open verdict; 0 if more paths would not help */
+    /* AJ_NOT_FOUND, or the input that had to move with this one, as in a symmetric matrix. Each
+     * bump's slope is then net of that one's Greek. */
+    size_t mirror;
+    bool is_roundoff; /* see roundoff.h */
 } aj_greek_check;
+
+/* One gamma against second differences of the output's value, on the same draws. */
+typedef struct aj_gamma_check {
+    size_t output, by, input;
+    aj_check_verdict verdict;
+    bool is_roundoff;
+    const char *reason; /* "" if there is nothing to say */
+    aj_estimate gamma;
+    const char *method; /* that gave the gamma */
+    /* The difference that the verdict rests on, net of any mirrors' gammas; NaN if there is none.
+     */
+    aj_estimate second_difference;
+    double by_step, input_step;
+    double tolerance; /* how far from the gamma its bias, noise and rounding can put it */
+} aj_gamma_check;
 
 /* These give NULL past the last one. The oracle is backend 0, and bumps go from large to small. */
 AJ_API const aj_check_info *aj_check_about(const aj_check *check);
 AJ_API const aj_backend_check *aj_check_backend(const aj_check *check, size_t index);
 AJ_API const aj_greek_check *aj_check_greek(const aj_check *check, size_t index);
 AJ_API const aj_bump *aj_check_bump(const aj_check *check, size_t greek, size_t index);
+AJ_API const aj_gamma_check *aj_check_gamma(const aj_check *check, size_t index);
 /* Runs at doubling path counts, up to `timed_paths`, which show how the figures converge. */
 AJ_API const aj_result *aj_check_convergence(const aj_check *check, size_t index);
 

@@ -2,7 +2,8 @@
  *
  * At points sampled from an op's domain with a fixed seed, the checks hold its adjoint to an
  * extrapolated bump, its tangent to its adjoint, its rule to its expansion, its second derivatives
- * to a bump of the first, and each available backend, with hoisting off, to the oracle. Points
+ * to a bump of the first, and each available backend, with hoisting off, to the oracle. A
+ * search from those points holds the branches of each `piecewise` to meeting. Points
  * where the op is not finite, or where a requirement fails, are outside the domain. */
 #ifndef ADJOIN_OP_CHECK_H
 #define ADJOIN_OP_CHECK_H

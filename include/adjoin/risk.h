@@ -76,8 +76,11 @@ AJ_API aj_estimate aj_risk_gamma(const aj_risk *risk, size_t scenario, size_t ou
                                  size_t input);
 /* "nested", which differentiates twice, or "bump", which bumps the Greeks. */
 AJ_API const char *aj_risk_gamma_method(const aj_risk *risk, size_t output, size_t by);
-/* Whether all the output's gammas by that input are 0, whatever the inputs and draws. */
-AJ_API bool aj_risk_gamma_is_zero(const aj_risk *risk, size_t output, size_t by);
+/* Whether the form of the tape makes that gamma 0, whatever the inputs and draws. */
+AJ_API bool aj_risk_gamma_is_zero(const aj_risk *risk, size_t output, size_t by, size_t input);
+/* The inputs `by` that give the output any other gamma, in order from `index` 0, and then
+ * AJ_NOT_FOUND. */
+AJ_API size_t aj_risk_sparse_gamma(const aj_risk *risk, size_t output, size_t index);
 
 /* The base run's warnings, and then one for each kind that scenarios have, whose message says
  * which. NULL past the last one. Each scenario's result also holds its own. */

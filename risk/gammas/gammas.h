@@ -1,6 +1,8 @@
 /* Gammas: the Greeks differentiated again by chosen inputs.
  *
  *     rows.c    which gammas can be other than 0, their method, and which are found together
+ *     reach.c   the part of the tape that a few inputs bear on
+ *     pattern.c which pairs of inputs can have a gamma
  *     nested.c  differentiating twice, where the tape is smooth
  *     bumped.c  bumping the Greeks elsewhere, on the same draws
  *     pilot.c   the size of each bump

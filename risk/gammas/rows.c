@@ -2,6 +2,7 @@
 
 #include "engine/tape/conditions.h"
 #include "engine/tape/signs.h"
+#include "risk/gammas/pattern.h"
 
 enum { AT_ONCE = 64 }; /* inputs, a mark for each */
 
@@ -9,7 +10,9 @@ typedef struct lister {
     aj_risk *risk;
     size_t *greek_starts; /* by output, and one more: where its Greeks start among the kernel's */
     bool *jumps;          /* by output */
-    aj_marks *by_input, *moves, *kinked;
+    aj_id *input_nodes;
+    aj_reach reach; /* of the inputs in hand; other nodes have no marks */
+    aj_marks *by_input, *moves, *kinked, *meets;
 } lister;
 
 static void study_outputs(const lister *l) {
@@ -22,18 +25,56 @@ static void study_outputs(const lister *l) {
         l->jumps[kernel->jumps.outputs.items[n]] = true;
 }
 
-static void trace(const lister *l, const size_t *inputs, size_t count) {
+static bool study_nodes(lister *l, aj_arena *arena) {
     const aj_program *program = &l->risk->kernel->tape->program;
-    for (size_t n = 0; n < count; n++)
+    aj_marks *is_read = aj_arena_array(arena, program->nodes.count, aj_marks);
+    if (!is_read)
+        return false;
+    for (size_t o = 0; o < program->results.count; o++)
+        is_read[program->results.items[o]] |= l->greek_starts[o] < l->greek_starts[o + 1];
+    aj_spread_backwards(program, AJ_BY_ANY_OPERAND, is_read);
+    for (aj_id id = 0; id < program->nodes.count; id++)
+        if (program->nodes.items[id].op == AJ_OP_INPUT)
+            l->input_nodes[program->nodes.items[id].immediate] = id;
+    return aj_reach_open(&l->reach, program, is_read, arena);
+}
+
+static void trace(lister *l, const size_t *inputs, size_t count) {
+    aj_reach *reach = &l->reach;
+    for (size_t n = 0; n < reach->count; n++)
+        l->moves[reach->nodes[n]] = l->meets[reach->nodes[n]] = 0;
+    aj_id sources[AT_ONCE];
+    for (size_t n = 0; n < count; n++) {
         l->by_input[inputs[n]] = (aj_marks)1 << n;
-    aj_trace_kinks(program, l->risk->signs, l->by_input, l->moves, l->kinked);
+        sources[n] = l->input_nodes[inputs[n]];
+    }
+    aj_reach_from(reach, sources, count);
+    for (size_t n = 0; n < reach->count; n++)
+        aj_trace_kinks(reach->program, l->risk->signs, l->by_input, reach->nodes[n], l->moves,
+                       l->kinked);
+    aj_trace_meetings(reach, l->moves, l->meets);
     for (size_t n = 0; n < count; n++)
         l->by_input[inputs[n]] = 0;
 }
 
-/* The nested method differentiates along each path, so it would miss a kink's or a jump's term. */
-static bool add_row(const lister *l, size_t by, size_t output, bool is_kinked) {
+/* Arcs give an estimate even where the true gamma is 0, so an output that jumps keeps them all. */
+static bool note_zeros(const lister *l, const aj_gamma_row *row, aj_marks mark) {
     aj_risk *risk = l->risk;
+    bool has_any = false;
+    for (size_t n = 0; n < row->count; n++) {
+        aj_marks meets = l->meets[l->input_nodes[aj_row_input(risk, row, n)]];
+        bool is_zero = !(meets & mark) && !l->jumps[row->output];
+        has_any |= !is_zero;
+        if (!aj_push(&risk->zero_gammas, is_zero))
+            return false;
+    }
+    return !has_any || aj_push(&risk->sparse_rows, (aj_pair){(aj_id)row->output, (aj_id)row->by});
+}
+
+/* The nested method differentiates along each path, so it would miss a kink's or a jump's term. */
+static bool add_row(const lister *l, size_t by, aj_marks mark, size_t output) {
+    aj_risk *risk = l->risk;
+    bool is_kinked = l->kinked[risk->kernel->tape->program.results.items[output]] & mark;
     aj_gamma_row row = {.by = by,
                         .output = output,
                         .first = risk->gammas_per_point,
@@ -41,7 +82,7 @@ static bool add_row(const lister *l, size_t by, size_t output, bool is_kinked) {
                         .count = l->greek_starts[output + 1] - l->greek_starts[output],
                         .is_bumped = is_kinked || l->jumps[output]};
     risk->gammas_per_point += row.count;
-    return !row.count || aj_push(&risk->rows, row);
+    return !row.count || (aj_push(&risk->rows, row) && note_zeros(l, &row, mark));
 }
 
 static int by_input_then_output(const void *left, const void *right) {
@@ -56,7 +97,7 @@ static bool add_rows(const lister *l, const size_t *inputs) {
     for (size_t o = 0; o < results->count; o++)
         for (aj_marks left = l->moves[results->items[o]]; left; left &= left - 1) {
             int n = __builtin_ctzll(left);
-            if (!add_row(l, inputs[n], o, l->kinked[results->items[o]] >> n & 1))
+            if (!add_row(l, inputs[n], (aj_marks)1 << n, o))
                 return false;
         }
     return true;
@@ -70,13 +111,16 @@ bool aj_list_gamma_rows(aj_risk *risk, size_t most, aj_error *error) {
     lister l = {.risk = risk,
                 .greek_starts = aj_arena_array(&scratch, risk->outputs + 1, size_t),
                 .jumps = aj_arena_array(&scratch, risk->outputs, bool),
+                .input_nodes = aj_arena_array(&scratch, risk->inputs, aj_id),
                 .by_input = aj_arena_array(&scratch, risk->inputs, aj_marks),
                 .moves = aj_arena_array(&scratch, nodes, aj_marks),
-                .kinked = aj_arena_array(&scratch, nodes, aj_marks)};
+                .kinked = aj_arena_array(&scratch, nodes, aj_marks),
+                .meets = aj_arena_array(&scratch, nodes, aj_marks)};
     risk->signs = aj_find_signs(risk->kernel->tape, risk->values, risk->points);
     bool ok = risk->signs && !scratch.failed;
     if (ok)
         study_outputs(&l);
+    ok = ok && study_nodes(&l, &scratch);
     for (size_t g = 0; ok && g < count && risk->gammas_per_point <= most; g += AT_ONCE) {
         trace(&l, risk->info.gammas + g, aj_smaller(AT_ONCE, count - g));
         ok = add_rows(&l, risk->info.gammas + g);
@@ -84,6 +128,8 @@ bool aj_list_gamma_rows(aj_risk *risk, size_t most, aj_error *error) {
     aj_arena_free(&scratch);
     if (risk->rows.count)
         qsort(risk->rows.items, risk->rows.count, sizeof(aj_gamma_row), by_input_then_output);
+    if (risk->sparse_rows.count)
+        qsort(risk->sparse_rows.items, risk->sparse_rows.count, sizeof(aj_pair), aj_pair_order);
     return ok || aj_fail_memory(error);
 }
 

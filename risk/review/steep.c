@@ -20,7 +20,7 @@ static bool warn(aj_result *result, const aj_cliffs *cliffs, bool of_jumps) {
     aj_ids nodes = {0};
     for (size_t c = 0; c < cliffs->count; c++) {
         aj_cliff cliff = cliffs->items[c];
-        if ((cliff.width == 0) != of_jumps)
+        if ((cliff.width == 0) != of_jumps || !aj_kernel_has_greeks(kernel, cliff.output))
             continue;
         aj_concern_add(&concern, cliff.output, AJ_NOT_FOUND);
         concern.failed |= !aj_push(&nodes, cliff.node);

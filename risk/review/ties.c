@@ -100,7 +100,8 @@ static void compare(const study *s, double nudge, const double *draws, aj_concer
         s->gaps[o] = gap_of(s, o);
     evaluate_both(s, nudge / SHRINK, draws);
     for (size_t o = 0; o < outputs; o++)
-        if (gap_of(s, o) > s->gaps[o] / (4 * SHRINK))
+        if (aj_kernel_has_greeks(s->result->info.kernel, o) &&
+            gap_of(s, o) > s->gaps[o] / (4 * SHRINK))
             aj_concern_add(concern, o, AJ_NOT_FOUND);
 }
 

@@ -100,15 +100,5 @@ bool aj_kernel_has_greeks(const aj_kernel *kernel, size_t output) {
 }
 
 size_t aj_kernel_sparse_greek(const aj_kernel *kernel, size_t output, size_t index) {
-    const aj_pairs *greeks = &kernel->figures.greeks;
-    size_t first = 0;
-    for (size_t end = greeks->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (greeks->items[middle].result < output)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    bool is_listed = index < greeks->count - first && greeks->items[first + index].result == output;
-    return is_listed ? greeks->items[first + index].input : AJ_NOT_FOUND;
+    return aj_nth_input(&kernel->figures.greeks, output, index);
 }

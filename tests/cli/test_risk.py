@@ -45,7 +45,26 @@ class Reports(ProgramTest):
         self.assertEqual([row["input"] for row in report["greeks"]], ["spot", "vol"])
         self.assertEqual(report["run"]["paths"], 2000)
         self.assert_page_has_plots("call.html", 5)
-        self.assertIn("PASSED", self.run_program(f"check call.adj {CHECK}")[0])
+        self.assertIn("PASSED", self.run_program(f"check call.adj {CHECK} --paths 1e5")[0])
+
+    def test_a_check_that_settles_nothing_does_not_say_passed(self) -> None:
+        words = f"check call.adj {CHECK} --paths 1"
+        headline = self.run_program(f"{words} --report open.html")[0].splitlines()[-1]
+        self.assertRegex(headline, "^OPEN.* Greeks: 0 passed, 2 open, 0 skipped, 0 failed")
+        self.assertIn(headline, self.text_of("open.html"))
+        report = self.report(words)
+        self.assertEqual([report[key] for key in ["verdict", "open_greeks"]], ["open", 2])
+
+    def test_a_check_of_gammas(self) -> None:
+        wrong = "op square(x) = x^2\nderivative square(x) = 3 + x\n"
+        self.write("square.adj", f"{wrong}input x = 3\noutput y = square(x)\n")
+        self.run_program(f"check square.adj {CHECK}")
+        words = f"check square.adj {CHECK} --gamma all"
+        _, err = self.run_program(f"{words} --report square.html", status=1)
+        self.assertIn("the gamma of 'y' by 'x' and 'x' is 1, but second differences give 2", err)
+        self.assertIn("Gammas: 0 passed, 0 open, 0 skipped, 1 failed", self.text_of("square.html"))
+        self.assertEqual(self.report(words, status=1)["gammas"][0]["verdict"], "failed")
+        self.assertEqual(self.rows(words, status=1)[-1]["subject"], "d2 y / d x d x")
 
     def test_a_check_says_whether_jumps_were_on(self):
         self.write("digital.adj", DIGITAL)

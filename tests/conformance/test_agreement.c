@@ -185,7 +185,7 @@ TEST(a_check_can_be_cancelled) {
     run.progress = stop_halfway;
     run.progress_data = &last;
     aj_compile_options compile = on_backend("batched");
-    aj_check_options options = {sizeof options, &compile, &run, 100};
+    aj_check_options options = {sizeof options, &compile, &run, .paths = 100};
     aj_error error;
     assert_that(!aj_check_run(tape, &options, &error) && error.status == AJ_CANCELLED);
     aj_tape_free(tape);

@@ -43,7 +43,7 @@ static aj_check *run_trial(trial t) {
     run.seed = t.seed;
     run.sampler = (aj_sampler)(t.seed % 3);
     run.threads = 1;
-    aj_check_options options = {sizeof options, &compile, &run, t.paths};
+    aj_check_options options = {sizeof options, &compile, &run, .paths = t.paths};
     aj_error error;
     aj_check *check = aj_check_on((const aj_backend *[]){&backend}, 1, tape, &options, &error);
     assert_succeeds(check, error);

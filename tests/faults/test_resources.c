@@ -67,7 +67,7 @@ static double check(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_run_options run = aj_run_defaults();
     run.sampler = sampler;
     run.threads = 1;
-    aj_check_options options = {sizeof options, &compile, &run, 3};
+    aj_check_options options = {sizeof options, &compile, &run, .paths = 3};
     aj_tape *tape =
         aj_script_record_text("trade.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
     aj_check *report = tape ? aj_check_run(tape, &options, error) : NULL;
@@ -77,6 +77,26 @@ static double check(const char *backend, aj_sampler sampler, aj_error *error) {
     aj_check_free(report);
     aj_tape_free(tape);
     return passed;
+}
+
+/* A check of some outputs' gammas, where one Greek is only rounding. */
+static double check_gammas(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char script[] =
+        "input x = 1\noutput y = [x^3, 0.1 * x + 0.2 * x - 0.3 * x]\noutput z = x\n";
+    (void)sampler;
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    compile.greeks_of = (const char *[]){"y"};
+    compile.greeks_of_count = 1;
+    aj_check_options options = {sizeof options, &compile, NULL, 1, (const char *[]){"x"}, 1};
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    aj_check *report = tape ? aj_check_run(tape, &options, error) : NULL;
+    double found = report ? (double)aj_check_about(report)->passed_gammas +
+                                aj_check_greek(report, 1)->is_roundoff
+                          : NAN;
+    aj_check_free(report);
+    aj_tape_free(tape);
+    return found;
 }
 
 /* A ladder with gammas by both methods, and its page. */
@@ -252,6 +272,7 @@ TEST(any_allocation_may_fail_on_the_way_to_a_price) {
 
 TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(check, "batched", AJ_PHILOX);
+    fail_each_allocation(check_gammas, "scalar", AJ_PHILOX);
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 

@@ -36,6 +36,7 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_compile_options, greeks_of, 64);
     assert_place(aj_run_options, team, 72);
     assert_place(aj_check_options, paths, 24);
+    assert_place(aj_check_options, gammas, 32);
     assert_place(aj_op_check_options, device, 32);
     assert_place(aj_risk_options, ladder, 48);
     assert_place(aj_team, data, 32);

@@ -125,7 +125,8 @@ TEST(a_book_has_gammas_only_where_a_trade_reads_the_input) {
         double want = t == 5 ? 4 : (double)(t + 1) / sqrt(2 * M_PI);
         assert_within(aj_risk_gamma(risk, AJ_BASE, t, t, t), want, 0.04 * want);
         size_t other = (t + 1) % TRADES;
-        assert_that(!aj_risk_gamma_is_zero(risk, t, t) && aj_risk_gamma_is_zero(risk, t, other));
+        assert_that(!aj_risk_gamma_is_zero(risk, t, t, t) &&
+                    aj_risk_gamma_is_zero(risk, t, other, t));
         assert_exactly(aj_risk_gamma(risk, AJ_BASE, t, other, t).value, 0);
         assert_exactly(aj_risk_gamma(risk, AJ_BASE, t, t, other).error, 0);
     }

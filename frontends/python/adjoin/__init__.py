@@ -2,7 +2,8 @@
 
 from . import standard
 from ._arrays import Array
-from ._check import BackendCheck, Check, GreekCheck
+from ._check import BackendCheck, Check, GammaCheck, GreekCheck
+from ._figures import Estimate, Figures
 from ._kernel import Backend, Job, Kernel, backends
 from ._library import lib as _lib
 from ._library import text as _text
@@ -22,7 +23,7 @@ from ._primitives import (
     uniform,
     where,
 )
-from ._result import Estimate, Figures, Output, Result, RunRecord
+from ._result import Output, Result, RunRecord
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
 from .errors import (
@@ -52,6 +53,7 @@ __all__ = [
     "Condition",
     "Estimate",
     "Figures",
+    "GammaCheck",
     "GreekCheck",
     "InvalidError",
     "Job",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any
 
 from ._layout import Inputs
@@ -34,7 +34,7 @@ from ._options import (
     run_options,
     watched,
 )
-from ._result import Axis, Result
+from ._result import Greeks, Result
 from ._warnings import read_warnings, warn
 from .errors import NotFiniteWarning
 
@@ -75,13 +75,14 @@ class Kernel:
         arena = Arena()
         wanted = compile_options(arena, paths, **options)
         self._c = call(lib.aj_compile, tape._c, wanted, free=lib.aj_kernel_free)
-        about = lib.aj_kernel_about(self._c)
         self.tape = tape
-        self.backend = text(about.backend)
+        self.backend = text(lib.aj_kernel_about(self._c).backend)
         found = each(lib.aj_kernel_warning, self._c)
         self.warnings = read_warnings(found, tape._inputs, tape._outputs)
-        self._greeks = Axis(tape._inputs, [about.greeks[g] for g in range(about.greek_count)])
-        self._options = {**options, "backend": self.backend, "greeks": self._greeks.names}
+        self._greeks = Greeks.of_kernel(self._c, tape._inputs, tape._outputs)
+        self._options = {**options, "backend": self.backend, "greeks": self._greeks.by.names}
+        if options.get("greeks_of") is not None:
+            self._options["greeks_of"] = list(compress(tape._outputs.names, self._greeks.of))
 
     def _announced(self) -> Kernel:
         warn(*self.warnings)
@@ -186,4 +187,4 @@ class Job:
         views = [(arena.keep(ffi.from_buffer(part)), len(part)) for part in parts]
         given = (kernel._c, self._to_c(arena), arena.array("aj_part", views), len(views))
         result = call(lib.aj_merge_parts, *given, free=lib.aj_result_free)
-        return _vetted(Result(result, kernel.tape._outputs, kernel._greeks))
+        return _vetted(Result._from_result(result, kernel.tape._outputs, kernel._greeks))

@@ -18,6 +18,7 @@ Progress = bool | Callable[[float], object]
 class CompileOptions(TypedDict, total=False):
     backend: str
     greeks: Names | None
+    greeks_of: Names | None
     precision: Literal["fp64", "fp32"]
     mode: Literal["auto", "reverse", "tangent"]
     jumps: Literal["auto", "off"]
@@ -42,6 +43,7 @@ def compile_options(
     paths: float,
     backend: str = "auto",
     greeks: Names | None = None,
+    greeks_of: Names | None = None,
     precision: str = "fp64",
     mode: str = "auto",
     jumps: str = "auto",
@@ -49,12 +51,15 @@ def compile_options(
     hoist: bool = True,
 ) -> Pointer:
     names = [] if greeks is None else listed(greeks)
+    outputs = [] if greeks_of is None else listed(greeks_of)
     return arena.options(
         "aj_compile_options",
         backend=arena.string(backend),
         paths=whole("paths", paths),
         greeks=ffi.NULL if greeks is None else arena.strings(names),
         greek_count=len(names),
+        greeks_of=ffi.NULL if greeks_of is None else arena.strings(outputs),
+        greeks_of_count=len(outputs),
         precision=choice("precision", precision, PRECISIONS),
         mode=choice("mode", mode, ("auto", "reverse", "tangent")),
         jumps=choice("jumps", jumps, JUMP_MODES),

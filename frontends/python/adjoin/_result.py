@@ -2,41 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from itertools import compress, count, groupby, takewhile
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._layout import Layout, plain
-from ._library import Pointer, each, ffi, lib, text
-from ._table import Table
+from ._figures import Axis, Estimate, Figures, Numbers, Places, SparseArray, estimate, places_of
+from ._layout import Layout
+from ._library import Pointer, call, each, ffi, lib, text
+from ._table import Table, frame_of
 from ._warnings import read_warnings
+
+if TYPE_CHECKING:
+    import pandas
 
 PRECISIONS = ("fp64", "fp32")
 SAMPLERS = ("philox", "antithetic", "sobol")
 JUMP_MODES = ("auto", "off")
 BASE = int(ffi.cast("size_t", -1))  # AJ_BASE
-
-Numbers = NDArray[np.float64]  # whose last axis is a value and its error
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean and its standard error: floats, or for an array input or output, arrays."""
-
-    value: Any
-    error: Any
+NOT_FOUND = BASE  # AJ_NOT_FOUND
+_MOST_INPUT_COLUMNS = 8
 
 
-def _estimate(numbers: Numbers) -> Estimate:
-    return Estimate(plain(numbers[..., 0]), plain(numbers[..., 1]))
+def _sparse_inputs(function: Pointer, handle: Pointer, output: int) -> Iterator[int]:
+    """What aj_kernel_sparse_greek or aj_risk_sparse_gamma lists for an output."""
+    return takewhile(NOT_FOUND.__ne__, (function(handle, output, index) for index in count()))
 
 
-def _read(estimates: list[Pointer], *shape: int) -> Numbers:
-    return np.array([(e.value, e.error) for e in estimates], float).reshape(*shape, 2)
+def _read(estimates: list[Pointer]) -> Numbers:
+    return np.array([(e.value, e.error) for e in estimates], float).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -61,50 +59,28 @@ class RunRecord:
     """Behind the jump terms of the Greeks, or 0 if they have none."""
 
 
-class Axis:
-    """The inputs that figures were differentiated by, which may be only some of them."""
+@dataclass(frozen=True)
+class Greeks:
+    """Which Greeks a kernel has."""
 
-    def __init__(self, inputs: Layout, chosen: list[int]) -> None:
-        self.inputs = inputs
-        self.chosen = chosen
-        self.names = [inputs.names[number] for number in chosen]
-        self.columns = np.full(len(inputs.names), -1)
-        self.columns[chosen] = range(len(chosen))
+    by: Axis
+    of: list[bool]
+    """For each output, whether it has any."""
+    sparse: list[tuple[int, int]]
+    """The output and input of each that is not always 0."""
 
     @cached_property
-    def groups(self) -> list[str]:
-        groups = self.inputs.groups.items()
-        return [name for name, group in groups if (self.columns[group] >= 0).any()]
+    def places(self) -> Places:
+        return places_of(self.sparse, self.by)
 
-
-class Figures(Mapping[str, Any]):
-    """Estimates by input, or for gammas, Figures by input. An element, "vol[1]", is a key too.
-
-    An array's axes follow those of the output. Elements that were not asked for are NaN.
-    """
-
-    def __init__(self, numbers: Numbers, *axes: Axis) -> None:
-        self._numbers = numbers
-        self._axes = axes
-
-    def __getitem__(self, name: str) -> Any:
-        axis, *later = self._axes
-        columns = axis.columns[axis.inputs.find(name)]
-        if columns.size and not (columns >= 0).any():
-            raise KeyError(f"no derivative by '{name}' was asked for")
-        taken = np.take(self._numbers, columns, axis=-1 - len(self._axes))
-        unasked = np.reshape(columns < 0, columns.shape + (1,) * len(self._axes))
-        taken = np.where(unasked, np.nan, taken)
-        return Figures(taken, *later) if later else _estimate(taken)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._axes[0].groups)
-
-    def __len__(self) -> int:
-        return len(self._axes[0].groups)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
+    @classmethod
+    def of_kernel(cls, kernel: Pointer, inputs: Layout, outputs: Layout) -> Greeks:
+        about, every = lib.aj_kernel_about(kernel), range(len(outputs.names))
+        sparse = [
+            (o, i) for o in every for i in _sparse_inputs(lib.aj_kernel_sparse_greek, kernel, o)
+        ]
+        by = Axis(inputs, [about.greeks[g] for g in range(about.greek_count)])
+        return cls(by, [bool(lib.aj_kernel_has_greeks(kernel, o)) for o in every], sparse)
 
 
 @dataclass(frozen=True)
@@ -120,56 +96,102 @@ class Output(Estimate):
 class Result(Table):
     """The outputs by name. With just one, the result has that one's `value`, `greeks` and so on."""
 
-    def __init__(self, result: Pointer, outputs: Layout, greeks: Axis) -> None:
-        about = lib.aj_result_about(result)
+    def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
+        about, inputs = lib.aj_result_about(result), greeks.by.inputs
         self.run = _run_record(about)
-        values = ffi.unpack(about.inputs, len(greeks.inputs.names))
-        self.inputs = greeks.inputs.gather(np.array(values, float))
-        own = each(lib.aj_result_warning, result)
-        self.warnings = read_warnings(own, greeks.inputs, outputs)
+        values = ffi.unpack(about.inputs, len(inputs.names))
+        self.inputs = inputs.gather(np.array(values, float))
+        self.warnings = read_warnings(each(lib.aj_result_warning, result), inputs, outputs)
         """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
         self.label = ""
         self._input_values: list[float] = values
         self._moved: list[int] = []
         self.scenarios: list[Result] = []
-        self.gamma_methods: dict[tuple[str, str], str] = {}
-        """By output and input, "nested" or "bump"."""
-        self._outputs, self._by, self._again = outputs, greeks, Axis(greeks.inputs, [])
-        every = range(len(outputs.names))
-        self._values = _read([lib.aj_result_value_at(result, o) for o in every], len(every))
-        found = [lib.aj_result_greek_at(result, o, i) for o in every for i in greeks.chosen]
-        self._greeks = _read(found, len(every), len(greeks.chosen))
-        self._gammas = _read([], len(every), 0, len(greeks.chosen))
+        self._methods: dict[tuple[int, int], str] = {}
+        self._outputs, self._by, self._again = outputs, greeks.by, Axis(inputs, [])
+        self._has_greeks = greeks.of
+        self._values = _read([lib.aj_result_value_at(result, o) for o in range(len(greeks.of))])
         self._changes = np.zeros_like(self._values)
+        absent = np.zeros_like(self._values)
+        absent[np.isnan(self._values[:, 1]), 1] = np.nan  # one path gives no error
+        absent[np.logical_not(greeks.of)] = np.nan
+        found = _read([lib.aj_result_greek_at(result, o, i) for o, i in greeks.sparse])
+        rows, columns = len(absent), len(greeks.by.chosen)
+        self._greeks = SparseArray((rows, columns), greeks.places, found, absent)
+        self._gammas = SparseArray((rows, 0, columns), greeks.places[:0], found[:0], absent)
+        self._roundoff: set[tuple[str, str, str]] = set()
+
+    def _read_roundoff(self, find: Pointer, *arguments: object) -> None:
+        names = self._by.inputs.names
+        found = call(find, *arguments, free=lib.aj_roundoff_free)
+        for it in each(lib.aj_roundoff_at, found):
+            by = "" if it.by == NOT_FOUND else names[it.by]
+            self._roundoff.add((self._outputs.names[it.output], names[it.input], by))
+
+    def _read_gammas(self, risk: Pointer, at: int, greeks: Greeks) -> None:
+        about = lib.aj_risk_about(risk)
+        self._again = Axis(self._by.inputs, ffi.unpack(about.gammas, about.gamma_count))
+        keys = []
+        for o, own in groupby(greeks.sparse, itemgetter(0)):
+            inputs = [i for _, i in own]
+            for by in _sparse_inputs(lib.aj_risk_sparse_gamma, risk, o):
+                self._methods[o, by] = text(lib.aj_risk_gamma_method(risk, o, by))
+                keys += [
+                    (o, by, i) for i in inputs if not lib.aj_risk_gamma_is_zero(risk, o, by, i)
+                ]
+        shape = (len(greeks.of), about.gamma_count, len(self._by.chosen))
+        found = _read([lib.aj_risk_gamma(risk, at, *key) for key in keys])
+        places = places_of(keys, self._again, self._by)
+        self._gammas = SparseArray(shape, places, found, self._greeks.absent)
 
     @classmethod
-    def _from_risk(cls, risk: Pointer, outputs: Layout, greeks: Axis, at: int = BASE) -> Result:
+    def _from_result(cls, result: Pointer, outputs: Layout, greeks: Greeks) -> Result:
+        self = cls(result, outputs, greeks)
+        self._read_roundoff(lib.aj_result_roundoff, result)
+        return self
+
+    @classmethod
+    def _from_risk(cls, risk: Pointer, outputs: Layout, greeks: Greeks, at: int = BASE) -> Result:
         self = cls(lib.aj_risk_result(risk, at), outputs, greeks)
-        about, every = lib.aj_risk_about(risk), range(len(outputs.names))
-        again = [about.gammas[g] for g in range(about.gamma_count)]
-        pairs = [(o, by) for o in every for by in again]
-        found = [lib.aj_risk_gamma(risk, at, *pair, i) for pair in pairs for i in greeks.chosen]
-        self._again = Axis(greeks.inputs, again)
-        self._gammas = _read(found, len(every), len(again), len(greeks.chosen))
-        for o, by in pairs:
-            method = text(lib.aj_risk_gamma_method(risk, o, by))
-            self.gamma_methods[outputs.names[o], greeks.inputs.names[by]] = method
+        about = lib.aj_risk_about(risk)
+        if about.gamma_count:
+            self._read_gammas(risk, at, greeks)
+        self._read_roundoff(lib.aj_risk_roundoff, risk, at)
         if at == BASE:
-            self.warnings = read_warnings(each(lib.aj_risk_warning, risk), greeks.inputs, outputs)
+            self.warnings = read_warnings(each(lib.aj_risk_warning, risk), self._by.inputs, outputs)
             self._moved = [about.moved[m] for m in range(about.moved_count)]
             scenarios = range(about.scenario_count)
             self.scenarios = [cls._from_risk(risk, outputs, greeks, s) for s in scenarios]
         else:
             self.label = text(lib.aj_risk_label(risk, at)) or str(at)
-            self._changes = _read([lib.aj_risk_change(risk, at, o) for o in every], len(every))
+            self._changes = _read([lib.aj_risk_change(risk, at, o) for o in range(len(greeks.of))])
         return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(state["_greeks"], np.ndarray):  # as version 0.1.0 pickled it
+            state |= {name: SparseArray.from_dense(state[name]) for name in ("_greeks", "_gammas")}
+            state |= {"_has_greeks": [True] * len(state["_values"]), "_roundoff": set()}
+            state.setdefault("warnings", [])
+        self.__dict__.update(state)
+
+    @cached_property
+    def gamma_methods(self) -> dict[tuple[str, str], str]:
+        """By output and input, "nested" or "bump"."""
+        return {
+            (output, name): self._methods.get((o, by), "nested")
+            for o, output in compress(enumerate(self._outputs.names), self._has_greeks)
+            for by, name in zip(self._again.chosen, self._again.names, strict=True)
+        }
 
     def __getitem__(self, name: str) -> Output:
         rows = self._outputs.find(name)
-        own = _estimate(self._values[rows])
-        greeks = Figures(self._greeks[rows], self._by)
-        gammas = Figures(self._gammas[rows], self._again, self._by)
-        return Output(own.value, own.error, greeks, gammas, _estimate(self._changes[rows]))
+        own = estimate(self._values[rows])
+        by, again = self._by, self._again
+        if rows.size and not any(self._has_greeks[row] for row in rows.flat):
+            by = again = Axis(by.inputs, [])
+        greeks = Figures(self._greeks, (rows,), by)
+        gammas = Figures(self._gammas, (rows,), again, by)
+        return Output(own.value, own.error, greeks, gammas, estimate(self._changes[rows]))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs.groups)
@@ -203,31 +225,46 @@ class Result(Table):
         return self._only.change
 
     def _is_finite(self) -> bool:
-        own = np.isfinite(self._greeks[..., 0]).all() and np.isfinite(self._gammas[..., 0]).all()
-        return bool(own) and all(scenario._is_finite() for scenario in self.scenarios)
+        own = all(np.isfinite(it.numbers[:, 0]).all() for it in (self._greeks, self._gammas))
+        return own and all(scenario._is_finite() for scenario in self.scenarios)
 
-    def _figures(self) -> Iterator[tuple[str, str, str, list[float], list[float]]]:
+    def _figures(self, sparse: bool) -> Iterator[tuple[str, str, str, list[float], list[float]]]:
         """Output, Greek, gamma, the estimate, and its change, which only a value has."""
+        names, no_change = self._by.names, [np.nan, np.nan]
         for o, output in enumerate(self._outputs.names):
             yield output, "", "", self._values[o].tolist(), self._changes[o].tolist()
-            for by, row in zip(
-                ["", *self._again.names], [self._greeks[o], *self._gammas[o]], strict=True
-            ):
-                for greek, estimate in zip(self._by.names, row.tolist(), strict=True):
-                    yield output, greek, by, estimate, [np.nan, np.nan]
+            if not self._has_greeks[o]:
+                continue
+            for (greek,), numbers in self._greeks.of_output(o, sparse):
+                yield output, names[greek], "", numbers, no_change
+            for (by, greek), numbers in self._gammas.of_output(o, sparse):
+                yield output, names[greek], self._again.names[by], numbers, no_change
 
-    def _rows(self) -> Iterator[tuple[object, ...]]:
+    def _table(self, sparse: bool, is_exact: bool) -> Iterator[tuple[object, ...]]:
         def row(scenario: list[object], figure: tuple[Any, ...]) -> tuple[object, ...]:
-            output, greek, by, estimate, change = figure
-            own = (output, greek, *([by] if self._again.names else []), *estimate)
+            output, greek, by, numbers, change = figure
+            own = (output, greek, *([by] if self._again.names else []), *numbers)
             return (*scenario, *own, *change) if self.scenarios else own
 
+        moved = [] if sparse and len(self._moved) > _MOST_INPUT_COLUMNS else self._moved
         titles = ("output", "greek", "gamma", ["value", "error"], ["change", "change_error"])
-        yield row(["scenario", *(self._by.inputs.names[m] for m in self._moved)], titles)
+        yield row(["scenario", *(self._by.inputs.names[m] for m in moved)], titles)
         for result in [self, *self.scenarios]:
-            scenario = [result.label, *(result._input_values[m] for m in self._moved)]
-            for figure in result._figures():
-                yield row(scenario, figure)
+            scenario = [result.label, *(result._input_values[m] for m in moved)]
+            for figure in result._figures(sparse):
+                is_zero = not is_exact and figure[:3] in result._roundoff
+                yield row(scenario, (*figure[:3], [0.0, 0.0], figure[4]) if is_zero else figure)
+
+    def _rows(self) -> Iterator[tuple[object, ...]]:
+        return self._table(sparse=True, is_exact=False)
+
+    def to_frame(self, sparse: bool = False) -> pandas.DataFrame:
+        """Every row, at full precision. It needs pandas.
+
+        `sparse` leaves out Greeks and gammas that are always 0, and the columns of the scenarios'
+        inputs if there are more than eight.
+        """
+        return frame_of(self._table(sparse, is_exact=True))
 
     def _caption(self) -> str:
         run = self.run

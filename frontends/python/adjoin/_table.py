@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 60
 
 
+def frame_of(table: Iterator[tuple[object, ...]]) -> pandas.DataFrame:
+    import pandas
+
+    titles, *rows = table
+    return pandas.DataFrame(rows, columns=[str(title) for title in titles])
+
+
 class Table:
     """Whatever has `_rows`, the first of which holds the titles."""
 
@@ -25,10 +32,7 @@ class Table:
 
     def to_frame(self) -> pandas.DataFrame:
         """Every row, at full precision. It needs pandas."""
-        import pandas
-
-        titles, *rows = self._rows()
-        return pandas.DataFrame(rows, columns=[str(title) for title in titles])
+        return frame_of(self._rows())
 
     def _cells(self) -> list[list[str]]:
         rows = list(islice(self._rows(), _MOST_SHOWN + 2))

@@ -29,7 +29,16 @@ from ._library import (
     whole,
 )
 from ._ops import Op
-from ._options import CompileOptions, Progress, RunOptions, compile_options, run_options, watched
+from ._options import (
+    CompileOptions,
+    Names,
+    Progress,
+    RunOptions,
+    compile_options,
+    listed,
+    run_options,
+    watched,
+)
 from ._result import tape_hash
 from ._values import Recording, Value, recording_on, to_c
 
@@ -103,14 +112,23 @@ class Tape:
         return text(call(lib.aj_emit, self._c, wanted, listing, free=lib.aj_string_free))
 
     def check(
-        self, paths: float = 0, *, progress: Progress = False, **options: Unpack[CheckOptions]
+        self,
+        paths: float = 0,
+        *,
+        gammas: Names = (),
+        progress: Progress = False,
+        **options: Unpack[CheckOptions],
     ) -> Check:
-        """Every backend against the oracle, and every Greek against bumps on `paths` paths."""
-        arena = Arena()
+        """Every backend against the oracle, and every Greek against bumps on `paths` paths.
+
+        `gammas` names inputs as for a run, and holds those gammas to second differences too.
+        """
+        arena, by = Arena(), listed(gammas)
         running: Any = {k: v for k, v in options.items() if k in RunOptions.__annotations__}
         compiling: Any = {k: v for k, v in options.items() if k not in running}
         run = run_options(arena, self._inputs, 1, **running)
         request = arena.options("aj_check_options", run=run, paths=whole("paths", paths))
+        request.gammas, request.gamma_count = arena.strings(by), len(by)
         request.compile = compile_options(arena, 100_000, **compiling)
         with watched(run, progress):
             check = call(lib.aj_check_run, self._c, request, free=lib.aj_check_free)
