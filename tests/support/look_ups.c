@@ -104,5 +104,6 @@ aj_tape *tape_of_look_ups(spelling how) {
     aj_output(tape, "forward", forward(&m, x, aj_add(x, aj_add(spot, 0.03125))));
     aj_output(tape, "short", forward(&m, spot, aj_add(spot, 0.125)));
     aj_output(tape, "bare", bare_read(tape, &m, spot));
+    aj_output(tape, "bare_at_an_input", bare_read(tape, &m, x));
     return tape;
 }
