@@ -43,6 +43,8 @@ static bool make_excerpt(const aj_program *tape, size_t first, aj_id y, aj_progr
 
 /* Numbers the inputs from 0, with the xs first, and lists the tape's node behind each. */
 static bool renumber_inputs(aj_program *program, const aj_value *xs, size_t count, aj_ids *behind) {
+    if (!aj_reserve(behind, count + 1))
+        return false;
     for (size_t i = 0; i < count; i++)
         if (!aj_push(behind, xs[i].node))
             return false;
@@ -50,8 +52,7 @@ static bool renumber_inputs(aj_program *program, const aj_value *xs, size_t coun
          node++) {
         if (node->op != AJ_OP_INPUT)
             continue;
-        const aj_id *x =
-            count ? bsearch(&node->immediate, behind->items, count, sizeof *x, aj_id_order) : NULL;
+        const aj_id *x = bsearch(&node->immediate, behind->items, count, sizeof *x, aj_id_order);
         size_t number = x ? (size_t)(x - behind->items) : behind->count;
         if (!x && !aj_push(behind, node->immediate))
             return false;

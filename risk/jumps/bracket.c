@@ -80,7 +80,8 @@ static void find_chances(const aj_arcs *arcs, const aj_arc_point *points, cut r,
     /* In an accrual every change counts, and rises mislead, since jumps cancel in them. */
     double by_rise = arcs->slice->is_accrual ? 0 : 0.8;
     size_t parts = by_rise > 0 ? arcs->slice->part_count : 0;
-    aj_value changes[MOST_STRETCHES], by_changes[MOST_STRETCHES], shares[MOST_STRETCHES];
+    aj_value changes[MOST_STRETCHES] = {0}, by_changes[MOST_STRETCHES] = {0};
+    aj_value shares[MOST_STRETCHES] = {0};
     count_changes(arcs, points, r.stretches, changes);
     for (size_t s = 0; s < r.stretches; s++) {
         by_changes[s] = changes[s];
@@ -164,8 +165,9 @@ static aj_arc_point point_after(aj_arcs *arcs, const aj_arc_point *from, double 
 }
 
 static void narrow(aj_arcs *arcs, aj_bracket *b, cut r, double width) {
-    aj_arc_point points[MOST_STRETCHES + 1] = {b->near};
-    aj_value chances[MOST_STRETCHES];
+    aj_arc_point points[MOST_STRETCHES + 1];
+    points[0] = b->near;
+    aj_value chances[MOST_STRETCHES] = {0};
     for (size_t s = 1; s < r.stretches; s++)
         points[s] = point_after(arcs, &b->near, width * (double)s / (double)r.stretches);
     points[r.stretches] = b->far;
