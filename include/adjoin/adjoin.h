@@ -12,6 +12,7 @@
 #include <adjoin/arrays.h>
 #include <adjoin/base.h>
 #include <adjoin/check.h>
+#include <adjoin/dates.h>
 #include <adjoin/market.h>
 #include <adjoin/models.h>
 #include <adjoin/op_check.h>
