@@ -140,6 +140,14 @@ static bool read_backend(const given *it) {
     return choose(it, names, &choice);
 }
 
+static bool read_date_order(const given *it) {
+    static const char *const orders[] = {"dmy", "mdy", NULL};
+    unsigned choice;
+    bool ok = choose(it, orders, &choice);
+    *(aj_date_order *)it->field = choice ? AJ_MONTH_FIRST : AJ_DAY_FIRST;
+    return ok;
+}
+
 static bool read_paths(const given *it) {
     it->options->has_paths = true;
     return read_uint64(it);
@@ -185,6 +193,10 @@ static const flag flags[] = {
      INTO(read_repeated, settings)},
     {"--market", "FILE", CLI_PAYOFF, "inputs from a CSV or JSON file; --set wins over it",
      INTO(read_repeated, markets)},
+    {"--table", "NAME=FILE[:COLUMN]", CLI_PAYOFF, "an input or const from a labelled CSV table",
+     INTO(read_repeated, tables)},
+    {"--dates", "dmy|mdy", CLI_PAYOFF, "how files write a date such as 03/04/2027",
+     INTO(read_date_order, date_order)},
     {"--allow-defaults", NULL, CLI_PAYOFF, "let the market file leave inputs out",
      INTO(read_switch, allow_defaults)},
     {"--ignore-unknown", NULL, CLI_PAYOFF, "let the market file hold names that the payoff lacks",
@@ -338,6 +350,7 @@ bool cli_options_parse(cli_options *options, const cli_command *command, int cou
 void cli_options_free(cli_options *options) {
     free(options->settings.items);
     free(options->markets.items);
+    free(options->tables.items);
     free(options->greeks.items);
     free(options->greeks_of.items);
     free(options->gammas.items);

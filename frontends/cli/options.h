@@ -22,6 +22,8 @@ typedef struct cli_options {
     const char *file, *out;
     cli_words settings; /* NAME=VALUE */
     cli_words markets;
+    cli_words tables; /* NAME=FILE */
+    aj_date_order date_order;
     bool allow_defaults, ignore_unknown;
     aj_compile_options compile;
     aj_run_options run; /* with the console's progress callback */

@@ -29,6 +29,9 @@ AJ_API bool aj_market_read(aj_market *market, const char *path, aj_error *error)
 AJ_API bool aj_market_read_text(aj_market *market, const char *name, const char *text,
                                 size_t length, aj_error *error);
 
+/* How files write a date such as 03/04/2027. */
+typedef enum aj_date_order { AJ_UNSTATED_ORDER, AJ_DAY_FIRST, AJ_MONTH_FIRST } aj_date_order;
+
 /* Once a file is read, an input that the market does not supply is refused, unless allowed. */
 AJ_API void aj_market_allow_defaults(aj_market *market, bool allow);
 /* A name in a file that the payoff lacks is refused, unless ignored. One that was set always is. */
