@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 
 #include <math.h>
+#include <string.h>
 
 /* "007" and "1e5" may well be the names of trades, so a number must read back the same. */
 aj_datum aj_datum_from_label(const char *text) {

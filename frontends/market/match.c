@@ -146,6 +146,28 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
     return ok;
 }
 
+void aj_setting_note_const(const aj_setting *setting, aj_tape *tape) {
+    size_t count = setting->elements.count;
+    double *numbers = calloc(count + 1, sizeof *numbers);
+    for (size_t i = 0; numbers && i < count; i++)
+        if (setting->elements.items[i].datum.kind == AJ_NUMBER_DATUM)
+            numbers[i] = setting->elements.items[i].datum.number;
+    if (!numbers)
+        aj_tape_fail_memory(tape);
+    else if (setting->axes.count > 1 || (setting->axes.count && setting->axes.items->labels))
+        aj_tape_note_const_array(tape, setting->name, setting->axes.items, setting->axes.count,
+                                 numbers);
+    else
+        aj_tape_note_const(tape, &(aj_const){setting->name, numbers, count, setting->axes.count});
+    free(numbers);
+}
+
+void aj_setting_free(aj_setting *setting) {
+    free(setting->axes.items);
+    free(setting->elements.items);
+    aj_arena_free(&setting->arena);
+}
+
 void aj_match_free(aj_match *match) {
     free(match->firsts);
     free(match->links);
@@ -165,26 +187,28 @@ static bool resize(change *c, size_t count) {
     if (!aj_reserve(&setting->elements, count))
         return aj_fail_memory(c->error);
     while (setting->elements.count < count)
-        setting->elements.items[setting->elements.count++] = (aj_element){.value = NAN};
+        setting->elements.items[setting->elements.count++] = (aj_element){.datum.number = NAN};
     setting->elements.count = count;
+    if (setting->axes.count == 1)
+        setting->axes.items[0].length = count;
     return true;
 }
 
 static bool take_shape(change *c, const aj_entry *entry, bool is_array) {
     aj_setting *setting = c->setting;
-    if (setting->has_shape && setting->is_array && !is_array)
+    if (setting->has_shape && setting->axes.count && !is_array)
         return aj_fail_at(c->error, entry->file, entry->line,
                           "'%s' is an array, not one number; give a list, or elements such as "
                           "'%s[0]'",
                           setting->name, setting->name);
-    if (setting->has_shape && !setting->is_array && is_array)
+    if (setting->has_shape && !setting->axes.count && is_array)
         return aj_fail_at(
             c->error, entry->file, entry->line, "'%s' is one number, not an array%s", setting->name,
             entry->file && entry->count == 2 ? "; a number with a comma needs quotes around it"
                                              : "");
     setting->has_shape = true;
-    setting->is_array = is_array;
-    return true;
+    return !is_array || setting->axes.count || aj_push(&setting->axes, (aj_axis){0}) ||
+           aj_fail_memory(c->error);
 }
 
 static bool apply_whole(change *c, const aj_entry *entry) {
@@ -201,7 +225,7 @@ static bool apply_whole(change *c, const aj_entry *entry) {
     if (!resize(c, entry->count))
         return false;
     for (size_t i = 0; i < entry->count; i++)
-        setting->elements.items[i] = (aj_element){entry->values[i], entry};
+        setting->elements.items[i] = (aj_element){{.number = entry->values[i]}, entry};
     return true;
 }
 
@@ -225,7 +249,7 @@ static bool apply_element(change *c, const aj_entry *entry, size_t index) {
         return false;
     if (entry->file && setting->elements.items[index].from)
         return aj_refuse_repeat(entry, setting->elements.items[index].from, c->error);
-    setting->elements.items[index] = (aj_element){entry->values[0], entry};
+    setting->elements.items[index] = (aj_element){{.number = entry->values[0]}, entry};
     return true;
 }
 
@@ -258,10 +282,10 @@ static void drop_defaults(change *c, size_t default_count) {
     bool has_gaps = given != end, has_same_length = count == default_count;
     if (has_gaps && has_same_length && c->match->market->allow_defaults)
         return;
-    c->setting->elements.count = end;
+    c->setting->elements.count = c->setting->axes.items[0].length = end;
     for (size_t i = 0; i < end; i++)
         if (!elements[i].from)
-            elements[i].value = NAN;
+            elements[i].datum.number = NAN;
 }
 
 bool aj_match_apply(const aj_match *match, size_t name, aj_setting *setting, aj_error *error) {
@@ -287,16 +311,16 @@ bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_erro
     bool may_keep_defaults = !file || setting->is_const || match->market->allow_defaults;
     for (size_t i = 0; i < setting->elements.count; i++) {
         aj_element element = setting->elements.items[i];
-        bool has_value = !isnan(element.value);
+        bool has_value = element.datum.kind != AJ_NUMBER_DATUM || !isnan(element.datum.number);
         if (has_value && (element.from || may_keep_defaults))
             continue;
         aj_advice advice = {""};
         if (has_value)
             advice = aj_market_advise(match->market, AJ_MARKET_ALLOW_DEFAULTS);
-        else if (setting->is_array && i == 0)
+        else if (setting->axes.count && i == 0)
             advice = (aj_advice){"; elements count from 0"};
         return aj_fail(error, AJ_INVALID, "the %s '%s' is missing%s%s%s", what,
-                       aj_label_of(setting->name, setting->is_array ? i : AJ_WHOLE).text,
+                       aj_label_of(setting->name, setting->axes.count ? i : AJ_WHOLE).text,
                        file ? " from " : "", file ? file : "", advice.text);
     }
     return true;

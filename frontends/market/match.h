@@ -2,6 +2,7 @@
 #ifndef AJ_MARKET_MATCH_H
 #define AJ_MARKET_MATCH_H
 
+#include "frontends/market/datum.h"
 #include "frontends/market/doubts.h"
 
 /* Finds a payoff's names as a file spells them: exactly, or else in any letter case. */
@@ -21,16 +22,26 @@ bool aj_finder_refuse(const aj_finder *finder, const aj_market *market, const aj
 void aj_finder_free(aj_finder *finder);
 
 typedef struct aj_element {
-    double value;         /* NaN until there is one */
+    aj_datum datum;
     const aj_entry *from; /* NULL for the payoff's default */
 } aj_element;
 
-/* An input or a const. It starts with the payoff's default, if it has one, as its shape. */
+/* An input or a const. It starts with the payoff's default, if it has one, as its shape. Its text
+ * and labels are the default's, the market's or its arena's.
+ *
+ * A const holds any kind of datum. An input holds numbers or missing cells, and a single one may be
+ * a date. */
 typedef struct aj_setting {
     const char *name;
-    bool is_const, has_shape, is_array;
-    AJ_VECTOR(aj_element) elements;
+    bool is_const, has_shape;
+    AJ_VECTOR(aj_axis) axes;        /* none for a single value */
+    AJ_VECTOR(aj_element) elements; /* row by row */
+    aj_arena arena;
 } aj_setting;
+
+/* For the run record and saved tapes. A failure is the tape's. */
+void aj_setting_note_const(const aj_setting *setting, aj_tape *tape);
+void aj_setting_free(aj_setting *setting);
 
 /* A market's entries, sorted by the name of the payoff's that they are about. Starts zeroed. */
 typedef struct aj_match {

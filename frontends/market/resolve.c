@@ -65,7 +65,7 @@ static bool find_targets(resolver *r) {
 static bool is_unchanged(const aj_const *constant, const aj_setting *setting, aj_error *error) {
     size_t count = setting->elements.count, same = 0;
     while (same < count && same < constant->count &&
-           setting->elements.items[same].value == constant->values[same])
+           setting->elements.items[same].datum.number == constant->values[same])
         same++;
     if (same == count && count == constant->count)
         return true;
@@ -81,7 +81,8 @@ static bool bind(const resolver *r, const target *t, const aj_setting *setting, 
         if (!setting->elements.items[i].from)
             continue;
         const char *name = aj_tape_input_name(r->tape, r->inputs.items[t->first + i]);
-        aj_binding bound = {aj_arena_string(&row->arena, name), setting->elements.items[i].value};
+        aj_binding bound = {aj_arena_string(&row->arena, name),
+                            setting->elements.items[i].datum.number};
         if (!bound.name || !aj_push(&row->cells, bound))
             return false;
     }
@@ -90,15 +91,15 @@ static bool bind(const resolver *r, const target *t, const aj_setting *setting, 
 
 static bool resolve_one(const resolver *r, size_t number, aj_bindings *row, aj_error *error) {
     const target *t = &r->targets.items[number];
-    aj_setting setting = {.name = r->names.items[number],
-                          .is_const = t->constant,
-                          .has_shape = true,
-                          .is_array = t->is_array};
-    bool ok = true;
+    aj_setting setting = {
+        .name = r->names.items[number], .is_const = t->constant, .has_shape = true};
+    bool ok = !t->is_array || aj_push(&setting.axes, (aj_axis){.length = t->count}) ||
+              aj_fail_memory(error);
     for (size_t i = 0; ok && i < t->count; i++) {
         double value = t->constant ? t->constant->values[i]
                                    : aj_tape_input_value(r->tape, r->inputs.items[t->first + i]);
-        ok = aj_push(&setting.elements, (aj_element){.value = value}) || aj_fail_memory(error);
+        ok = aj_push(&setting.elements, (aj_element){.datum.number = value}) ||
+             aj_fail_memory(error);
     }
     ok = ok && aj_match_apply(&r->match, number, &setting, error);
     if (ok && t->constant)
@@ -106,7 +107,7 @@ static bool resolve_one(const resolver *r, size_t number, aj_bindings *row, aj_e
     else if (ok)
         ok = aj_match_complete(&r->match, &setting, error) &&
              (bind(r, t, &setting, row) || aj_fail_memory(error));
-    free(setting.elements.items);
+    aj_setting_free(&setting);
     return ok;
 }
 

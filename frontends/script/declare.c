@@ -23,19 +23,20 @@ static aj_value element_of(const value *given, size_t index) {
 static bool read_default(machine *m, aj_setting *setting) {
     const value *given = peek(m, 0);
     setting->has_shape = given->kind != UNSET;
-    setting->is_array = given->kind == ARRAY;
     size_t count = setting->has_shape ? aj_machine_operand(given).count : 0;
+    if (given->kind == ARRAY && !aj_push(&setting->axes, (aj_axis){.length = count}))
+        return aj_fail_memory(&m->error);
     const char *what = setting->is_const ? "const" : "input";
     for (size_t i = 0; i < count; i++) {
         aj_element element = {0};
-        if (!aj_machine_known(m, element_of(given, i), &element.value))
+        if (!aj_machine_known(m, element_of(given, i), &element.datum.number))
             return aj_machine_refuse(m,
                                      "the %s '%s' needs a value that is known while recording, but "
                                      "this depends on an input or a draw; make it a plain variable",
                                      what, setting->name);
-        if (!isfinite(element.value))
+        if (!isfinite(element.datum.number))
             return aj_machine_refuse(m, "the %s '%s' must be finite, not %s", what, setting->name,
-                                     isnan(element.value) ? "NaN" : "infinite");
+                                     isnan(element.datum.number) ? "NaN" : "infinite");
         if (!aj_push(&setting->elements, element))
             return aj_fail_memory(&m->error);
     }
@@ -48,7 +49,8 @@ static bool settle(machine *m, aj_setting *setting) {
         !aj_match_apply(&m->match, declared(m)->setting, setting, &m->error))
         return false;
     if (m->consts_only && !setting->is_const && !setting->has_shape)
-        return aj_push(&setting->elements, (aj_element){.value = 1}) || aj_fail_memory(&m->error);
+        return aj_push(&setting->elements, (aj_element){.datum.number = 1}) ||
+               aj_fail_memory(&m->error);
     if (m->file->is_library && !setting->has_shape)
         return aj_machine_refuse(m,
                                  "the const '%s' has no default, and no value from outside reaches "
@@ -69,7 +71,7 @@ static bool record_input_array(machine *m, const aj_setting *setting) {
     if (!numbers)
         return aj_fail_memory(&m->error);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = setting->elements.items[i].value;
+        numbers[i] = setting->elements.items[i].datum.number;
     locate(m);
     aj_input_array(m->tape, setting->name, &(aj_axis){.length = count}, 1, numbers, items);
     free(numbers);
@@ -77,10 +79,10 @@ static bool record_input_array(machine *m, const aj_setting *setting) {
 }
 
 static bool record_input(machine *m, const aj_setting *setting) {
-    if (setting->is_array)
+    if (setting->axes.count)
         return record_input_array(m, setting);
     locate(m);
-    aj_value number = aj_input(m->tape, setting->name, setting->elements.items[0].value);
+    aj_value number = aj_input(m->tape, setting->name, setting->elements.items[0].datum.number);
     return aj_machine_recorded(m) && aj_machine_yield(m, 1, number_value(number));
 }
 
@@ -91,25 +93,20 @@ static bool record_const(machine *m, const aj_setting *setting) {
         return false;
     m->elements += count;
     aj_value *items = aj_arena_array(&m->script->arena, count, aj_value);
-    double *numbers = malloc((count + 1) * sizeof *numbers);
-    bool allocated = items && numbers;
-    for (size_t i = 0; allocated && i < count; i++) {
-        numbers[i] = setting->elements.items[i].value;
-        items[i] = aj_number(numbers[i]);
-    }
-    if (allocated && !m->file->is_library)
-        aj_tape_note_const(m->tape, &(aj_const){setting->name, numbers, count, setting->is_array});
-    free(numbers);
-    if (!allocated)
+    if (!items)
         return aj_fail_memory(&m->error);
-    declared(m)->value = setting->is_array ? aj_array(items, count) : aj_scalar(items[0]);
+    for (size_t i = 0; i < count; i++)
+        items[i] = aj_number(setting->elements.items[i].datum.number);
+    if (!m->file->is_library)
+        aj_setting_note_const(setting, m->tape);
+    declared(m)->value = setting->axes.count ? aj_array(items, count) : aj_scalar(items[0]);
     return aj_machine_yield(m, 1, aj_machine_value(declared(m)->value));
 }
 
 static bool declare(machine *m, bool is_const) {
     aj_setting setting = {.name = variable_name(m), .is_const = is_const};
     bool ok = settle(m, &setting) && (is_const ? record_const : record_input)(m, &setting);
-    free(setting.elements.items);
+    aj_setting_free(&setting);
     if (ok)
         aj_machine_store(m);
     return ok;
