@@ -1,6 +1,7 @@
 #include "engine/tape/axes.h"
 
 #include "base/names.h"
+#include "engine/dates/civil.h"
 
 #include <math.h>
 
@@ -12,24 +13,9 @@ static bool is_number(const char *text) {
     return !*end && isfinite(number) && strspn(text, "0123456789+-.e") == strlen(text);
 }
 
-static long days_in_month(long year, long month) {
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return days[month - 1] + (month == 2 && is_leap);
-}
-
-/* Exactly `width` digits, and then the character `next`. */
-static bool is_field(const char *text, size_t width, char next) {
-    return strspn(text, DIGITS) == width && text[width] == next;
-}
-
 static bool is_date(const char *text) {
-    if (!is_field(text, 4, '-') || !is_field(text + 5, 2, '-') || !is_field(text + 8, 2, '\0'))
-        return false;
-    long year = strtol(text, NULL, 10);
-    long month = strtol(text + 5, NULL, 10);
-    long day = strtol(text + 8, NULL, 10);
-    return month >= 1 && month <= 12 && day >= 1 && day <= days_in_month(year, month);
+    aj_civil civil;
+    return aj_civil_read(text, &civil) && aj_civil_exists(civil);
 }
 
 static bool is_tenor(const char *text) {

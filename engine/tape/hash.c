@@ -30,5 +30,10 @@ void aj_tape_hash(const aj_tape *tape, char hash[AJ_HASH_SIZE]) {
         aj_digest_word(&d, program->results.items[r]);
         aj_digest_string(&d, tape->outputs.items[r]);
     }
+    for (size_t i = 0; i < tape->dates.count; i++) {
+        const aj_date_span *span = &tape->dates.items[i];
+        aj_digest_word(&d, span->input);
+        aj_digest_word(&d, (uint32_t)span->first | (uint64_t)(uint32_t)span->last << 32);
+    }
     aj_digest_end(&d, hash);
 }

@@ -1,5 +1,6 @@
 /* Reading a saved tape, by recording it again. So the recorder numbers the draws and inputs, works
  * out what is random and enforces its limits, and no file can make a tape that a user could not. */
+#include "engine/dates/civil.h"
 #include "engine/tape/format.h"
 #include "engine/tape/lookup.h"
 
@@ -85,11 +86,23 @@ static void read_native(loader *l) {
     aj_expect(&l->in, aj_tape_native(l->tape, &native) == expected, "a native op is listed twice");
 }
 
-static void read_input(loader *l) {
+static void read_date_span(loader *l, aj_id node) {
+    aj_date_span span = {.input = (aj_id)l->tape->inputs.count - 1, .node = node};
+    span.recorded = span.first = (int32_t)aj_get_u32(&l->in);
+    span.last = (int32_t)aj_get_u32(&l->in);
+    bool sound = AJ_FIRST_DAY <= span.first && span.first <= span.last && span.last <= AJ_LAST_DAY;
+    if (aj_expect(&l->in, sound, "the days of a date input are out of range") && going(l))
+        aj_tape_allocated(l->tape, aj_push(&l->tape->dates, span));
+}
+
+static void read_input(loader *l, bool is_date) {
     const char *name = aj_get_string(&l->in);
     double value = aj_get_f64(&l->in);
-    if (going(l))
-        aj_input(l->tape, name, value);
+    if (!going(l))
+        return;
+    aj_id node = aj_input(l->tape, name, value).node;
+    if (is_date)
+        read_date_span(l, node);
 }
 
 static void read_operation(loader *l, aj_opcode op) {
@@ -127,8 +140,10 @@ static bool is_known(const loader *l, uint8_t op) {
 
 static void read_node(loader *l) {
     uint8_t op = aj_get_u8(&l->in), flags = aj_get_u8(&l->in);
-    l->tape->scope = (aj_scope){.site = get_site(l), .flags = flags};
+    l->tape->scope = (aj_scope){.site = get_site(l), .flags = flags & AJ_SAVED_FLAGS};
     int allowed = op == AJ_OP_SELECT ? AJ_SAVED_FLAGS : AJ_SAVED_FLAGS & ~AJ_CONTINUOUS;
+    if (op == AJ_OP_INPUT && l->in.version >= 2)
+        allowed |= AJ_SAVED_DATE;
     if (!aj_expect(&l->in, !(flags & ~allowed), "a node has a flag that it cannot have"))
         return;
     l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
@@ -136,7 +151,7 @@ static void read_node(loader *l) {
         return;
     switch (op) {
     case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
-    case AJ_OP_INPUT: read_input(l); break;
+    case AJ_OP_INPUT: read_input(l, flags & AJ_SAVED_DATE); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
     case AJ_OP_ROW: read_row(l); break;

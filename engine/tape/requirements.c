@@ -1,5 +1,7 @@
 #include "engine/tape/requirements.h"
 
+#include "engine/dates/civil.h"
+
 bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements) {
     *requirements = (aj_requirements){.tape = tape};
     for (aj_id i = 0; i < tape->program.nodes.count; i++) {
@@ -28,6 +30,23 @@ static bool refuse(const aj_tape *tape, aj_id id, aj_error *error) {
     return false;
 }
 
+static bool check_date(const aj_tape *tape, const aj_date_span *span, double value,
+                       aj_error *error) {
+    const char *name = tape->inputs.items[span->input];
+    double day = floor(value);
+    if (day >= span->first && day <= span->last)
+        return true;
+    if (day < AJ_FIRST_DAY || day > AJ_LAST_DAY)
+        return aj_fail(error, AJ_INVALID, "the input '%s' must be a date from %d to %d", name,
+                       AJ_FIRST_YEAR, AJ_LAST_YEAR);
+    aj_date_text given = aj_date_format(aj_fixed_date((int32_t)day));
+    aj_date_text first = aj_date_format(aj_fixed_date(span->first));
+    aj_date_text last = aj_date_format(aj_fixed_date(span->last));
+    return aj_fail(error, AJ_INVALID,
+                   "the decisions recorded on '%s' hold from %s to %s; record again for %s", name,
+                   first.text, last.text, given.text);
+}
+
 bool aj_requirements_check(const aj_requirements *requirements, const double *inputs,
                            aj_error *error) {
     const aj_tape *tape = requirements->tape;
@@ -35,6 +54,9 @@ bool aj_requirements_check(const aj_requirements *requirements, const double *in
         if (!isfinite(inputs[i]))
             return aj_fail(error, AJ_INVALID, "the input '%s' must be finite, not %g",
                            tape->inputs.items[i], inputs[i]);
+    for (size_t i = 0; i < tape->dates.count; i++)
+        if (!check_date(tape, &tape->dates.items[i], inputs[tape->dates.items[i].input], error))
+            return false;
     if (!requirements->nodes.count)
         return true;
     /* A rule beside a condition may read a draw, though the condition's value cannot. */

@@ -13,7 +13,8 @@ typedef struct aj_requirements {
 
 /* False without memory. The caller frees them either way. */
 bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements);
-/* Fails on an input that is not finite, or with the first requirement that is not met. */
+/* Fails on an input that is not finite, on a date for which the recording does not hold, or with
+ * the first requirement that is not met. */
 bool aj_requirements_check(const aj_requirements *requirements, const double *inputs,
                            aj_error *error);
 void aj_requirements_free(aj_requirements *requirements);

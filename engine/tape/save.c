@@ -45,15 +45,25 @@ static void put_natives(aj_text *out, const aj_tape *tape) {
     }
 }
 
+static void put_input(aj_text *out, const aj_tape *tape, size_t input) {
+    const aj_date_span *span = aj_tape_date_span(tape, input);
+    aj_put_string(out, tape->inputs.items[input]);
+    aj_put_f64(out, tape->input_values.items[input]);
+    if (span) {
+        aj_put_u32(out, (uint32_t)span->first);
+        aj_put_u32(out, (uint32_t)span->last);
+    }
+}
+
 static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
+    bool is_date = node->op == AJ_OP_INPUT && aj_tape_input_is_date(tape, node->immediate);
     aj_put_u8(out, node->op);
-    aj_put_u8(out, node->flags & AJ_SAVED_FLAGS);
+    aj_put_u8(out, (node->flags & AJ_SAVED_FLAGS) | (is_date ? AJ_SAVED_DATE : 0));
     aj_put_u32(out, node->site);
     if (node->op == AJ_OP_CONST) {
         aj_put_f64(out, tape->program.constants.items[node->immediate]);
     } else if (node->op == AJ_OP_INPUT) {
-        aj_put_string(out, tape->inputs.items[node->immediate]);
-        aj_put_f64(out, tape->input_values.items[node->immediate]);
+        put_input(out, tape, node->immediate);
     } else if (node->op == AJ_OP_CALL || aj_has_message(node->op)) {
         aj_put_u32(out, node->immediate);
     } else if (node->op == AJ_OP_ROW) {

@@ -27,6 +27,7 @@ void aj_tape_free(aj_tape *tape) {
     free(tape->has_slope.items);
     free(tape->signs.items);
     free(tape->input_values.items);
+    free(tape->dates.items);
     free(tape->draws.items);
     free(tape->natives.items);
     free(tape->sites.items);
@@ -57,8 +58,8 @@ aj_tape *aj_tape_copy(const aj_tape *tape) {
               aj_names_copy(&copy->outputs, &tape->outputs) &&
               aj_names_copy(&copy->strings, &tape->strings) &&
               aj_assign(&copy->input_values, &tape->input_values) &&
-              aj_assign(&copy->draws, &tape->draws) && aj_assign(&copy->sites, &tape->sites) &&
-              aj_assign(&copy->notes, &tape->notes);
+              aj_assign(&copy->dates, &tape->dates) && aj_assign(&copy->draws, &tape->draws) &&
+              aj_assign(&copy->sites, &tape->sites) && aj_assign(&copy->notes, &tape->notes);
     for (size_t i = 0; i < tape->natives.count; i++)
         aj_tape_native(copy, &tape->natives.items[i]);
     for (size_t i = 0; i < tape->consts.count; i++)
@@ -167,6 +168,18 @@ const char *aj_tape_input_name(const aj_tape *tape, size_t input) {
 
 double aj_tape_input_value(const aj_tape *tape, size_t input) {
     return input < tape->input_values.count ? tape->input_values.items[input] : NAN;
+}
+
+aj_date_span *aj_tape_date_span(const aj_tape *tape, size_t input) {
+    _Static_assert(offsetof(aj_date_span, input) == 0, "spans are compared as ids");
+    if (!tape->dates.count || input >= tape->inputs.count)
+        return NULL;
+    aj_id key = (aj_id)input;
+    return bsearch(&key, tape->dates.items, tape->dates.count, sizeof(aj_date_span), aj_id_order);
+}
+
+bool aj_tape_input_is_date(const aj_tape *tape, size_t input) {
+    return aj_tape_date_span(tape, input) != NULL;
 }
 
 const char *aj_tape_output_name(const aj_tape *tape, size_t output) {

@@ -6,6 +6,7 @@
 #include "engine/tape/axes.h"
 #include "engine/tape/program.h"
 
+#include <adjoin/dates.h>
 #include <adjoin/predicates.h>
 
 /* Where nodes were recorded. Site 0 is nowhere, and a caller comes before its callee. */
@@ -34,6 +35,12 @@ typedef struct aj_array_table {
 } aj_array_table;
 
 enum { AJ_ARRAY_ROLES = AJ_CONST_ARRAYS + 1 };
+
+/* A date input, and the days on which the decisions taken from it hold. */
+typedef struct aj_date_span {
+    aj_id input, node;
+    int32_t recorded, first, last;
+} aj_date_span;
 
 /* What new nodes inherit. */
 typedef struct aj_scope {
@@ -70,7 +77,8 @@ struct aj_tape {
     aj_program program; /* its results are the outputs */
     aj_names inputs, outputs, strings;
     AJ_VECTOR(double) input_values;
-    AJ_VECTOR(uint8_t) draws; /* the opcode of each */
+    AJ_VECTOR(aj_date_span) dates; /* in the order of their inputs */
+    AJ_VECTOR(uint8_t) draws;      /* the opcode of each */
     AJ_VECTOR(aj_native) natives;
     AJ_VECTOR(aj_site) sites;
     AJ_VECTOR(aj_note) notes;
@@ -104,6 +112,9 @@ static inline bool aj_tape_recording(const aj_tape *tape) { return tape && !tape
 /* These return a number in the tape's table, or fail the tape and return AJ_NONE. They copy. */
 aj_id aj_tape_string(aj_tape *tape, const char *string);
 aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
+
+/* NULL unless the input is a date. */
+aj_date_span *aj_tape_date_span(const aj_tape *tape, size_t input);
 
 /* Checks and copies an array, or fails the tape. The caller records the elements. */
 bool aj_tape_add_array(aj_tape *tape, aj_array_role role, const char *name, aj_axes axes,
