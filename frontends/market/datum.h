@@ -1,29 +1,10 @@
-/* What a const, a cell of a table or a label can be. */
+/* Data as labels, and labels as data. */
 #ifndef AJ_MARKET_DATUM_H
 #define AJ_MARKET_DATUM_H
 
 #include "base/text.h"
 
-#include <adjoin/arrays.h>
-#include <adjoin/dates.h>
-
-typedef enum aj_datum_kind {
-    AJ_NUMBER_DATUM,
-    AJ_DATE_DATUM,
-    AJ_TENOR_DATUM,
-    AJ_TEXT_DATUM,
-    AJ_MISSING_DATUM /* an empty or bad cell, which is an error only if it is read */
-} aj_datum_kind;
-
-typedef struct aj_datum {
-    aj_datum_kind kind;
-    union {
-        double number;
-        int32_t day;
-        aj_tenor tenor;
-        const char *text; /* of a missing one, the whole message: "file:line: cause" */
-    };
-} aj_datum;
+#include <adjoin/market.h>
 
 /* A date, tenor or number if the text is exactly how one is written, and else that text. */
 aj_datum aj_datum_from_label(const char *text);

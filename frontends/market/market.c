@@ -17,6 +17,7 @@ static const struct {
     [AJ_MARKET_VALUES] = {"aj_market_set or aj_market_read", "supply it with ", ""},
     [AJ_MARKET_ALLOW_DEFAULTS] = {"aj_market_allow_defaults", "", " keeps the payoff's value"},
     [AJ_MARKET_IGNORE_UNKNOWN] = {"aj_market_ignore_unknown", "", " skips such names"},
+    [AJ_MARKET_DATE_ORDER] = {"aj_market_date_order", "say which comes first with ", ""},
 };
 
 static const char *option_name(const aj_market *market, aj_market_option option) {
@@ -63,6 +64,11 @@ void aj_market_allow_defaults(aj_market *market, bool allow) {
 void aj_market_ignore_unknown(aj_market *market, bool ignore) {
     if (market)
         market->ignore_unknown = ignore;
+}
+
+void aj_market_date_order(aj_market *market, aj_date_order order) {
+    if (market)
+        market->date_order = order;
 }
 
 void aj_refuse_line(aj_error *error, const char *file, int line, const char *format, ...) {

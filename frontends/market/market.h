@@ -30,12 +30,13 @@ typedef struct aj_market_file {
     int unit_line;     /* of skipped text that names a unit, or 0 */
 } aj_market_file;
 
-enum { AJ_MARKET_OPTIONS = AJ_MARKET_IGNORE_UNKNOWN + 1 };
+enum { AJ_MARKET_OPTIONS = AJ_MARKET_DATE_ORDER + 1 };
 
 struct aj_market {
     AJ_VECTOR(aj_entry) entries;
     AJ_VECTOR(aj_market_file) files;
     bool allow_defaults, ignore_unknown;
+    aj_date_order date_order;
     const char *option_names[AJ_MARKET_OPTIONS]; /* see aj_market_name_option */
     aj_arena arena;
 };

@@ -30,7 +30,7 @@ typedef struct aj_element {
  * and labels are the default's, the market's or its arena's.
  *
  * A const holds any kind of datum. An input holds numbers or missing cells, and a single one may be
- * a date. */
+ * a date. The text of a missing cell is the whole message: "file:line: cause". */
 typedef struct aj_setting {
     const char *name;
     bool is_const, has_shape;
