@@ -16,44 +16,48 @@ const size_t *aj_list_marked(aj_risk *risk, const bool *marks, size_t size, size
     return list;
 }
 
+bool aj_mark_gammas(const aj_tape *tape, const aj_risk_options *options, bool *marks,
+                    aj_error *error) {
+    for (size_t g = 0; options->gammas && g < options->gamma_count; g++)
+        if (!aj_mark_inputs(tape, options->gammas[g], marks, error))
+            return false;
+    return true;
+}
+
 static bool choose_gammas(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
     bool *marks = aj_arena_array(&risk->arena, risk->inputs, bool);
     if (!marks)
         return aj_fail_memory(error);
-    for (size_t g = 0; options->gammas && g < options->gamma_count; g++)
-        if (!aj_mark_inputs(risk->kernel->tape, options->gammas[g], marks, error))
-            return false;
+    if (!aj_mark_gammas(risk->kernel->tape, options, marks, error))
+        return false;
     risk->info.gammas = aj_list_marked(risk, marks, risk->inputs, &risk->info.gamma_count);
     if (risk->info.gamma_count && !risk->greeks)
         return aj_fail(error, AJ_INVALID, "gammas are derivatives of Greeks, and there are none");
     return risk->info.gammas || aj_fail_memory(error);
 }
 
-static bool count_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
-    const aj_ladder *ladder = options->ladder;
-    size_t listed = options->scenarios ? options->scenario_count : 0;
-    size_t count = ladder ? ladder->count : listed;
-    if (ladder && options->scenario_count)
-        return aj_fail(error, AJ_INVALID, "a run takes a ladder or scenarios, not both");
-    if (ladder && !isfinite(ladder->to - ladder->from))
-        return aj_fail(error, AJ_INVALID, "a ladder's ends must be finite");
-    if (ladder && count < (ladder->from == ladder->to ? 1 : 2))
-        return aj_fail(error, AJ_INVALID, "a ladder needs a count of 2 or more, for its two ends");
-    if (count > AJ_MAX_SCENARIOS)
-        return aj_fail(error, AJ_INVALID, "%zu scenarios are past the limit of %d", count,
-                       AJ_MAX_SCENARIOS);
-    risk->info.scenario_count = count;
-    risk->points = count + 1;
+bool aj_count_points(const aj_grid *grid, const aj_risk_options *options, size_t *points,
+                     aj_error *error) {
+    size_t count = grid->points + (options->scenarios ? options->scenario_count : 0);
+    *points = count + 1;
+    return count <= AJ_MAX_SCENARIOS ||
+           aj_fail(error, AJ_INVALID, "%zu scenarios are past the limit of %d", count,
+                   AJ_MAX_SCENARIOS);
+}
+
+static bool choose_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
+    if (!aj_grid_make(&risk->grid, risk->kernel->tape, options, &risk->arena, error) ||
+        !aj_count_points(&risk->grid, options, &risk->points, error))
+        return false;
+    risk->info.scenario_count = risk->points - 1;
+    risk->info.grid = risk->grid.axes;
+    risk->info.grid_count = risk->grid.axis_count;
     return true;
 }
 
 static bool is_within_limit(const aj_risk *risk, aj_error *error) {
     size_t per_point = risk->inputs + risk->kernel->figures.count + risk->gammas_per_point;
-    double figures = (double)per_point * (double)risk->points;
-    return figures <= AJ_MAX_RISK_FIGURES ||
-           aj_fail(error, AJ_INVALID,
-                   "%.3g figures or more are past the limit of %d; ask for fewer", figures,
-                   AJ_MAX_RISK_FIGURES);
+    return aj_figures_fit((double)per_point * (double)risk->points, error);
 }
 
 static bool allocate(aj_risk *risk, aj_error *error) {
@@ -73,25 +77,10 @@ static bool lay_out_gammas(aj_risk *risk, aj_error *error) {
     return risk->gammas || aj_fail_memory(error);
 }
 
-/* Inner rungs are rounded to 14 digits of the ends, so that 0.1 to 0.5 has 0.3 and not a neighbour
- * of it, and -0.3 to 0.6 has 0. */
-static double rung(const aj_ladder *ladder, size_t index) {
-    if (index == 0 || index + 1 == ladder->count)
-        return index ? ladder->to : ladder->from;
-    double step = (ladder->to - ladder->from) / (double)(ladder->count - 1);
-    double exact = ladder->from + step * (double)index;
-    double larger_end = fmax(fabs(ladder->from), fabs(ladder->to));
-    double scale = pow(10, 13 - floor(log10(larger_end)));
-    if (scale < 1 || scale > 1e22) /* a double holds no other power of ten exactly */
-        return exact;
-    return round(exact * scale) / scale + 0.0; /* adding 0 turns -0 into 0 */
-}
-
 static bool lay_out_scenario(aj_risk *risk, size_t point, const aj_scenario *scenario, bool *moved,
                              aj_error *error) {
     const aj_names *names = &risk->kernel->tape->inputs;
     double *values = risk->values + point * risk->inputs;
-    memcpy(values, risk->values, risk->inputs * sizeof *values);
     for (size_t b = 0; scenario->inputs && b < scenario->input_count; b++) {
         size_t input = aj_names_find(names, scenario->inputs[b].name);
         if (input == AJ_NOT_FOUND)
@@ -103,17 +92,24 @@ static bool lay_out_scenario(aj_risk *risk, size_t point, const aj_scenario *sce
     return true;
 }
 
+static bool lay_out_point(aj_risk *risk, const aj_risk_options *options, size_t point, bool *moved,
+                          aj_error *error) {
+    double *values = risk->values + point * risk->inputs;
+    memcpy(values, risk->values, risk->inputs * sizeof *values);
+    if (!risk->grid.points)
+        return lay_out_scenario(risk, point, &options->scenarios[point - 1], moved, error);
+    aj_grid_move(&risk->grid, point - 1, values, moved);
+    risk->labels[point] = aj_grid_label(&risk->grid, risk->kernel->tape, point - 1, &risk->arena);
+    return true;
+}
+
 static bool lay_out_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
     bool *moved = aj_arena_array(&risk->arena, risk->inputs, bool);
     bool ok = (moved || aj_fail_memory(error)) &&
               aj_bind_inputs(risk->kernel->tape, risk->run.inputs, risk->run.input_count,
                              risk->values, error);
-    for (size_t s = 0; ok && s + 1 < risk->points; s++) {
-        const aj_ladder *ladder = options->ladder;
-        aj_binding step = ladder ? (aj_binding){ladder->input, rung(ladder, s)} : (aj_binding){0};
-        aj_scenario scenario = ladder ? (aj_scenario){NULL, &step, 1} : options->scenarios[s];
-        ok = lay_out_scenario(risk, s + 1, &scenario, moved, error);
-    }
+    for (size_t point = 1; ok && point < risk->points; point++)
+        ok = lay_out_point(risk, options, point, moved, error);
     if (ok)
         risk->info.moved = aj_list_marked(risk, moved, risk->inputs, &risk->info.moved_count);
     return ok && (!risk->arena.failed || aj_fail_memory(error));
@@ -127,10 +123,11 @@ aj_scenario_name aj_name_scenario(const aj_risk *risk, size_t point) {
         aj_format(name.text, sizeof name.text, "scenario %zu (%.400s)", point - 1,
                   risk->labels[point]);
     } else if (risk->info.moved_count == 1) {
+        const aj_tape *tape = risk->kernel->tape;
         size_t input = risk->info.moved[0];
         aj_format(name.text, sizeof name.text, "scenario %zu (%.400s = %s)", point - 1,
-                  aj_tape_input_name(risk->kernel->tape, input),
-                  aj_shortest(risk->values[point * risk->inputs + input]).text);
+                  aj_tape_input_name(tape, input),
+                  aj_input_format(tape, input, risk->values[point * risk->inputs + input]).text);
     } else {
         aj_format(name.text, sizeof name.text, "scenario %zu", point - 1);
     }
@@ -253,7 +250,7 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
         !aj_options_read(&risk->run, options.run, error))
         return false;
     aj_stages_open(&risk->stages, &risk->run);
-    bool ok = choose_gammas(risk, &options, error) && count_points(risk, &options, error) &&
+    bool ok = choose_gammas(risk, &options, error) && choose_points(risk, &options, error) &&
               is_within_limit(risk, error) && allocate(risk, error) &&
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&
               lay_out_gammas(risk, error);
@@ -318,6 +315,11 @@ const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario) {
 
 const char *aj_risk_label(const aj_risk *risk, size_t scenario) {
     return point_of(scenario) < risk->points ? risk->labels[point_of(scenario)] : NULL;
+}
+
+double aj_risk_rung(const aj_risk *risk, size_t scenario, size_t axis) {
+    bool exists = scenario < risk->grid.points && axis < risk->grid.axis_count;
+    return exists ? aj_grid_rung(&risk->grid, scenario, axis) : NAN;
 }
 
 aj_estimate aj_risk_change(const aj_risk *risk, size_t scenario, size_t output) {

@@ -4,6 +4,7 @@
 #define AJ_RISK_RISK_H
 
 #include "risk/bumping.h"
+#include "risk/grid.h"
 #include "risk/progress.h"
 #include "risk/run/result.h"
 
@@ -21,6 +22,7 @@ struct aj_risk {
     aj_risk_info info;
     const aj_kernel *kernel; /* which the results keep alive */
     size_t points, inputs, outputs, greeks;
+    aj_grid grid;
     double *values; /* [point][input] */
     const char **labels;
     aj_result **results;
@@ -38,6 +40,13 @@ struct aj_risk {
     aj_stages stages;
     uint8_t *signs; /* of the tape's nodes, over all points */
 };
+
+/* Reading a request, which aj_risk_accepts does with no kernel. Points include the base. */
+bool aj_mark_gammas(const aj_tape *tape, const aj_risk_options *options, bool *marks,
+                    aj_error *error);
+bool aj_count_points(const aj_grid *grid, const aj_risk_options *options, size_t *points,
+                     aj_error *error);
+bool aj_figures_fit(double figures, aj_error *error);
 
 /* The numbers of the marks that are set, in the risk's arena. NULL without memory. */
 const size_t *aj_list_marked(aj_risk *risk, const bool *marks, size_t size, size_t *count);

@@ -13,6 +13,7 @@
 #include <adjoin/base.h>
 #include <adjoin/check.h>
 #include <adjoin/dates.h>
+#include <adjoin/explain.h>
 #include <adjoin/market.h>
 #include <adjoin/models.h>
 #include <adjoin/op_check.h>

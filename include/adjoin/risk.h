@@ -21,6 +21,21 @@ typedef struct aj_ladder {
     size_t count;
 } aj_ladder;
 
+/* What a ladder's rungs are: levels of its input, factors of its base value, or amounts added. */
+typedef enum aj_move { AJ_MOVE_TO, AJ_MOVE_TIMES, AJ_MOVE_PLUS } aj_move;
+
+/* What follows the name where a shift is written, as in "spot*=0.9". */
+static inline const char *aj_move_sign(aj_move move) {
+    return move == AJ_MOVE_TO ? "" : move == AJ_MOVE_TIMES ? "*" : "+";
+}
+
+/* A shift may name an array, and then moves every element. A date input moves by whole days. */
+typedef struct aj_grid_axis {
+    aj_ladder ladder;
+    aj_move move;
+} aj_grid_axis;
+
+#define AJ_MAX_GRID_AXES 16
 #define AJ_MAX_SCENARIOS 100000
 #define AJ_MAX_RISK_FIGURES 100000000 /* inputs, values, Greeks and gammas, over all scenarios */
 
@@ -34,6 +49,10 @@ typedef struct aj_risk_options {
     const aj_scenario *scenarios;
     size_t scenario_count;
     const aj_ladder *ladder; /* in place of scenarios */
+    /* In place of either: every combination of these ladders' rungs, the last moving fastest. They
+     * are applied in order. Each point has a label such as "spot*=0.9 vol+=0.01". */
+    const aj_grid_axis *grid;
+    size_t grid_count;
 } aj_risk_options;
 
 static inline aj_risk_options aj_risk_defaults(void) {
@@ -48,6 +67,9 @@ static inline aj_risk_options aj_risk_defaults(void) {
 AJ_API aj_risk *aj_risk_run(const aj_kernel *kernel, const aj_risk_options *options,
                             aj_error *error);
 AJ_API void aj_risk_free(aj_risk *risk);
+/* Refuses a wrong name, a bad grid or far too many figures, before time goes on compiling. */
+AJ_API bool aj_risk_accepts(const aj_tape *tape, const aj_compile_options *compile,
+                            const aj_risk_options *options, aj_error *error);
 
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_risk_info {
@@ -58,6 +80,8 @@ typedef struct aj_risk_info {
     size_t scenario_count;
     double compile_seconds; /* the kernel's, and those of the nested ones */
     double run_seconds;
+    const aj_grid_axis *grid; /* the options' grid or ladder */
+    size_t grid_count;
 } aj_risk_info;
 
 AJ_API const aj_risk_info *aj_risk_about(const aj_risk *risk);
@@ -69,6 +93,8 @@ AJ_API const aj_risk_info *aj_risk_about(const aj_risk *risk);
 AJ_API const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario);
 /* NULL if the scenario has none. */
 AJ_API const char *aj_risk_label(const aj_risk *risk, size_t scenario);
+/* The scenario's level, factor or amount on one axis of the grid. NaN for the base run. */
+AJ_API double aj_risk_rung(const aj_risk *risk, size_t scenario, size_t axis);
 /* The output's value less the base run's, with the error of that difference. */
 AJ_API aj_estimate aj_risk_change(const aj_risk *risk, size_t scenario, size_t output);
 /* The derivative by input `by` of the output's Greek by `input`; NaN if it is not finite. */
@@ -86,7 +112,8 @@ AJ_API size_t aj_risk_sparse_gamma(const aj_risk *risk, size_t output, size_t in
  * which. NULL past the last one. Each scenario's result also holds its own. */
 AJ_API const aj_warning *aj_risk_warning(const aj_risk *risk, size_t index);
 
-/* One self-contained page that plots and lists the scenarios. */
+/* One self-contained page that plots and lists the scenarios. A grid of two ladders, and the Greeks
+ * by a table of inputs, are heat maps. */
 AJ_API char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error);
 
 #endif

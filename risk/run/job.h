@@ -14,6 +14,9 @@ bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t coun
                     aj_error *error);
 /* Marks the input of this name or, for an array, its elements. */
 bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error);
+/* Marks the inputs and the outputs that the options give Greeks. */
+bool aj_mark_greeks(const aj_tape *tape, const aj_compile_options *options, bool *inputs,
+                    bool *outputs, aj_error *error);
 /* Whether inputs are finite and meet the tape's requirements, as a run would check. */
 bool aj_kernel_accepts(const aj_kernel *kernel, const double *inputs, aj_error *error);
 

@@ -34,6 +34,14 @@ static bool mark_listed(const aj_names *names, const char *what, const char *con
     return true;
 }
 
+bool aj_mark_greeks(const aj_tape *tape, const aj_compile_options *options, bool *inputs,
+                    bool *outputs, aj_error *error) {
+    return mark_listed(&tape->inputs, "input", options->greeks, options->greek_count, inputs,
+                       error) &&
+           mark_listed(&tape->outputs, "output", options->greeks_of, options->greeks_of_count,
+                       outputs, error);
+}
+
 /* ---- Outputs without Greeks ---- */
 
 /* No pass and no backend differentiates through a stop, so none needs to know of the selection. The
@@ -83,10 +91,7 @@ bool aj_select_greeks(aj_kernel *kernel, const aj_compile_options *options, aj_e
     kernel->has_greeks = aj_arena_array(&kernel->arena, outputs->count, bool);
     if (!greeks || !kernel->wanted || !kernel->has_greeks)
         return aj_fail_memory(error);
-    if (!mark_listed(inputs, "input", options->greeks, options->greek_count, kernel->wanted,
-                     error) ||
-        !mark_listed(outputs, "output", options->greeks_of, options->greeks_of_count,
-                     kernel->has_greeks, error))
+    if (!aj_mark_greeks(kernel->recorded, options, kernel->wanted, kernel->has_greeks, error))
         return false;
     for (size_t i = 0; i < inputs->count; i++)
         if (kernel->wanted[i])

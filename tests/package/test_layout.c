@@ -18,6 +18,7 @@ TEST(structs_that_callers_lay_out_keep_their_sizes) {
     assert_size(aj_backend_info, 512);
     assert_size(aj_scenario, 24);
     assert_size(aj_ladder, 32);
+    assert_size(aj_grid_axis, 40);
     assert_size(aj_part, 16);
     assert_size(aj_curve, 24);
     assert_size(aj_surface, 40);
@@ -39,6 +40,8 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_check_options, gammas, 32);
     assert_place(aj_op_check_options, device, 32);
     assert_place(aj_risk_options, ladder, 48);
+    assert_place(aj_risk_options, grid, 56);
+    assert_place(aj_explain_options, to_input_count, 48);
     assert_place(aj_team, data, 32);
     assert_place(aj_op, accuracy, 144);
     assert_place(aj_call, data, 24);
@@ -63,6 +66,7 @@ TEST(enumerators_keep_their_values) {
     assert_int_equal(AJ_TANGENT, 2);
     assert_int_equal(AJ_JUMPS_OFF, 1);
     assert_int_equal(AJ_SOBOL, 2);
+    assert_int_equal(AJ_MOVE_PLUS, 2);
     assert_int_equal(AJ_NUMBER_OR_ARRAY, 2);
     assert_int_equal(AJ_CHECK_FAILED, 3);
     assert_int_equal(AJ_OP_WRONG, 3);
