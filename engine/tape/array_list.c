@@ -120,7 +120,7 @@ static bool list_named(aj_arrays *arrays, const aj_array_table *declared, const 
 static bool list_consts(aj_arrays *arrays, const aj_tape *tape) {
     const aj_array_table *declared = &tape->arrays[AJ_CONST_ARRAYS];
     for (size_t i = 0, next = 0; i < tape->consts.count; i++) {
-        const aj_const *setting = &tape->consts.items[i];
+        const aj_const *setting = aj_tape_const(tape, i);
         if (!setting->is_array)
             continue;
         aj_array_info info;

@@ -64,10 +64,3 @@ void aj_output_array(aj_tape *tape, const char *name, const aj_axis *axes, size_
         aj_output(tape, name_element(tape, name, shape, i, &text), values[i]);
     aj_text_free(&text);
 }
-
-void aj_tape_note_const_array(aj_tape *tape, const char *name, const aj_axis *axes,
-                              size_t axis_count, const double *values) {
-    aj_axes shape = {axes, axis_count};
-    if (tape && aj_tape_add_array(tape, AJ_CONST_ARRAYS, name, shape, tape->consts.count))
-        aj_tape_note_const(tape, &(aj_const){name, values, aj_axes_size(shape), true});
-}

@@ -15,7 +15,10 @@ enum { AJ_SAVED_DATE = 64 };
 /* Gives a native op its code, or refuses it. The registry is a layer above this one. */
 typedef bool (*aj_linker)(aj_native *native, const aj_ops *ops, aj_error *error);
 
-/* The sections that version 2 adds. A fault in reading sticks to the reader or to the tape. */
+/* A fault in reading sticks to the reader or to the tape. */
+void aj_put_const(aj_text *out, const aj_tape *tape, size_t index);
+void aj_get_const(aj_reader *in, aj_tape *tape);
+/* The sections that version 2 adds. */
 void aj_put_arrays(aj_text *out, const aj_tape *tape);
 void aj_get_arrays(aj_reader *in, aj_tape *tape);
 

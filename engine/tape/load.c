@@ -24,7 +24,6 @@ typedef struct loader {
     aj_tape *tape;
     aj_linker link;
     AJ_VECTOR(uint8_t) depths; /* of ops, by site */
-    AJ_VECTOR(double) numbers;
 } loader;
 
 static bool going(const loader *l) { return !l->in.fault && aj_tape_recording(l->tape); }
@@ -166,20 +165,7 @@ static void read_output(loader *l) {
         aj_output(l->tape, name, value);
 }
 
-static void read_const(loader *l) {
-    aj_const setting = {.name = aj_get_string(&l->in)};
-    uint8_t is_array = aj_get_u8(&l->in);
-    setting.is_array = is_array;
-    setting.count = aj_get_count(&l->in, sizeof(double));
-    if (!aj_expect(&l->in, is_array == 1 || (is_array == 0 && setting.count == 1),
-                   "a const is neither one number nor an array") ||
-        !aj_tape_allocated(l->tape, aj_reserve(&l->numbers, setting.count)))
-        return;
-    for (size_t k = 0; k < setting.count; k++)
-        l->numbers.items[k] = aj_get_f64(&l->in);
-    setting.values = l->numbers.items;
-    aj_tape_note_const(l->tape, &setting);
-}
+static void read_const(loader *l) { aj_get_const(&l->in, l->tape); }
 
 static void read_note(loader *l) {
     aj_note note = {.kind = get_string_id(l)};
@@ -227,7 +213,6 @@ aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const 
     if (l.tape)
         read_sections(&l);
     free(l.depths.items);
-    free(l.numbers.items);
     if (check_loaded(&l, name, error))
         return l.tape;
     aj_tape_free(l.tape);

@@ -89,14 +89,8 @@ static void put_outputs(aj_text *out, const aj_tape *tape) {
 
 static void put_consts(aj_text *out, const aj_tape *tape) {
     put_count(out, tape->consts.count);
-    for (size_t i = 0; i < tape->consts.count; i++) {
-        const aj_const *setting = &tape->consts.items[i];
-        aj_put_string(out, setting->name);
-        aj_put_u8(out, setting->is_array);
-        put_count(out, setting->count);
-        for (size_t k = 0; k < setting->count; k++)
-            aj_put_f64(out, setting->values[k]);
-    }
+    for (size_t i = 0; i < tape->consts.count; i++)
+        aj_put_const(out, tape, i);
 }
 
 static void put_notes(aj_text *out, const aj_tape *tape) {

@@ -41,6 +41,13 @@ void aj_tape_free(aj_tape *tape) {
     free(tape);
 }
 
+static void copy_const(aj_tape *copy, const aj_kept_const *kept) {
+    if (kept->data)
+        aj_tape_keep_const(copy, kept->setting, kept->data);
+    else
+        aj_tape_note_const(copy, &kept->setting);
+}
+
 static void copy_arrays(aj_tape *copy, const aj_tape *tape, aj_array_role role) {
     const aj_array_table *table = &tape->arrays[role];
     for (size_t i = 0; i < table->count; i++)
@@ -63,7 +70,7 @@ aj_tape *aj_tape_copy(const aj_tape *tape) {
     for (size_t i = 0; i < tape->natives.count; i++)
         aj_tape_native(copy, &tape->natives.items[i]);
     for (size_t i = 0; i < tape->consts.count; i++)
-        aj_tape_note_const(copy, &tape->consts.items[i]);
+        copy_const(copy, &tape->consts.items[i]);
     for (size_t role = 0; role < AJ_ARRAY_ROLES; role++)
         copy_arrays(copy, tape, (aj_array_role)role);
     if (ok && aj_tape_recording(copy))
@@ -139,15 +146,6 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native) {
     return (aj_id)tape->natives.count - 1;
 }
 
-void aj_tape_note_const(aj_tape *tape, const aj_const *setting) {
-    if (!aj_tape_recording(tape))
-        return;
-    aj_const copy = *setting;
-    copy.name = aj_arena_string(&tape->arena, setting->name ? setting->name : "");
-    copy.values = aj_arena_copy(&tape->arena, setting->values, setting->count, sizeof(double));
-    aj_tape_allocated(tape, !tape->arena.failed && aj_push(&tape->consts, copy));
-}
-
 void aj_tape_warn(aj_tape *tape, const char *kind, const char *message) {
     if (!aj_tape_recording(tape))
         return;
@@ -160,7 +158,6 @@ size_t aj_tape_nodes(const aj_tape *tape) { return tape->program.nodes.count; }
 size_t aj_tape_draws(const aj_tape *tape) { return tape->draws.count; }
 size_t aj_tape_inputs(const aj_tape *tape) { return tape->inputs.count; }
 size_t aj_tape_outputs(const aj_tape *tape) { return tape->outputs.count; }
-size_t aj_tape_consts(const aj_tape *tape) { return tape->consts.count; }
 
 const char *aj_tape_input_name(const aj_tape *tape, size_t input) {
     return input < tape->inputs.count ? tape->inputs.items[input] : NULL;
@@ -184,10 +181,6 @@ bool aj_tape_input_is_date(const aj_tape *tape, size_t input) {
 
 const char *aj_tape_output_name(const aj_tape *tape, size_t output) {
     return output < tape->outputs.count ? tape->outputs.items[output] : NULL;
-}
-
-const aj_const *aj_tape_const(const aj_tape *tape, size_t index) {
-    return index < tape->consts.count ? &tape->consts.items[index] : NULL;
 }
 
 size_t aj_tape_find_input(const aj_tape *tape, const char *name) {

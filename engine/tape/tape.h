@@ -6,7 +6,7 @@
 #include "engine/tape/axes.h"
 #include "engine/tape/program.h"
 
-#include <adjoin/dates.h>
+#include <adjoin/data.h>
 #include <adjoin/predicates.h>
 
 /* Where nodes were recorded. Site 0 is nowhere, and a caller comes before its callee. */
@@ -35,6 +35,11 @@ typedef struct aj_array_table {
 } aj_array_table;
 
 enum { AJ_ARRAY_ROLES = AJ_CONST_ARRAYS + 1 };
+
+typedef struct aj_kept_const {
+    aj_const setting;
+    const aj_datum *data; /* NULL if all are numbers */
+} aj_kept_const;
 
 /* A date input, and the days on which the decisions taken from it hold. */
 typedef struct aj_date_span {
@@ -82,7 +87,7 @@ struct aj_tape {
     AJ_VECTOR(aj_native) natives;
     AJ_VECTOR(aj_site) sites;
     AJ_VECTOR(aj_note) notes;
-    AJ_VECTOR(aj_const) consts;
+    AJ_VECTOR(aj_kept_const) consts;
     aj_array_table arrays[AJ_ARRAY_ROLES];
     aj_arena arena; /* for what natives, consts, arrays and memos point to */
 
@@ -115,6 +120,9 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
 
 /* NULL unless the input is a date. */
 aj_date_span *aj_tape_date_span(const aj_tape *tape, size_t input);
+
+/* Notes a const that has these elements in place of the values of `shape`. */
+void aj_tape_keep_const(aj_tape *tape, aj_const shape, const aj_datum *elements);
 
 /* Checks and copies an array, or fails the tape. The caller records the elements. */
 bool aj_tape_add_array(aj_tape *tape, aj_array_role role, const char *name, aj_axes axes,

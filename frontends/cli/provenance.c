@@ -21,17 +21,26 @@ void cli_print_run(const aj_run_info *run, const aj_risk_info *whole) {
            kernel->device, run->threads, plural((uint64_t)run->threads));
 }
 
+static void json_datum(cli_json *json, const char *key, aj_datum datum) {
+    aj_date_text room;
+    if (datum.kind == AJ_NUMBER_DATUM)
+        cli_json_number(json, key, datum.number);
+    else
+        cli_json_string(json, key,
+                        datum.kind == AJ_MISSING_DATUM ? NULL : aj_datum_format(datum, &room));
+}
+
 static void json_consts(cli_json *json, const aj_tape *tape) {
     cli_json_object(json, "consts", CLI_LINES);
     for (size_t i = 0; i < aj_tape_consts(tape); i++) {
         const aj_const *setting = aj_tape_const(tape, i);
         if (!setting->is_array && setting->count == 1) {
-            cli_json_number(json, setting->name, setting->values[0]);
+            json_datum(json, setting->name, aj_tape_const_datum(tape, i, 0));
             continue;
         }
         cli_json_array(json, setting->name, CLI_ONE_LINE);
         for (size_t k = 0; k < setting->count; k++)
-            cli_json_number(json, NULL, setting->values[k]);
+            json_datum(json, NULL, aj_tape_const_datum(tape, i, k));
         cli_json_close(json);
     }
     cli_json_close(json);

@@ -148,18 +148,15 @@ bool aj_match_start(aj_match *match, const aj_market *market, const aj_names *na
 
 void aj_setting_note_const(const aj_setting *setting, aj_tape *tape) {
     size_t count = setting->elements.count;
-    double *numbers = calloc(count + 1, sizeof *numbers);
-    for (size_t i = 0; numbers && i < count; i++)
-        if (setting->elements.items[i].datum.kind == AJ_NUMBER_DATUM)
-            numbers[i] = setting->elements.items[i].datum.number;
-    if (!numbers)
-        aj_tape_fail_memory(tape);
-    else if (setting->axes.count > 1 || (setting->axes.count && setting->axes.items->labels))
-        aj_tape_note_const_array(tape, setting->name, setting->axes.items, setting->axes.count,
-                                 numbers);
+    aj_datum *data = calloc(count + 1, sizeof *data);
+    for (size_t i = 0; data && i < count; i++)
+        data[i] = setting->elements.items[i].datum;
+    if (data)
+        aj_tape_note_const_data(tape, setting->name, setting->axes.items, setting->axes.count,
+                                data);
     else
-        aj_tape_note_const(tape, &(aj_const){setting->name, numbers, count, setting->axes.count});
-    free(numbers);
+        aj_tape_fail_memory(tape);
+    free(data);
 }
 
 void aj_setting_free(aj_setting *setting) {

@@ -2,6 +2,7 @@
 
 #include "base/rounding.h"
 
+#include <adjoin/data.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -137,7 +138,8 @@ static void add_settings(aj_text *page, const aj_tape *tape, const double *input
         aj_text_printf(&list, "%s%s=%s", i ? ", " : "", setting->name,
                        setting->is_array ? "[" : "");
         for (size_t k = 0; k < setting->count; k++)
-            aj_text_printf(&list, "%s%s", k ? ", " : "", aj_shortest(setting->values[k]).text);
+            aj_text_printf(&list, "%s%s", k ? ", " : "",
+                           aj_datum_format(aj_tape_const_datum(tape, i, k), &(aj_date_text){0}));
         aj_text_add(&list, setting->is_array ? "]" : "");
     }
     add_list(page, "consts", &list);

@@ -12,6 +12,7 @@
 #include <adjoin/arrays.h>
 #include <adjoin/base.h>
 #include <adjoin/check.h>
+#include <adjoin/data.h>
 #include <adjoin/dates.h>
 #include <adjoin/explain.h>
 #include <adjoin/market.h>

@@ -8,8 +8,7 @@
 #ifndef ADJOIN_MARKET_H
 #define ADJOIN_MARKET_H
 
-#include <adjoin/arrays.h>
-#include <adjoin/dates.h>
+#include <adjoin/data.h>
 #include <adjoin/run.h>
 
 /* Named values and arrays, each with where it came from. Several threads may use a const one. */
@@ -27,25 +26,6 @@ AJ_API bool aj_market_set_number(aj_market *market, const char *name, double val
                                  aj_error *error);
 AJ_API bool aj_market_set_array(aj_market *market, const char *name, const double *values,
                                 size_t count, aj_error *error);
-
-typedef enum aj_datum_kind {
-    AJ_NUMBER_DATUM,
-    AJ_DATE_DATUM,
-    AJ_TENOR_DATUM,
-    AJ_TEXT_DATUM,
-    AJ_MISSING_DATUM /* an empty or bad cell, which is an error only if it is read */
-} aj_datum_kind;
-
-/* What a const, or a cell of a table, can be. An input is numbers, or one date. */
-typedef struct aj_datum {
-    aj_datum_kind kind;
-    union {
-        double number;
-        int32_t day; /* as in aj_date */
-        aj_tenor tenor;
-        const char *text;
-    };
-} aj_datum;
 
 /* Sets a single value, with no axes, or an array or table from its elements, row by row. All is
  * copied. A missing element needs no text. */

@@ -389,7 +389,7 @@ TEST(what_the_recorder_refuses_is_refused) {
         aj_tape_enter(tape, "deep", 0);
     assert_saves_but_is_refused(tape, "nested past the limit");
     tape = record_arrays();
-    tape->consts.items[0].count--;
+    tape->consts.items[0].setting.count--;
     assert_saves_but_is_refused(tape, "does not match its const");
 }
 
