@@ -1,4 +1,4 @@
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 void aj_machine_set_error(machine *m, const char *format, ...) {
     va_list arguments;

@@ -1,5 +1,5 @@
 /* The machine's steps that declare inputs, consts and outputs. */
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 #include <adjoin/arrays.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 #include <math.h>
 

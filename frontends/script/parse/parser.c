@@ -1,4 +1,4 @@
-#include "frontends/script/parser.h"
+#include "frontends/script/parse/parser.h"
 
 #include "base/unicode.h"
 

@@ -1,5 +1,5 @@
 /* Statements and blocks. */
-#include "frontends/script/parser.h"
+#include "frontends/script/parse/parser.h"
 
 static const char *const statement_words[] = {"input", "const",  "output",     "require", "return",
                                               "for",   "domain", "derivative", "use",     "op"};

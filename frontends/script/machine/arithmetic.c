@@ -1,6 +1,6 @@
 /* The machine's steps on numbers and conditions. */
-#include "frontends/script/lexer.h"
-#include "frontends/script/machine.h"
+#include "frontends/script/parse/lexer.h"
+#include "frontends/script/machine/machine.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 #define AJ_SCRIPT_PARSER_H
 
 #include "frontends/script/code.h"
-#include "frontends/script/lexer.h"
+#include "frontends/script/parse/lexer.h"
 
 typedef struct parser {
     aj_script *script;

@@ -1,7 +1,7 @@
 /* Giving each variable a number, and checking what may be done to it. A variable exists from its
  * first mention, since a loop can read what a later line set on the turn before. */
 #include "base/unicode.h"
-#include "frontends/script/parser.h"
+#include "frontends/script/parse/parser.h"
 
 enum { HINTED_WARNINGS = 20 }; /* each hint searches every name */
 

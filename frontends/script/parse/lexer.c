@@ -1,4 +1,4 @@
-#include "frontends/script/lexer.h"
+#include "frontends/script/parse/lexer.h"
 
 #include "base/memory.h"
 #include "base/unicode.h"

@@ -1,4 +1,4 @@
-#include "frontends/script/snapshot.h"
+#include "frontends/script/machine/snapshot.h"
 
 #include <xxhash.h>
 

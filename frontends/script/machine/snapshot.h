@@ -3,7 +3,7 @@
 #ifndef AJ_SCRIPT_SNAPSHOT_H
 #define AJ_SCRIPT_SNAPSHOT_H
 
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 typedef struct saved {
     uint32_t variable;

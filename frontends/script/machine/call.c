@@ -1,5 +1,5 @@
 /* Calls from a script into the op registry, and from the registry back into a script's ops. */
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Expressions, from the tightest binding to the loosest. */
-#include "frontends/script/parser.h"
+#include "frontends/script/parse/parser.h"
 
 typedef struct builtin {
     const char *name;

@@ -1,5 +1,5 @@
 /* The machine's steps on arrays. */
-#include "frontends/script/machine.h"
+#include "frontends/script/machine/machine.h"
 
 value aj_machine_value(aj_operand operand) {
     return operand.is_array ? (value){.kind = ARRAY, .array = {operand.items, operand.count}}

@@ -7,7 +7,7 @@
 #define AJ_SCRIPT_MACHINE_H
 
 #include "frontends/market/match.h"
-#include "frontends/script/array.h"
+#include "frontends/script/values/array.h"
 #include "frontends/script/code.h"
 
 #include <adjoin/predicates.h>

@@ -1,5 +1,5 @@
 /* The statements that define ops: `op`, `derivative`, `domain` and `use`. */
-#include "frontends/script/parser.h"
+#include "frontends/script/parse/parser.h"
 
 #include <math.h>
 

@@ -7,7 +7,7 @@
  * counters stay known and nothing needs a select. A snapshot holds what the loop will leave. Each
  * further `break`, and the loop's end, bring into it just what has changed since the one before, on
  * the paths that had not left. A `return` does the same with one value, the op's result. */
-#include "frontends/script/snapshot.h"
+#include "frontends/script/machine/snapshot.h"
 
 #include <math.h>
 
