@@ -32,6 +32,7 @@ void aj_tape_free(aj_tape *tape) {
     free(tape->natives.items);
     free(tape->sites.items);
     free(tape->notes.items);
+    free(tape->printed.items);
     free(tape->consts.items);
     for (size_t role = 0; role < AJ_ARRAY_ROLES; role++) {
         free(tape->arrays[role].items);

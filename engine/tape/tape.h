@@ -47,6 +47,13 @@ typedef struct aj_date_span {
     int32_t recorded, first, last;
 } aj_date_span;
 
+/* A piece of what the paths that meet its guard show: `text` or, where that is NULL, `value`. */
+typedef struct aj_printed {
+    const char *text;
+    aj_value value;
+    aj_predicate guard;
+} aj_printed;
+
 /* What new nodes inherit. */
 typedef struct aj_scope {
     aj_id site;
@@ -88,6 +95,7 @@ struct aj_tape {
     AJ_VECTOR(aj_site) sites;
     AJ_VECTOR(aj_note) notes;
     AJ_VECTOR(aj_kept_const) consts;
+    AJ_VECTOR(aj_printed) printed; /* which no copy or saved tape keeps */
     aj_array_table arrays[AJ_ARRAY_ROLES];
     aj_arena arena; /* for what natives, consts, arrays and memos point to */
 

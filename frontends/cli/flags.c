@@ -239,6 +239,8 @@ static const flag flags[] = {
     {"-o", "OUT", CLI_OUT, "the file to write", INTO(read_text, out)},
     {"--report", "FILE.html", CLI_REPORT, "also write a page with tables and plots",
      INTO(read_text, report)},
+    {"--print-path", "N", CLI_RISK, "the path that a script's print shows (0)",
+     INTO(read_uint64, print_path), .most = AJ_MAX_PATHS},
     {"--format", "table|json|csv", CLI_FORMAT, "of the results (table)", INTO(read_enum, format),
      .choices = formats},
     {"--sparse", NULL, CLI_RISK, "leave out Greeks and gammas that are always 0",

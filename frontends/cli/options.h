@@ -35,6 +35,7 @@ typedef struct cli_options {
     const char *at;
     cli_format format;
     bool is_sparse;
+    uint64_t print_path;
     aj_arena arena; /* for the pieces of split values */
 } cli_options;
 

@@ -1,6 +1,8 @@
 /* adjoin price */
 #include "frontends/cli/commands.h"
 
+#include <stdio.h>
+
 /* What the flags ask for beyond one run. */
 typedef struct request {
     aj_risk_options risk;
@@ -56,11 +58,22 @@ static aj_risk *run(const cli_options *options, aj_tape *tape, aj_error *error) 
     return risk;
 }
 
+/* It comes before the run, so that a path on which the run fails can be followed. */
+static bool print_path(const cli_options *options, const aj_tape *tape, aj_error *error) {
+    char *text = aj_print_path(tape, &options->run, options->print_path, error);
+    if (!text)
+        return false;
+    if (!options->run.team || options->run.team->rank == 0)
+        fputs(text, stderr);
+    aj_string_free(text);
+    return true;
+}
+
 int cli_price(const cli_options *options) {
     aj_error error;
     aj_tape *tape =
         cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
-    aj_risk *risk = tape ? run(options, tape, &error) : NULL;
+    aj_risk *risk = tape && print_path(options, tape, &error) ? run(options, tape, &error) : NULL;
     aj_tape_free(tape);
     if (!risk)
         return cli_fail(&error);

@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "frontends/script/source.h"
+#include "frontends/script/values/value.h"
 
 #include <adjoin/ops.h>
 #include <adjoin/script.h>
@@ -14,33 +15,34 @@
 /* Each shows what it takes from the stack, and what it leaves there. */
 typedef enum opcode {
     I_NUMBER,   /* -> `number` */
+    I_DATE,     /* -> the date on `day` */
+    I_TENOR,    /* -> `tenor` */
+    I_TEXT,     /* -> `text` */
     I_LOAD,     /* -> variable `n` */
     I_RESULT,   /* -> the op's value, in a rule */
     I_INDEX,    /* array, i -> element */
-    I_ELEMENT,  /* i -> i, that element of variable `n` */
-    I_LIST,     /* `n` numbers -> array */
+    I_SLICE,    /* array, from, to -> array */
+    I_ELEMENT,  /* subscripts -> subscripts, that element of variable `n` */
+    I_LIST,     /* `n` values -> array */
+    I_LABELLED, /* `n` pairs of a label and a value -> array */
     I_PARTIALS, /* `n` numbers or arrays -> their elements in a row */
-    I_ADD,      /* a, b -> number; so on to I_MIN */
+    I_ADD,      /* a, b -> value; so on to I_MIN, which like I_MAX takes `n` */
     I_SUB,
     I_MUL,
     I_DIV,
     I_MAX,
     I_MIN,
-    I_NEG, /* x -> number; so on to I_FLOOR */
+    I_NEG, /* x -> value; so on to I_ABS */
     I_EXP,
     I_LOG,
     I_SQRT,
     I_ABS,
-    I_FLOOR,
     I_MODULO,    /* a, b -> number */
     I_POWER,     /* a, b -> number, by `op` unless b is whole */
     I_NORMAL,    /* -> draw */
     I_UNIFORM,   /* -> draw */
-    I_NORMALS,   /* count -> array */
-    I_DRAWS,     /* -> how many draws were made so far */
-    I_FILL,      /* draws so far, count, x -> array */
-    I_LEN,       /* array -> number */
-    I_SUM,       /* array -> number */
+    I_DRAWS,     /* -> how many draws were made so far, which `fill` takes first */
+    I_BUILTIN,   /* `n` arguments -> the result of `builtin` */
     I_WHERE,     /* condition, a, b -> number */
     I_PIECEWISE, /* condition, a, b -> number */
     I_APPLY,     /* `n` arguments -> the result of `op` */
@@ -54,19 +56,43 @@ typedef enum opcode {
     I_ELSE,      /* the end of a side; `n` is its I_END_IF */
     I_END_IF,    /* the end of a chain of `if` and `else` */
     I_JUMP,      /* to `n` */
-    I_FOR,       /* from, to -> next, to */
-    I_NEXT,      /* next, to -> next + 1, to, next; or nothing and a jump to `n` */
-    I_BREAK,     /* out of the innermost loop */
-    I_STORE,     /* x -> ; into variable `n` */
-    I_STORE_AT,  /* i, x -> ; into an element of variable `n` */
-    I_NOTHING,   /* -> the default of a declaration that has none */
-    I_INPUT,     /* default -> ; declares variable `n` */
-    I_CONST,     /* default -> ; declares variable `n` */
-    I_OUTPUT,    /* x -> ; declares variable `n` */
-    I_REQUIRE,   /* condition -> ; with the message `text` */
-    I_RETURN,    /* x -> */
-    I_NO_RETURN  /* the end of an op's block */
+    I_FOR,       /* from, to -> next, to; or with `n` 1, array -> next, array */
+    I_NEXT,  /* next, end -> next + 1, end, the counter or element; or nothing and a jump to `n` */
+    I_BREAK, /* out of the innermost loop */
+    I_STORE, /* x -> ; into variable `n` */
+    I_STORE_AT, /* subscripts, x -> ; into an element of variable `n` */
+    I_NOTHING,  /* -> the default of a declaration, or the bound of a slice, that has none */
+    I_INPUT,    /* default -> ; declares variable `n` */
+    I_CONST,    /* default -> ; declares variable `n` */
+    I_OUTPUT,   /* x -> ; declares variable `n` */
+    I_REQUIRE,  /* condition -> ; with the message `text` */
+    I_PRINT,    /* `n` values -> */
+    I_RETURN,   /* x -> */
+    I_NO_RETURN /* the end of an op's block */
 } opcode;
+
+enum builtin_trait {
+    IS_PRIMITIVE = 1, /* no op may shadow it */
+    DRAWS = 2,
+    GIVES_CONDITION = 4,
+    READS_ARRAY = 8, /* as its first argument */
+    IS_ELEMENTWISE = 16
+};
+
+/* A function of the language that is not an op. */
+typedef struct builtin {
+    const char *name;
+    uint8_t least, most; /* arguments */
+    uint8_t traits;
+    opcode opcode;
+    bool (*step)(struct machine *m); /* for I_BUILTIN */
+    uint8_t calendar;                /* which argument is one, from 1; or 0 */
+} builtin;
+
+/* NULL past the last. */
+const builtin *aj_builtin_at(size_t index);
+/* NULL for an unknown name. */
+const builtin *aj_builtin_named(const char *name);
 
 typedef struct instruction {
     opcode opcode;
@@ -74,6 +100,13 @@ typedef struct instruction {
     place at;
     union {
         double number;
+        int32_t day;
+        aj_tenor tenor;
+        struct {
+            uint32_t subscripts;
+            bool starts_from_zero; /* under a new label, as for `+=` */
+        };
+        const builtin *builtin;
         bool is_continuous; /* a comparison that is in `piecewise` or `require` */
         const char *text;
         const aj_op *op;
@@ -90,7 +123,7 @@ typedef struct variable {
     size_t setting;               /* an input's or const's number in the unit's `settings` */
     const struct variable *outer; /* in an op: the const that it stands for until it is set */
     bool is_declared;             /* its declaration has run */
-    aj_operand value;             /* of a const */
+    value value;                  /* of a const */
 } variable;
 
 /* A file's top level, an op's body or a rule. Parameters are its first variables. */
@@ -106,7 +139,8 @@ typedef struct invocation {
     const struct definition *definition;
     struct machine *machine; /* the one that calls it, or NULL for a call from C */
     bool has_failed;         /* with an error that points inside the op */
-    bool shares_arrays;      /* with its caller, through that machine's stack: see call.c */
+    size_t arguments;        /* where they start on that machine's stack */
+    value returned;          /* to that machine, by the op's body */
 } invocation;
 
 typedef struct definition {

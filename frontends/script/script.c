@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 
 static void free_function(function *code) {
+    for (size_t i = 0; i < code->variables.count; i++)
+        aj_value_release(NULL, &code->variables.items[i].value);
     free(code->code.items);
     free(code->variables.items);
     aj_names_free(&code->names);

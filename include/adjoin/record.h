@@ -122,6 +122,11 @@ AJ_API void aj_tape_note_const(aj_tape *tape, const aj_const *setting);
 /* Adds a warning, at the current file and line, to every kernel compiled from the tape. */
 AJ_API void aj_tape_warn(aj_tape *tape, const char *kind, const char *message);
 
+/* These add to what aj_print_path gives for the paths that meet the tape's guard. They change no
+ * result, and a saved tape does not keep them. */
+AJ_API void aj_print_text(aj_tape *tape, const char *text);
+AJ_API void aj_print_value(aj_tape *tape, aj_value value);
+
 /* Inputs, outputs and consts count from 0 in the order recorded. Past the end, a name or const is
  * NULL and a value is NaN. */
 AJ_API size_t aj_tape_nodes(const aj_tape *tape);

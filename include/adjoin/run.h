@@ -138,6 +138,11 @@ static inline aj_run_options aj_run_defaults(void) {
 AJ_API aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error);
 AJ_API void aj_result_free(aj_result *result);
 
+/* What the tape prints on one path of such a run, in fp64; "" if nothing. Sobol's path n is point
+ * n / 32 of scramble n % 32. Free it with aj_string_free. */
+AJ_API char *aj_print_path(const aj_tape *tape, const aj_run_options *options, uint64_t path,
+                           aj_error *error);
+
 /* ---- Results ---- */
 
 /* A mean and its standard error. The error is 0 without draws, and NaN for a single sample. */

@@ -21,7 +21,7 @@ TEST(an_error_shows_its_line_and_a_caret) {
 }
 
 TEST(numbers_that_would_be_misread) {
-    REFUSE({"x = 2025-12-23", ":1:5:", "date"}, {"x = 2025-1-5", ":1:5:", "date"},
+    REFUSE({"x = 2025-12-32", ":1:5:", "date that exists"}, {"x = 2025-1-5", ":1:5:", "date"},
            {"x = 23/12/2025", ":1:5:", "date"}, {"x = 23.12.2025", ":1:5:", "date"},
            {"x = [1,000]", ":1:8:", "leading zero"}, {"x = 1,500", ":1:6:", "comma"},
            {"x = 20%\nz = 1", ":1:5:", "percentage"}, {"x = 20% - 1", ":1:5:", "percentage"},
@@ -90,12 +90,10 @@ TEST(what_a_condition_on_paths_forbids) {
 }
 
 TEST(arrays_and_comparisons) {
-    REFUSE({"a = [[1], 2]", ":1:5:", "nested"}, {"a = [1]\na[0] = a", ":2:1:", "nested"},
-           {"a = fill(2, [1])", ":1:5:", "nested"}, {"a = [1] * 2", ":1:9:", "array arithmetic"},
-           {"a = exp([1])", ":1:5:", "array"}, {"a = relu([1])", ":1:5:", "array"},
-           {"a = [1][-1]", ":1:8:", "negative"}, {"a = [1][1]", ":1:8:", "out of range"},
-           {"a = [1, 2][0.5]", ":1:11:", "whole"}, {"a = 1\nb = a[0]", ":2:6:", "an array"},
-           {"a = fill(3, 2 * normal())", ":1:5:", "fill"}, {"a = fill(-1, 0)", ":1:5:", "negative"},
+    REFUSE({"a = [[1], 2]", ":1:5:", "one shape"}, {"a = [1][-1]", ":1:8:", "negative"},
+           {"a = [1][1]", ":1:8:", "out of range"}, {"a = [1, 2][0.5]", ":1:11:", "whole"},
+           {"a = 1\nb = a[0]", ":2:6:", "an array"}, {"a = fill(3, 2 * normal())", ":1:5:", "fill"},
+           {"a = fill(-1, 0)", ":1:5:", "negative"},
            {"op z() = uniform()\na = fill(3, z())", ":2:5:", "fill"},
            {"if 1 < 2 < 3 { }", ":1:10:", "chained"}, {"a = 2 * (1 > 0)", ":1:12:", "not a number"},
            {"a = 1 > 0", ":1:7:", "not a number"}, {"a = where(1, 2, 3)", ":1:11:", "comparison"});
@@ -103,7 +101,7 @@ TEST(arrays_and_comparisons) {
 
 TEST(names) {
     REFUSE({"y = sigmod(1)", ":1:5:", "'sigmoid'"}, {"y = Exp(1)", ":1:5:", "'exp'"},
-           {"y = max(1, 2, 3)", ":1:5:", "takes 2 arguments, not 3"},
+           {"y = max(1, 2, 3)", ":1:5:", "takes 1 or 2 arguments, not 3"},
            {"y = normal", ":1:5:", "normal(...)"}, {"v = [1]\ny = v(0)", ":2:5:", "v[i]"},
            {"if 1 > 2 { x = 1 }\ny = x", ":2:5:", "before it is set"},
            {"if 1 > 2 { y = nothing }", ":1:16:", "no variable"});

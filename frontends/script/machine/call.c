@@ -6,87 +6,158 @@
 /* What a call costs in steps. Work on known numbers leaves no nodes for their limit to count. */
 enum { CALL_STEPS = 10, KNOWN_OP_STEPS = 300, FEW_ARGUMENTS = 8, SHOWN_CALLERS = 1200 };
 
-/* Applies `op` to the top `count` values. The caller frees `*result`, even on failure. */
-static bool expand(machine *m, const aj_op *op, size_t count, aj_operand *result) {
-    aj_operand few[FEW_ARGUMENTS];
-    aj_operand *arguments = count <= FEW_ARGUMENTS ? few : malloc(count * sizeof *arguments);
-    *result = aj_scalar(0);
-    if (!arguments)
-        return aj_fail_memory(&m->error);
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = aj_machine_operand(peek(m, count - 1 - i));
+/* ---- Arguments ---- */
+
+/* The top values of the stack, as the registry takes them. */
+typedef struct operands {
+    aj_operand few[FEW_ARGUMENTS], *items;
+    size_t count;
+} operands;
+
+static bool start_operands(machine *m, size_t count, operands *o) {
+    o->count = 0;
+    o->items = count <= FEW_ARGUMENTS ? o->few : malloc(count * sizeof *o->items);
+    return o->items || aj_fail_memory(&m->error);
+}
+
+static void release_operands(machine *m, operands *o) {
+    for (size_t i = 0; i < o->count; i++)
+        aj_flat_release(m, o->items[i]);
+    if (o->items != o->few)
+        free(o->items);
+}
+
+/* Gives an axis the order of an earlier one that has the same labels. */
+static void align(machine *m, axis *aligned, const shape *s, size_t before) {
+    for (size_t a = 0; a < before; a++)
+        if (aj_axes_agree(m, s->axes[a], *aligned)) {
+            *aligned = s->axes[a];
+            return;
+        }
+}
+
+/* An op pairs its arrays by position, so those with the same labels are read in one order: that of
+ * the first which has them among `count` arguments, from `first` on the stack. */
+static void shape_among(machine *m, const value *v, size_t first, size_t count, shape *s) {
+    aj_shape_of(m, v, s);
+    for (size_t a = 0; a < s->rank; a++) {
+        align(m, &s->axes[a], s, a);
+        for (size_t p = s->axes[a].labels ? count : 0; p--;) {
+            shape earlier;
+            aj_shape_of(m, &m->stack.items[first + p], &earlier);
+            align(m, &s->axes[a], &earlier, earlier.rank);
+        }
+    }
+}
+
+static bool flatten_arguments(machine *m, const aj_op *op, size_t count, operands *o) {
+    size_t first = m->stack.count - count;
+    bool ok = start_operands(m, count, o);
+    while (ok && o->count < count) {
+        size_t p = o->count++;
+        const value *given = &m->stack.items[first + p];
+        if (given->kind == NUMBER) {
+            o->items[p] = aj_scalar(given->number);
+            continue;
+        }
+        char what[2 * AJ_MAX_SCRIPT_NAME + 64];
+        aj_format(what, sizeof what, "%s '%s' of %s",
+                  given->kind == ARRAY ? "each element of the argument" : "the argument",
+                  op->parameters[p].name, op->name);
+        shape s;
+        shape_among(m, given, first, p, &s);
+        ok = aj_flatten(m, given, &s, what, &o->items[p]);
+    }
+    return ok;
+}
+
+/* The caller frees `*result`, even on failure. */
+static bool expand(machine *m, const aj_op *op, const aj_operand *arguments, aj_operand *result) {
     locate(m);
     aj_machine_guard(m);
-    *result = aj_apply(m->tape, op, count ? arguments : NULL, count);
-    if (arguments != few)
-        free(arguments);
+    *result = aj_apply(m->tape, op, op->parameter_count ? arguments : NULL, op->parameter_count);
     return aj_machine_recorded(m) && aj_machine_spend(m, CALL_STEPS);
 }
 
-/* The same, and pushes the result above them. */
-static bool push_result(machine *m, const aj_op *op, size_t count) {
+/* Applies `op` to the numbers of the top `count` values. The caller frees `*result`. */
+static bool expand_flat(machine *m, const aj_op *op, size_t count, aj_operand *result) {
+    operands o;
+    *result = aj_scalar(0);
+    bool ok = flatten_arguments(m, op, count, &o) && expand(m, op, o.items, result);
+    release_operands(m, &o);
+    return ok;
+}
+
+static bool push_operand(machine *m, aj_operand flat, const shape *s) {
+    value made;
+    return aj_unflatten(m, flat, s, &made) && aj_machine_yield(m, 0, made);
+}
+
+/* ---- Ops of the registry ---- */
+
+/* Pushes the op's result above its arguments. */
+static bool push_result(machine *m, const aj_op *op, size_t count, const shape *s) {
     aj_operand result;
-    bool ok = expand(m, op, count, &result);
-    if (ok && !result.is_array)
-        return aj_machine_yield(m, 0, number_value(result.value));
-    aj_value *items = ok ? aj_machine_push_array(m, result.count) : NULL;
-    if (items)
-        memcpy(items, result.items, result.count * sizeof *items);
+    bool ok = expand_flat(m, op, count, &result) && push_operand(m, result, s);
     aj_operand_free(result);
-    return items;
+    return ok;
 }
 
 static size_t elements_in(machine *m, size_t count) {
     size_t elements = 0;
-    for (size_t depth = 0; depth < count; depth++)
-        elements += aj_machine_operand(peek(m, depth)).count;
+    for (size_t depth = 0; depth < count; depth++) {
+        shape s;
+        aj_shape_of(m, peek(m, depth), &s);
+        elements += s.cells;
+    }
     return elements;
 }
 
 /* Applies the op again, to nodes, so that the tape shows how its result came not to be finite. */
 static bool trace_result(machine *m, const aj_op *op, size_t count) {
-    double number = m->stack.items[--m->stack.count].number.number;
+    double number = aj_machine_pop(m).number.number;
     for (size_t depth = 0; depth < count; depth++)
         if (peek(m, depth)->kind == NUMBER && !peek(m, depth)->number.tape)
             peek(m, depth)->number = aj_constant(m->tape, peek(m, depth)->number.number);
-    if (!push_result(m, op, count))
+    if (!push_result(m, op, count, NULL))
         return false;
-    return peek(m, 0)->kind != NUMBER || aj_machine_trace(m, peek(m, 0)->number, number);
+    return peek(m, 0)->kind != NUMBER || aj_machine_trace(m, peek(m, 0)->number, number, false);
 }
 
 /* Known arguments go in as plain numbers even where they are nodes too, so the result is known. */
-static bool push_known_result(machine *m, const aj_op *op, size_t count) {
+static bool push_known_result(machine *m, const aj_op *op, size_t count, const shape *s) {
     double number = 0;
     bool is_traced = m->traces.count;
     for (size_t depth = 0; is_traced && depth < count; depth++)
         is_traced =
             peek(m, depth)->kind == NUMBER && aj_machine_known(m, peek(m, depth)->number, &number);
     if (!is_traced)
-        return push_result(m, op, count);
+        return push_result(m, op, count, s);
     for (size_t i = 0; i < count; i++) {
         aj_machine_known(m, peek(m, count - 1)->number, &number);
         if (!aj_machine_yield(m, 0, number_value(aj_number(number))))
             return false;
     }
-    return push_result(m, op, count) && aj_machine_keep_top(m, count);
+    return push_result(m, op, count, s) && aj_machine_keep_top(m, count);
 }
 
-bool aj_machine_apply(machine *m, const aj_op *op, size_t count) {
-    size_t nodes = aj_tape_nodes(m->tape), elements = elements_in(m, count);
-    if (!aj_machine_spend(m, elements) || !aj_machine_flatten(m, count) ||
-        !push_known_result(m, op, count))
+bool aj_machine_apply(machine *m, const aj_op *op, size_t count, const shape *result) {
+    size_t nodes = aj_tape_nodes(m->tape);
+    if (!push_known_result(m, op, count, result))
         return false;
     if (aj_tape_nodes(m->tape) == nodes) {
-        const value *result = peek(m, 0);
-        bool is_known = result->kind == NUMBER && !result->number.tape;
-        bool needs_trace = is_known && !isfinite(result->number.number);
-        if (!aj_machine_spend(m, KNOWN_OP_STEPS + CALL_STEPS * elements))
+        const value *made = peek(m, 0);
+        bool is_known = made->kind == NUMBER && !made->number.tape;
+        bool needs_trace = is_known && !isfinite(made->number.number);
+        if (!aj_machine_spend(m, KNOWN_OP_STEPS + CALL_STEPS * elements_in(m, count + 1)))
             return false;
         if (needs_trace && !trace_result(m, op, count))
             return false;
     }
     return aj_machine_keep_top(m, count);
 }
+
+/* ---- A script's own ops ---- */
 
 static void note_caller(machine *m, const definition *callee) {
     size_t used = strlen(m->error.message);
@@ -98,52 +169,100 @@ static void note_caller(machine *m, const definition *callee) {
                   callee->op.name);
 }
 
-/* An operand is copied on its way out of the registry, so an array would cost its length on every
- * call. With no rule to read them, arrays go round it: the op takes its arguments from just under
- * its own variables on the stack, and leaves an array that it returns in `m->returned`. */
-static bool push_shared_result(machine *m, const aj_op *op, size_t count) {
-    aj_operand number;
-    bool ok = expand(m, op, count, &number);
-    value result = m->returned.kind == ARRAY ? m->returned : number_value(number.value);
-    m->returned.kind = UNSET;
-    return aj_machine_yield(m, 0, result) && ok;
+/* The registry carries only numbers, and copies each array. So with no rule to read them, values go
+ * round it: the op takes its arguments from its caller's stack, and leaves its result in
+ * the invocation. The registry gets blanks of the shapes that it expects. */
+static bool push_direct_result(machine *m, const aj_op *op, size_t count) {
+    operands blanks;
+    aj_operand blank;
+    bool ok = start_operands(m, count, &blanks);
+    for (size_t p = 0; ok && p < count; p++)
+        blanks.items[p] = op->parameters[p].shape == AJ_ARRAY ? aj_array(NULL, 0) : aj_scalar(0);
+    ok = ok && expand(m, op, blanks.items, &blank) &&
+         aj_machine_yield(m, 0, aj_value_share(&((invocation *)op->data)->returned));
+    release_operands(m, &blanks);
+    return ok;
 }
 
-static bool shares_arrays(const machine *m) {
-    return ((const invocation *)m->frame->call->data)->shares_arrays;
+/* With a rule the numbers go through the registry, and the invocation keeps their shape. */
+static bool push_result_with_rule(machine *m, const aj_op *op, size_t count) {
+    aj_operand result;
+    shape s;
+    bool ok = expand_flat(m, op, count, &result);
+    aj_shape_of(m, &((invocation *)op->data)->returned, &s);
+    ok = ok && push_operand(m, result, &s);
+    aj_operand_free(result);
+    return ok;
 }
 
-value aj_machine_argument(machine *m, size_t number) {
-    const aj_call *call = m->frame->call;
-    if (!shares_arrays(m))
-        return aj_machine_value(call->arguments[number]);
-    return aj_machine_share(&m->stack.items[m->frame->base - call->op->parameter_count + number]);
+static const invocation *invocation_of(const machine *m) { return m->frame->call->data; }
+
+static bool is_direct(const machine *m) {
+    return invocation_of(m)->machine && !m->frame->call->op->rule;
+}
+
+void aj_machine_shape_in_op(machine *m, const value *v, shape *s) {
+    const invocation *invoked = invocation_of(m);
+    shape_among(m, v, invoked->arguments,
+                invoked->machine ? m->frame->call->op->parameter_count : 0, s);
+}
+
+bool aj_machine_argument(machine *m, size_t number) {
+    const invocation *invoked = invocation_of(m);
+    aj_operand flat = m->frame->call->arguments[number];
+    if (!invoked->machine)
+        return push_operand(m, flat, NULL);
+    const value *given = &m->stack.items[invoked->arguments + number];
+    bool has_one_order =
+        given->kind != ARRAY || (given->array->depth == 1 && !given->array->labels);
+    if (is_direct(m) || has_one_order)
+        return aj_machine_yield(m, 0, aj_value_share(given));
+    shape s;
+    aj_machine_shape_in_op(m, given, &s);
+    return push_operand(m, flat, &s);
+}
+
+bool aj_machine_result(machine *m) {
+    frame *f = m->frame;
+    if (f->result.kind == UNSET) {
+        aj_operand result = aj_call_result(f->call);
+        shape s;
+        aj_shape_of(m, &invocation_of(m)->returned, &s);
+        if (!aj_machine_recorded(m) || !aj_unflatten(m, result, s.rank ? &s : NULL, &f->result))
+            return false;
+    }
+    return aj_machine_yield(m, 0, aj_value_share(&f->result));
 }
 
 bool aj_machine_hand_back(machine *m, value *result) {
-    if (result->kind == ARRAY && shares_arrays(m)) {
-        m->returned = aj_machine_share(result);
-        aj_return(m->frame->call, aj_scalar(0));
-        return true;
-    }
-    if (result->kind == ARRAY && !aj_array_flatten(m, &result->array))
-        return false;
-    aj_return(m->frame->call, aj_machine_operand(result));
-    return true;
+    invocation *invoked = m->frame->call->data;
+    bool is_body = m->frame->function == &invoked->definition->body;
+    if (invoked->machine && is_body)
+        invoked->returned = aj_value_share(result);
+    aj_operand flat = aj_scalar(0);
+    shape s;
+    if (is_body)
+        aj_shape_of(m, result, &s);
+    else
+        aj_machine_shape_in_op(m, result, &s);
+    bool ok = is_direct(m) ||
+              aj_flatten(m, result, &s, "what an op gives to a rule, or to a caller in C", &flat);
+    if (ok)
+        aj_return(m->frame->call, flat);
+    aj_flat_release(m, flat);
+    return ok;
 }
 
 /* The op runs on this machine, so that one count of steps covers every call however deep. */
 bool aj_machine_call(machine *m, const definition *callee, size_t count) {
-    invocation here = {.definition = callee, .machine = m, .shares_arrays = !callee->op.rule};
+    invocation here = {.definition = callee, .machine = m, .arguments = m->stack.count - count};
     aj_op op = callee->op;
     op.data = &here;
-    if (op.rule && !(aj_machine_spend(m, elements_in(m, count)) && aj_machine_flatten(m, count)))
-        return false;
-    if ((here.shares_arrays ? push_shared_result : push_result)(m, &op, count))
-        return aj_machine_keep_top(m, count);
+    bool ok = (op.rule ? push_result_with_rule : push_direct_result)(m, &op, count);
+    aj_value_release(m, &here.returned);
     if (here.has_failed)
         note_caller(m, callee);
-    return false;
+    return ok && aj_machine_keep_top(m, count);
 }
 
 static void fail_tape(aj_call *call, const aj_error *error) {

@@ -63,8 +63,8 @@ static void close_region(machine *m) {
         aj_snapshot_clear(m, &r->other);
         aj_snapshot_clear(m, &r->at_last_exit);
     }
-    aj_machine_release(m, &r->result);
-    aj_machine_release(m, &r->last_returned);
+    aj_value_release(m, &r->result);
+    aj_value_release(m, &r->last_returned);
     forget_guards_from(m, --m->regions.count);
 }
 
@@ -149,8 +149,11 @@ bool aj_machine_not(machine *m) {
     return need_no_known_nan(m, "not");
 }
 
+/* An array of conditions skips and guards nothing. */
 bool aj_machine_left_operand(machine *m, size_t *next) {
     bool is_and = m->frame->at->opcode == I_AND;
+    if (peek(m, 0)->kind == ARRAY)
+        return true;
     if (!need_no_known_nan(m, is_and ? "and" : "or"))
         return false;
     aj_predicate left = peek(m, 0)->condition, is_open = is_and ? left : aj_not(left);
@@ -161,19 +164,21 @@ bool aj_machine_left_operand(machine *m, size_t *next) {
     return true;
 }
 
-bool aj_machine_join(machine *m) {
+static bool join_pair(machine *m) {
     bool is_and = m->frame->at->n == I_AND;
     if (!need_no_known_nan(m, is_and ? "and" : "or"))
         return false;
-    aj_predicate right = m->stack.items[--m->stack.count].condition, *left = &peek(m, 0)->condition;
-    if (is_known(*left)) { /* and it left the answer open */
-        *left = right;
-        return true;
-    }
-    close_region(m);
-    locate(m);
+    aj_predicate right = aj_machine_pop(m).condition, *left = &peek(m, 0)->condition;
+    if (!is_known(*left))
+        locate(m);
     *left = is_and ? aj_and(*left, right) : aj_or(*left, right);
     return aj_machine_recorded(m);
+}
+
+bool aj_machine_join(machine *m) {
+    if (peek(m, 1)->kind == CONDITION && !is_known(peek(m, 1)->condition))
+        close_region(m);
+    return aj_machine_map(m, 2, join_pair);
 }
 
 /* ---- if ---- */
@@ -183,9 +188,12 @@ static const instruction *else_of(const machine *m, const region *side) {
 }
 
 bool aj_machine_if(machine *m, size_t *next) {
+    if (peek(m, 0)->kind == ARRAY)
+        return aj_machine_refuse(m, "'if' needs one condition, not one for each element; compare "
+                                    "min(a) or max(a), or use where");
     if (!need_no_known_nan(m, "if"))
         return false;
-    aj_predicate condition = m->stack.items[--m->stack.count].condition;
+    aj_predicate condition = aj_machine_pop(m).condition;
     if (!is_known(condition))
         return open_region(m, THEN_SIDE, condition, m->stack.count);
     if (!is_true(condition))
@@ -221,8 +229,8 @@ bool aj_machine_end_if(machine *m) {
 /* ---- for ---- */
 
 static bool need_bounds(machine *m, double *from, double *to) {
-    if (!aj_machine_need_whole(m, 1, "a loop's bound", from) ||
-        !aj_machine_need_whole(m, 0, "a loop's bound", to))
+    if (!aj_machine_need_whole(m, peek(m, 1), "a loop's bound", from) ||
+        !aj_machine_need_whole(m, peek(m, 0), "a loop's bound", to))
         return false;
     /* Few loops are left early while recording, so one that is too long is refused at once. */
     if (*to - *from > AJ_MAX_SCRIPT_STEPS)
@@ -231,13 +239,32 @@ static bool need_bounds(machine *m, double *from, double *to) {
            aj_machine_refuse(m, "a loop's bound is past the limit of 2^53");
 }
 
-bool aj_machine_for(machine *m) {
+static bool start_range(machine *m) {
     double from, to;
+    if (peek(m, 0)->kind == DATE)
+        return aj_machine_refuse(m, "a loop over dates needs an array of them, as in 'for d in "
+                                    "schedule(first, last, 1D)'");
     if (!need_bounds(m, &from, &to))
         return false;
-    peek(m, 1)->number = aj_number(from);
-    peek(m, 0)->number = aj_number(to);
-    return open_region(m, LOOP, aj_truth(true), m->stack.count - 2);
+    *peek(m, 1) = number_value(aj_number(from));
+    *peek(m, 0) = number_value(aj_number(to));
+    return true;
+}
+
+static bool start_array(machine *m) {
+    if (peek(m, 0)->kind != ARRAY)
+        return aj_machine_refuse(m,
+                                 "a loop goes over an array, or a range as in 'for i in 0..n', "
+                                 "but this is %s",
+                                 aj_value_describe(peek(m, 0)).text);
+    value elements = *peek(m, 0);
+    *peek(m, 0) = number_value(aj_number(0));
+    return aj_machine_yield(m, 0, elements);
+}
+
+bool aj_machine_for(machine *m) {
+    return (m->frame->at->n ? start_array(m) : start_range(m)) &&
+           open_region(m, LOOP, aj_truth(true), m->stack.count - 2);
 }
 
 /* The paths still in the loop would leave it with the variables as they are now. */
@@ -265,8 +292,14 @@ static size_t end_of_loop(const region *loop) { return loop->opening[1].n; }
 
 bool aj_machine_next(machine *m, size_t *next) {
     double counter = peek(m, 1)->number.number++;
-    if (counter < peek(m, 0)->number.number)
+    const value *end = peek(m, 0);
+    if (end->kind == NUMBER && counter < end->number.number)
         return aj_machine_yield(m, 0, number_value(aj_number(counter)));
+    if (end->kind == ARRAY && counter < (double)end->array->count) {
+        value element = aj_array_get(m, end->array, (size_t)counter);
+        return aj_machine_need_cell(m, &element) &&
+               aj_machine_yield(m, 0, aj_value_share(&element));
+    }
     region *loop = innermost(m);
     if (loop->last_exit) {
         m->frame->at = loop->last_exit; /* whose line the selects get */
@@ -319,11 +352,11 @@ bool aj_machine_break(machine *m, size_t *next) {
 
 static bool update_result(machine *m, region *body) {
     if (!body->last_exit)
-        body->result = aj_machine_share(peek(m, 0));
+        body->result = aj_value_share(peek(m, 0));
     else if (!aj_machine_merge(m, body->holds, peek(m, 0), &body->last_returned, &body->result))
         return false;
-    aj_machine_release(m, &body->last_returned);
-    body->last_returned = m->stack.items[--m->stack.count];
+    aj_value_release(m, &body->last_returned);
+    body->last_returned = aj_machine_pop(m);
     return body->result.kind != AMBIGUOUS ||
            aj_machine_refuse(m, "the op's result %s; compare the 'return' at line %d",
                              body->result.ambiguity.cause, body->last_exit->at.line);

@@ -15,33 +15,117 @@ static bool may_declare(machine *m, const char *keyword) {
     return true;
 }
 
-static aj_value element_of(const value *given, size_t index) {
-    return given->kind == ARRAY ? aj_array_get(&given->array, index) : given->number;
+/* ---- From the machine's values ---- */
+
+static bool add_axis(machine *m, axis given, aj_setting *setting) {
+    aj_axis_label *labels = NULL;
+    if (given.labels)
+        labels = aj_arena_array(&setting->arena, given.length, aj_axis_label);
+    for (size_t i = 0; labels && i < given.length; i++) {
+        aj_date_text room;
+        labels[i] = aj_label_from_datum(aj_value_datum(&given.labels->values.items[i]), &room);
+        labels[i].text = aj_arena_string(&setting->arena, labels[i].text);
+    }
+    return (!setting->arena.failed && aj_push(&setting->axes, (aj_axis){given.length, labels})) ||
+           aj_fail_memory(&m->error);
+}
+
+static bool add_axes(machine *m, const shape *s, aj_setting *setting) {
+    for (size_t a = 0; a < s->rank; a++)
+        if (!add_axis(m, s->axes[a], setting))
+            return false;
+    return true;
+}
+
+static bool need_finite(machine *m, const aj_setting *setting, aj_value x, double *number) {
+    const char *what = setting->is_const ? "const" : "input";
+    if (!aj_machine_known(m, x, number))
+        return aj_machine_refuse(m,
+                                 "the %s '%s' needs a value that is known while recording, but "
+                                 "this depends on an input or a draw; make it a plain variable",
+                                 what, setting->name);
+    return isfinite(*number) ||
+           aj_machine_refuse(m, "the %s '%s' must be finite, not %s", what, setting->name,
+                             isnan(*number) ? "NaN" : "infinite");
+}
+
+static bool add_element(machine *m, const value *cell, void *context) {
+    aj_setting *setting = context;
+    aj_element element = {.datum = aj_value_datum(cell)};
+    return (cell->kind != NUMBER || need_finite(m, setting, cell->number, &element.datum.number)) &&
+           (aj_push(&setting->elements, element) || aj_fail_memory(&m->error));
 }
 
 /* Takes the script's default from the top of the stack. */
 static bool read_default(machine *m, aj_setting *setting) {
-    const value *given = peek(m, 0);
-    setting->has_shape = given->kind != UNSET;
-    size_t count = setting->has_shape ? aj_machine_operand(given).count : 0;
-    if (given->kind == ARRAY && !aj_push(&setting->axes, (aj_axis){.length = count}))
-        return aj_fail_memory(&m->error);
-    const char *what = setting->is_const ? "const" : "input";
-    for (size_t i = 0; i < count; i++) {
-        aj_element element = {0};
-        if (!aj_machine_known(m, element_of(given, i), &element.datum.number))
-            return aj_machine_refuse(m,
-                                     "the %s '%s' needs a value that is known while recording, but "
-                                     "this depends on an input or a draw; make it a plain variable",
-                                     what, setting->name);
-        if (!isfinite(element.datum.number))
-            return aj_machine_refuse(m, "the %s '%s' must be finite, not %s", what, setting->name,
-                                     isnan(element.datum.number) ? "NaN" : "infinite");
-        if (!aj_push(&setting->elements, element))
-            return aj_fail_memory(&m->error);
-    }
-    return aj_machine_spend(m, count);
+    shape s;
+    aj_shape_of(m, peek(m, 0), &s);
+    setting->has_shape = peek(m, 0)->kind != UNSET;
+    return !setting->has_shape ||
+           (add_axes(m, &s, setting) && aj_cells_visit(m, peek(m, 0), &s, add_element, setting));
 }
+
+/* ---- To the machine's values ---- */
+
+/* Its text is copied, to last as long as the script. A failure shows in the script's arena. */
+static value lasting(machine *m, aj_datum datum) {
+    value made = aj_value_from_datum(datum);
+    if (made.kind == TEXT || made.kind == MISSING) {
+        const char *copy = aj_arena_string(&m->script->arena, made.text);
+        made.text = copy ? copy : "this reads a cell that is empty";
+    }
+    return made;
+}
+
+/* The caller releases the labels, even on failure. */
+static bool read_axis(machine *m, aj_axis given, axis *made) {
+    *made = (axis){given.length, NULL};
+    for (size_t i = 0; given.labels && i < given.length; i++) {
+        value label = lasting(m, aj_datum_from_label(given.labels[i].text));
+        if (made->labels && aj_labels_find(made->labels, &label) != AJ_NOT_FOUND)
+            return aj_machine_refuse(m, "the label '%s' is given twice", given.labels[i].text);
+        if (!aj_labels_extend(m, &made->labels, i, &label))
+            return false;
+    }
+    if (made->labels)
+        made->labels->is_frozen = true;
+    return true;
+}
+
+/* A setting's elements in turn. Its numbers are `inputs`, unless that is NULL. */
+typedef struct reader {
+    machine *m;
+    const aj_setting *setting;
+    const aj_value *inputs;
+    size_t next;
+} reader;
+
+static value next_element(void *context) {
+    reader *r = context;
+    size_t i = r->next++;
+    aj_datum datum = r->setting->elements.items[i].datum;
+    return r->inputs && datum.kind == AJ_NUMBER_DATUM ? number_value(r->inputs[i])
+                                                      : lasting(r->m, datum);
+}
+
+/* Replaces the default, on top of the stack. */
+static bool yield_setting(machine *m, const aj_setting *setting, const aj_value *inputs) {
+    shape s = {.cells = 1};
+    value made;
+    bool ok = true;
+    for (size_t a = 0; ok && a < setting->axes.count; a++) {
+        axis read;
+        ok = read_axis(m, setting->axes.items[a], &read);
+        aj_shape_add_axis(&s, read);
+    }
+    ok = ok && aj_cells_build(m, &s, next_element, &(reader){m, setting, inputs, 0}, &made) &&
+         aj_machine_yield(m, 1, made);
+    for (size_t a = 0; a < s.rank; a++)
+        aj_labels_release(m, s.axes[a].labels);
+    return ok && (!m->script->arena.failed || aj_fail_memory(&m->error));
+}
+
+/* ---- Declarations ---- */
 
 /* Lays the market over the default. A script loaded for its ops needs no real inputs. */
 static bool settle(machine *m, aj_setting *setting) {
@@ -62,45 +146,61 @@ static bool settle(machine *m, aj_setting *setting) {
            aj_machine_refuse(m, "%s", missing.message);
 }
 
+static bool need_input_number(machine *m, const aj_setting *setting, aj_datum datum) {
+    value given = aj_value_from_datum(datum);
+    return given.kind == NUMBER || (given.kind == MISSING && setting->axes.count) ||
+           aj_machine_refuse(
+               m, "an input holds numbers, or one date, but '%s' has %s; make it a const",
+               setting->name, aj_value_describe(&given).text);
+}
+
+/* A missing cell is an input of 0 that nothing can read. */
 static bool record_input_array(machine *m, const aj_setting *setting) {
     size_t count = setting->elements.count;
-    aj_value *items = aj_machine_push_array(m, count);
-    if (!items)
-        return false;
-    double *numbers = malloc((count + 1) * sizeof *numbers);
-    if (!numbers)
-        return aj_fail_memory(&m->error);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = setting->elements.items[i].datum.number;
-    locate(m);
-    aj_input_array(m->tape, setting->name, &(aj_axis){.length = count}, 1, numbers, items);
+    double *numbers = calloc(count + 1, sizeof *numbers);
+    aj_value *inputs = calloc(count + 1, sizeof *inputs);
+    bool ok = (numbers && inputs) || aj_fail_memory(&m->error);
+    for (size_t i = 0; ok && i < count; i++) {
+        aj_datum datum = setting->elements.items[i].datum;
+        numbers[i] = datum.kind == AJ_NUMBER_DATUM ? datum.number : 0;
+        ok = need_input_number(m, setting, datum);
+    }
+    if (ok)
+        aj_input_array(m->tape, setting->name, setting->axes.items, setting->axes.count, numbers,
+                       inputs);
+    ok = ok && aj_machine_recorded(m) && yield_setting(m, setting, inputs);
     free(numbers);
-    return aj_machine_recorded(m) && aj_machine_keep_top(m, 1);
+    free(inputs);
+    return ok;
+}
+
+static bool record_input_date(machine *m, const aj_setting *setting, int32_t day) {
+    aj_date date = aj_date_input(m->tape, setting->name, aj_fixed_date(day));
+    return aj_machine_recorded(m) && (aj_push(&m->dates, date) || aj_fail_memory(&m->error)) &&
+           aj_machine_yield(m, 1, date_value(date));
 }
 
 static bool record_input(machine *m, const aj_setting *setting) {
+    locate(m);
     if (setting->axes.count)
         return record_input_array(m, setting);
-    locate(m);
-    aj_value number = aj_input(m->tape, setting->name, setting->elements.items[0].datum.number);
+    aj_datum datum = setting->elements.items[0].datum;
+    if (datum.kind == AJ_DATE_DATUM)
+        return record_input_date(m, setting, datum.day);
+    if (!need_input_number(m, setting, datum))
+        return false;
+    aj_value number = aj_input(m->tape, setting->name, datum.number);
     return aj_machine_recorded(m) && aj_machine_yield(m, 1, number_value(number));
 }
 
-/* A const's numbers outlive the machine, for the ops that read it. */
+/* A const's value outlives the machine, for the ops that read it. */
 static bool record_const(machine *m, const aj_setting *setting) {
-    size_t count = setting->elements.count;
-    if (!aj_machine_reserve(m, count))
+    if (!yield_setting(m, setting, NULL) || !aj_machine_need_cell(m, peek(m, 0)))
         return false;
-    m->elements += count;
-    aj_value *items = aj_arena_array(&m->script->arena, count, aj_value);
-    if (!items)
-        return aj_fail_memory(&m->error);
-    for (size_t i = 0; i < count; i++)
-        items[i] = aj_number(setting->elements.items[i].datum.number);
     if (!m->file->is_library)
         aj_setting_note_const(setting, m->tape);
-    declared(m)->value = setting->axes.count ? aj_array(items, count) : aj_scalar(items[0]);
-    return aj_machine_yield(m, 1, aj_machine_value(declared(m)->value));
+    declared(m)->value = aj_value_share(peek(m, 0));
+    return aj_machine_recorded(m);
 }
 
 static bool declare(machine *m, bool is_const) {
@@ -115,16 +215,25 @@ static bool declare(machine *m, bool is_const) {
 bool aj_machine_input(machine *m) { return declare(m, false); }
 bool aj_machine_const(machine *m) { return declare(m, true); }
 
-bool aj_machine_output(machine *m) {
-    const value *given = peek(m, 0);
-    if (!may_declare(m, "output") || !aj_machine_flatten(m, 1))
-        return false;
+static bool record_output(machine *m, const value *given, const shape *s) {
+    aj_setting axes = {0};
+    aj_operand flat;
+    bool ok = aj_flatten(m, given, s, "an output", &flat) && add_axes(m, s, &axes);
     locate(m);
-    if (given->kind == ARRAY)
-        aj_output_array(m->tape, variable_name(m), &(aj_axis){.length = given->array.count}, 1,
-                        given->array.items);
-    else
-        aj_output(m->tape, variable_name(m), given->number);
+    if (ok && s->rank)
+        aj_output_array(m->tape, variable_name(m), axes.axes.items, s->rank, flat.items);
+    else if (ok)
+        aj_output(m->tape, variable_name(m), flat.value);
+    aj_flat_release(m, flat);
+    aj_setting_free(&axes);
+    return ok && aj_machine_recorded(m);
+}
+
+bool aj_machine_output(machine *m) {
+    shape s;
+    aj_shape_of(m, peek(m, 0), &s);
+    if (!may_declare(m, "output") || !record_output(m, peek(m, 0), &s))
+        return false;
     aj_machine_store(m);
-    return aj_machine_recorded(m);
+    return true;
 }

@@ -1,37 +1,19 @@
-/* The stack machine that runs a script's code, and so records its tape. machine.c has the loop,
- * arithmetic.c numbers, array_steps.c arrays, call.c ops, control.c branches and loops, and
- * declare.c inputs, consts and outputs.
+/* The stack machine that runs a script's code, and so records its tape. machine.c has the loop, and
+ * the other files of this folder have its steps.
  *
  * Whatever is on the stack belongs to it, so a step that fails has nothing to release. */
 #ifndef AJ_SCRIPT_MACHINE_H
 #define AJ_SCRIPT_MACHINE_H
 
 #include "frontends/market/match.h"
-#include "frontends/script/values/array.h"
 #include "frontends/script/code.h"
+#include "frontends/script/values/shape.h"
 
-#include <adjoin/predicates.h>
-
-/* An AMBIGUOUS variable was left with different shapes on different paths, and cannot be read. */
-typedef enum value_kind { UNSET, NUMBER, ARRAY, CONDITION, AMBIGUOUS } value_kind;
-
-typedef struct value {
-    value_kind kind;
-    union {
-        aj_value number;
-        aj_predicate condition;
-        struct {
-            const char *cause; /* the rest of a sentence that starts with the variable */
-            int line;
-        } ambiguity;
-        array array;
-    };
-} value;
-
-/* A number that is known but not finite. It is also a node, so that a run that it fails can say
- * which primitive and line it came from. */
+/* A node whose number the machine knows. It is one that is not finite, so that a run that it fails
+ * can say which primitive and line it came from; or a count from dates that move. */
 typedef struct traced {
     uint32_t node;
+    bool is_from_dates;
     double number;
 } traced;
 
@@ -41,6 +23,7 @@ typedef struct frame {
     size_t base;   /* where its variables start on the stack */
     int located;   /* the line that the tape was last told */
     aj_call *call; /* NULL at a file's top level */
+    value result;  /* in a rule, once it has read `result` */
 
     /* For control.c. */
     size_t body;      /* its first region */
@@ -54,10 +37,11 @@ typedef struct machine {
     frame *frame;
     AJ_VECTOR(value) stack;
     AJ_VECTOR(traced) traces;         /* in order of node */
+    AJ_VECTOR(aj_date) dates;         /* the date inputs */
     AJ_VECTOR(struct region) regions; /* see control.c */
-    value returned;                   /* see call.c */
     uint64_t steps;
     size_t elements; /* in all its arrays */
+    const instruction *warned;
     aj_error error;
 
     /* For a file's top level only. */
@@ -67,13 +51,17 @@ typedef struct machine {
     bool consts_only;
 } machine;
 
-static inline value number_value(aj_value number) {
-    return (value){.kind = NUMBER, .number = number};
-}
+/* Replaces its operands, on top of the stack, with its result. */
+typedef bool (*machine_step)(machine *m);
 
 /* The value `depth` below the top of the stack. */
 static inline value *peek(machine *m, size_t depth) {
     return &m->stack.items[m->stack.count - 1 - depth];
+}
+
+/* Of the running built-in function, from 0. */
+static inline value *argument_at(machine *m, size_t position) {
+    return peek(m, m->frame->at->n - 1 - position);
 }
 
 static inline value *variable_at(machine *m, size_t number) {
@@ -100,11 +88,27 @@ AJ_PRINTF(2) void aj_machine_set_error(machine *m, const char *format, ...);
 #define aj_machine_refuse(...) (aj_machine_set_error(__VA_ARGS__), aj_false())
 /* Whether the tape is still recording; if not, its error becomes the machine's. */
 bool aj_machine_recorded(machine *m);
+/* Refuses the instruction with the message of a call that failed. */
+bool aj_machine_pass_on(machine *m, const aj_error *error);
+/* `what` names the value in a refusal. */
+bool aj_machine_need_kind(machine *m, const value *given, value_kind kind, const char *what);
+/* Refuses a MISSING cell. */
+bool aj_machine_need_cell(machine *m, const value *cell);
+
+/* These keep to the limits. The second is for an array that is to be made, and spends its length.
+ * The third counts elements as in use, until the caller takes them off `m->elements`. */
 bool aj_machine_spend(machine *m, uint64_t steps);
+bool aj_machine_reserve(machine *m, size_t count);
+bool aj_machine_hold(machine *m, size_t count);
+bool aj_machine_refuse_length(machine *m);
 
 /* Replaces the top `taken` values with `result`, which the stack owns even on failure. */
 bool aj_machine_yield(machine *m, size_t taken, value result);
 void aj_machine_drop(machine *m, size_t count);
+/* The top value, for the caller to release. */
+static inline value aj_machine_pop(machine *m) { return m->stack.items[--m->stack.count]; }
+/* Removes the `taken` values under the top one. */
+bool aj_machine_keep_top(machine *m, size_t taken);
 /* A variable's value, for the caller to release. In an op, one not yet set stands for a const. */
 value aj_machine_read(machine *m, uint32_t number);
 /* Refuses the instruction's variable if it is AMBIGUOUS. */
@@ -116,59 +120,113 @@ void aj_machine_store(machine *m);
 bool aj_machine_execute(machine *m, const function *code, size_t length, aj_call *call);
 void aj_machine_free(machine *m);
 
-/* ---- arithmetic.c ---- */
+/* ---- map.c ---- */
+
+/* Runs a step for single values on the top `count`, element by element where they are arrays. */
+bool aj_machine_map(machine *m, size_t count, machine_step step);
+
+/* ---- known.c ---- */
 
 /* Whether no input or draw went into `x`, and if so its number. */
 bool aj_machine_known(const machine *m, aj_value x, double *number);
-/* Notes that the node `x`, the last one recorded, has a known value. */
-bool aj_machine_trace(machine *m, aj_value x, double number);
-/* These check the value `depth` below the top; `what` names it in a refusal. */
-bool aj_machine_need_number(machine *m, size_t depth);
-bool aj_machine_need_whole(machine *m, size_t depth, const char *what, double *number);
+/* The same, but a count from dates that move is known too. Then they can no longer move. */
+bool aj_machine_decide(machine *m, aj_value x, double *number);
+/* Notes the number of the node `x`, if it is the last one recorded. */
+bool aj_machine_trace(machine *m, aj_value x, double number, bool is_from_dates);
 /* A primitive from I_ADD to I_ABS. Failure shows in aj_machine_recorded. */
 aj_value aj_machine_compute(machine *m, opcode primitive, aj_value a, aj_value b);
+
+/* `what` names the value in a refusal. */
+bool aj_machine_need_known(machine *m, const value *given, const char *what, double *number);
+bool aj_machine_need_whole(machine *m, const value *given, const char *what, double *number);
+bool aj_machine_need_label(machine *m, const value *given, value *label);
+
+/* ---- arithmetic.c, on single values ---- */
 
 bool aj_machine_arithmetic(machine *m);
 bool aj_machine_floor(machine *m);
 bool aj_machine_modulo(machine *m);
 bool aj_machine_power(machine *m);
+
+/* ---- compare.c ---- */
+
+/* For two values that are known, and are not both plain numbers. */
+bool aj_machine_is_before(machine *m, const value *a, const value *b, bool *is_before);
+bool aj_machine_is_equal(machine *m, const value *a, const value *b, bool *is_equal);
+/* The greater for I_MAX, or the lesser for I_MIN, of two single values. */
+bool aj_machine_extreme(machine *m, opcode which, value a, value b, value *extreme);
+
+/* On single values. */
 bool aj_machine_compare(machine *m);
 bool aj_machine_select(machine *m);
+
 bool aj_machine_require(machine *m);
 
-/* ---- array_steps.c ---- */
+/* ---- dates.c, on single values ---- */
 
-/* Whether another array of this length is within the limits. */
-bool aj_machine_reserve(machine *m, size_t count);
-/* Pushes a new array, and returns its items for the caller to fill; NULL on failure. */
-aj_value *aj_machine_push_array(machine *m, size_t count);
-/* Removes the `taken` values under the top one. */
-bool aj_machine_keep_top(machine *m, size_t taken);
-/* The same value with one more holder, for the caller to release. */
-value aj_machine_share(const value *shared);
-void aj_machine_release(machine *m, value *released);
-/* Flattens the arrays among the top `count` values. */
-bool aj_machine_flatten(machine *m, size_t count);
-/* Borrowing views of one as the other. Only a flat array's items can be read through an operand. */
-value aj_machine_value(aj_operand operand);
-aj_operand aj_machine_operand(const value *viewed);
+bool aj_machine_date_arithmetic(machine *m, size_t operands);
+bool aj_machine_years(machine *m);
+bool aj_machine_adjust(machine *m);
+bool aj_machine_add_business_days(machine *m);
+bool aj_machine_business_days(machine *m);
+bool aj_machine_schedule(machine *m);
+
+/* ---- construct.c ---- */
+
+/* Appends an element to the array on top of the stack, under a label that must be new to it. */
+bool aj_machine_add_label(machine *m, const value *given, const value *element);
 
 bool aj_machine_list(machine *m);
-bool aj_machine_index(machine *m);
-bool aj_machine_element(machine *m);
-bool aj_machine_store_at(machine *m);
+bool aj_machine_labelled_list(machine *m);
+bool aj_machine_partials(machine *m);
 bool aj_machine_fill(machine *m);
 bool aj_machine_normals(machine *m);
+bool aj_machine_labels(machine *m);
+
+/* ---- index.c ---- */
+
+bool aj_machine_index(machine *m);
+bool aj_machine_slice(machine *m);
+bool aj_machine_has(machine *m);
+bool aj_machine_element(machine *m);
+bool aj_machine_store_at(machine *m);
+
+/* ---- reduce.c ---- */
+
 bool aj_machine_len(machine *m);
+bool aj_machine_dimensions(machine *m);
 bool aj_machine_sum(machine *m);
+/* Of one array, or of two values. */
+bool aj_machine_min_or_max(machine *m);
+bool aj_machine_sort(machine *m);
+
+/* ---- correlation.c ---- */
+
+bool aj_machine_correlation_matrix(machine *m);
+bool aj_machine_correlate(machine *m);
+
+/* ---- print.c ---- */
+
+bool aj_machine_print(machine *m);
+
+/* ---- merge.c ---- */
+
+/* Makes `*kept` into `other` where `p` holds. So far it equals `earlier` there, so only what
+ * differs from that needs a select. If no select can join them it becomes AMBIGUOUS. */
+bool aj_machine_merge(machine *m, aj_predicate p, const value *other, const value *earlier,
+                      value *kept);
 
 /* ---- call.c ---- */
 
-/* Both replace the top `count` values with the op's result. */
-bool aj_machine_apply(machine *m, const aj_op *op, size_t count);
+/* Both replace the top `count` values with the op's result. An array from the first takes the shape
+ * `result`, unless that is NULL. */
+bool aj_machine_apply(machine *m, const aj_op *op, size_t count, const shape *result);
 bool aj_machine_call(machine *m, const definition *callee, size_t count);
-/* The running op's argument, for the caller to release. */
-value aj_machine_argument(machine *m, size_t number);
+/* Pushes an argument of the running op, or in a rule its result. */
+bool aj_machine_argument(machine *m, size_t number);
+bool aj_machine_result(machine *m);
+/* The value's shape, with its labels in the order in which the running op's rule needs them. */
+void aj_machine_shape_in_op(machine *m, const value *v, shape *s);
 /* Gives the running op's result to whoever called it. */
 bool aj_machine_hand_back(machine *m, value *result);
 

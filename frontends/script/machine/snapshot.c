@@ -54,56 +54,11 @@ bool aj_snapshot_save(machine *m, snapshot *s, uint32_t number) {
 
 void aj_snapshot_clear(machine *m, snapshot *s) {
     for (size_t i = 0; i < s->entries.count; i++)
-        aj_machine_release(m, &s->entries.items[i].value);
+        aj_value_release(m, &s->entries.items[i].value);
     m->elements -= s->entries.count;
     free(s->entries.items);
     free(s->buckets);
     *s = (snapshot){0};
-}
-
-/* ---- Merging values ---- */
-
-static aj_value choose(machine *m, aj_predicate p, aj_value a, aj_value b) {
-    if (aj_is_same_value(a, b))
-        return a;
-    locate(m);
-    return aj_where(p, a, b);
-}
-
-static bool merge_arrays(machine *m, aj_predicate p, const array *other, const array *earlier,
-                         array *kept) {
-    for (size_t i = 0; (i = aj_array_next_difference(m, other, earlier, i)) < other->count; i++)
-        if (!aj_machine_spend(m, 1) ||
-            !aj_array_set(m, kept, i, choose(m, p, aj_array_get(other, i), aj_array_get(kept, i))))
-            return false;
-    return true;
-}
-
-static bool have_one_shape(const value *a, const value *b) {
-    return a->kind == b->kind && (a->kind != ARRAY || a->array.count == b->array.count);
-}
-
-static value ambiguity_of(const machine *m, const value *a, const value *b) {
-    if (a->kind == AMBIGUOUS || b->kind == AMBIGUOUS)
-        return a->kind == AMBIGUOUS ? *a : *b;
-    const char *cause = a->kind == UNSET || b->kind == UNSET ? "has a value on only some paths"
-                        : a->kind != b->kind ? "is a number on some paths and an array on others"
-                                             : "has different lengths on different paths";
-    return (value){.kind = AMBIGUOUS, .ambiguity = {cause, m->frame->at->at.line}};
-}
-
-bool aj_machine_merge(machine *m, aj_predicate p, const value *other, const value *earlier,
-                      value *kept) {
-    if (!have_one_shape(other, kept)) {
-        value ambiguous = ambiguity_of(m, other, kept);
-        aj_machine_release(m, kept);
-        *kept = ambiguous;
-    } else if (kept->kind == NUMBER) {
-        kept->number = choose(m, p, other->number, kept->number);
-    } else if (kept->kind == ARRAY) {
-        return merge_arrays(m, p, &other->array, &earlier->array, &kept->array);
-    }
-    return true;
 }
 
 /* ---- Merging states ---- */
@@ -115,7 +70,7 @@ bool aj_snapshot_swap(machine *m, snapshot *s) {
             return false;
         value *own = variable_at(m, entry->variable), theirs = entry->value;
         entry->value = aj_machine_read(m, entry->variable);
-        aj_machine_release(m, own);
+        aj_value_release(m, own);
         *own = theirs;
     }
     return true;

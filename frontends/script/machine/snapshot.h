@@ -30,9 +30,4 @@ bool aj_snapshot_restore_where(machine *m, snapshot *s, aj_predicate p);
 /* Gives the snapshot the frame's state where `p` holds. It has the state `earlier` there so far. */
 bool aj_snapshot_update_where(machine *m, snapshot *s, const snapshot *earlier, aj_predicate p);
 
-/* Makes `*kept` into `other` where `p` holds. So far it equals `earlier` there, so only what
- * differs from that needs a select. If the shapes differ it becomes AMBIGUOUS. */
-bool aj_machine_merge(machine *m, aj_predicate p, const value *other, const value *earlier,
-                      value *kept);
-
 #endif

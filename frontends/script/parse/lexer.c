@@ -62,26 +62,66 @@ static token name(const char *at) {
 
 static bool is_year(long number) { return number >= 1900 && number < 2200; }
 
-/* The length of a date such as 2025-12-23, 23/12/2025 or 23.12.2025, or 0. */
-static size_t date_length(const char *at) {
+/* Three short whole numbers with one separator between them. */
+typedef struct triple {
     long part[3];
-    size_t digits[3], length = 0;
-    char separator = at[strspn(at, DIGITS)];
-    if (!separator || !strchr("-/.", separator))
-        return 0;
+    size_t digits[3], length;
+    char separator;
+} triple;
+
+static bool read_triple(const char *at, triple *t) {
+    *t = (triple){.separator = at[strspn(at, DIGITS)]};
+    if (!t->separator || !strchr("-/.", t->separator))
+        return false;
     for (size_t k = 0; k < 3; k++) {
-        if (k > 0 && at[length++] != separator)
-            return 0;
-        digits[k] = strspn(at + length, DIGITS);
-        if (!digits[k] || digits[k] > 4)
-            return 0;
-        part[k] = strtol(at + length, NULL, 10);
-        length += digits[k];
+        if (k > 0 && at[t->length++] != t->separator)
+            return false;
+        t->digits[k] = strspn(at + t->length, DIGITS);
+        if (!t->digits[k] || t->digits[k] > 4)
+            return false;
+        t->part[k] = strtol(at + t->length, NULL, 10);
+        t->length += t->digits[k];
     }
-    bool starts_with_year = is_year(part[0]) || (digits[0] == 4 && separator == '-');
-    bool year_first = starts_with_year && part[1] <= 12 && part[2] <= 31;
-    bool year_last = part[0] <= 31 && part[1] <= 31 && is_year(part[2]);
-    return (year_first || year_last) && at[length] != '.' ? length : 0;
+    return at[t->length] != '.' || at[t->length + 1] == '.';
+}
+
+/* As 2025-12-23, 23/12/2025 or 23.12.2025 has. */
+static bool has_full_year(const triple *t) {
+    bool is_iso = t->separator == '-' && t->digits[0] == 4;
+    if (is_iso && t->digits[1] == 2 && t->digits[2] == 2 && is_year(t->part[0]))
+        return true;
+    return ((is_year(t->part[0]) || is_iso) && t->part[1] <= 12 && t->part[2] <= 31) ||
+           (t->part[0] <= 31 && t->part[1] <= 31 && is_year(t->part[2]));
+}
+
+static bool has_short_year(const triple *t) {
+    long low = t->part[0] < t->part[1] ? t->part[0] : t->part[1];
+    return t->digits[2] == 2 && low >= 1 && low <= 12 && t->part[0] <= 31 && t->part[1] <= 31;
+}
+
+static token date(const char *at, const triple *t) {
+    aj_date made;
+    if (t->separator != '-' || t->digits[0] != 4 || t->digits[1] != 2 || t->digits[2] != 2)
+        return fault(t->length, "looks like a date; write one as 2027-03-15, or put spaces around "
+                                "the operators if it is arithmetic");
+    if (is_in_name(at[t->length]))
+        return fault(t->length + name_length(at + t->length), "is not a date such as 2027-03-15");
+    if (!aj_date_make((int)t->part[0], (int)t->part[1], (int)t->part[2], &made, NULL))
+        return fault(t->length, "is not a date that exists, in the years 1900 to 2199");
+    token found = of_kind(T_DATE, t->length);
+    found.day = made.day;
+    return found;
+}
+
+/* Digits with letters after them. */
+static token tenor(const char *at, size_t length) {
+    char text[32] = "";
+    token found = of_kind(T_TENOR, length);
+    if (length < sizeof text)
+        memcpy(text, at, length);
+    if (aj_tenor_parse(text, &found.tenor, NULL))
+        return found;
+    return fault(length, "is not a number, or a tenor such as 3M or 1Y6M; a product needs its '*'");
 }
 
 /* After a number, whether a '%' reads as "per cent" and not as the remainder. A sign or the next
@@ -114,18 +154,19 @@ static size_t number_length(const char *at) {
 
 static token number(const char *at) {
     size_t length = number_length(at);
-    if (date_length(at))
-        return fault(date_length(at), "looks like a date; give a time as a number of years, or put "
-                                      "spaces around the operators if it is arithmetic");
+    triple t;
+    bool is_triple = read_triple(at, &t), may_be_date = is_triple && has_short_year(&t);
+    if (is_triple && (has_full_year(&t) || (may_be_date && (*at == '0' || t.separator == '.'))))
+        return date(at, &t);
     if (is_in_name(at[length]) || (at[length] == '.' && aj_is_digit(at[length + 1])))
-        return fault(length + 1 + name_length(at + length + 1),
-                     "is not a number, and a product needs its '*'");
+        return tenor(at, length + 1 + name_length(at + length + 1));
     if (at[0] == '0' && aj_is_digit(at[1]))
         return fault(length, "has a leading zero; write numbers without thousands separators");
     if (is_percent(at + length))
         return fault(strcspn(at, "%") + 1,
                      "looks like a percentage; write a fraction, such as 0.2 for 20%");
     token found = of_kind(T_NUMBER, length);
+    found.may_be_date = may_be_date;
     found.number = aj_parse_number(at, NULL);
     return isinf(found.number) ? fault(length, "is too large for a number") : found;
 }
@@ -140,7 +181,7 @@ static token symbol(const char *at) {
     for (size_t k = 0; k < AJ_COUNT(pairs); k++)
         if (at[0] == pairs[k].text[0] && at[1] == pairs[k].text[1])
             return (token){.kind = pairs[k].kind, .length = 2, .fault = pairs[k].fault};
-    if (strchr("\n+-*/%^<>=,()[]{}", *at))
+    if (strchr("\n+-*/%^<>=,:()[]{}", *at))
         return of_kind(*at, 1);
     if (*at == ';')
         return fault(1, "is not needed, since a statement ends with its line");

@@ -4,6 +4,8 @@
 
 #include "frontends/script/source.h"
 
+#include <adjoin/dates.h>
+
 /* A token of one character is that character. */
 enum {
     T_END,
@@ -11,6 +13,8 @@ enum {
     T_FAULT = 256,
     T_NAME,
     T_NUMBER,
+    T_DATE,
+    T_TENOR,
     T_STRING,
     T_RANGE,
     T_AT_LEAST,
@@ -18,8 +22,8 @@ enum {
     T_EQUAL,
     T_UNEQUAL,
     T_UPDATE, /* += and its like */
-    /* Keywords. `break`, `derivative`, `domain` and `result` are plain names, as later ones must
-       be. */
+    /* Keywords. `break`, `derivative`, `domain`, `print` and `result` are plain names, as later
+       ones must be. */
     T_AND,
     T_CONST,
     T_ELSE,
@@ -40,7 +44,12 @@ typedef struct token {
     int kind;
     uint32_t length;
     place at;
-    double number;
+    union {
+        double number;
+        int32_t day;
+        aj_tenor tenor;
+    };
+    bool may_be_date;  /* a number that starts one such as 12/28/26, which is a division */
     const char *fault; /* for T_FAULT: the rest of a sentence that starts with the token */
 } token;
 

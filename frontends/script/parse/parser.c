@@ -93,10 +93,12 @@ void aj_parse_nest(parser *p) {
 token aj_parse_open(parser *p, int bracket) {
     aj_parse_nest(p);
     p->brackets++;
-    return aj_parse_expect(p, bracket, bracket == '(' ? "'('" : "'['");
+    return aj_parse_expect(p, bracket, (char[]){'\'', (char)bracket, '\'', '\0'});
 }
 
-static int closing(token opening) { return opening.kind == '(' ? ')' : ']'; }
+static int closing(token opening) {
+    return opening.kind == '(' ? ')' : opening.kind == '[' ? ']' : '}';
+}
 
 bool aj_parse_more(parser *p, token opening) {
     return aj_parse_accept(p, ',') && p->token.kind != closing(opening);
@@ -108,7 +110,7 @@ void aj_parse_close(parser *p, token opening) {
     if (aj_parse_accept(p, closing(opening)))
         return;
     if (p->token.kind != T_END && p->token.at.line == opening.at.line)
-        aj_parse_unexpected(p, opening.kind == '(' ? "')'" : "']'");
+        aj_parse_unexpected(p, (char[]){'\'', (char)closing(opening), '\'', '\0'});
     aj_parse_refuse(p, opening.at, "this '%c' is still open at %s (%s:%d)", opening.kind,
                     quoted(p, p->token).text, p->unit->source.path, p->token.at.line);
 }
@@ -129,6 +131,11 @@ const char *aj_parse_copy(parser *p, size_t offset, size_t length) {
 const char *aj_parse_string(parser *p, const char *wanted) {
     token string = aj_parse_expect(p, T_STRING, wanted);
     return failed(p) ? "" : aj_parse_copy(p, string.at.offset + 1, string.length - 2);
+}
+
+void aj_parse_warn(parser *p, place at, const char *kind, const char *message) {
+    aj_tape_locate(p->script->tape, p->unit->source.path, at.line);
+    aj_tape_warn(p->script->tape, kind, message);
 }
 
 size_t aj_parse_emit(parser *p, instruction emitted) {

@@ -1,5 +1,5 @@
 /* The parser, which emits code as it reads. parser.c holds what its parts share, expression.c,
- * statement.c and definition.c hold the grammar, and scope.c resolves variables.
+ * primary.c, statement.c and definition.c hold the grammar, and scope.c resolves variables.
  *
  * The first error sticks and turns every later token into T_END, so callers need not check. */
 #ifndef AJ_SCRIPT_PARSER_H
@@ -33,6 +33,7 @@ static inline bool in_rule(const parser *p) {
 AJ_PRINTF(3) void aj_parse_refuse(parser *p, place at, const char *format, ...);
 /* Refuses the current token in place of `wanted`. */
 void aj_parse_unexpected(parser *p, const char *wanted);
+void aj_parse_warn(parser *p, place at, const char *kind, const char *message);
 /* Fails for lack of memory unless `allocated`, which it returns. */
 bool aj_parse_allocated(parser *p, bool allocated);
 
@@ -77,7 +78,12 @@ void aj_scope_finish(parser *p);
 
 /* ---- The grammar ---- */
 
+void aj_parse_primary(parser *p);
+void aj_parse_expression(parser *p);
+/* An expression that is not a condition. */
 void aj_parse_value(parser *p);
+/* Values in brackets with commas between them; it returns how many. */
+uint32_t aj_parse_values(parser *p, int bracket);
 void aj_parse_condition(parser *p, bool is_continuous);
 void aj_parse_statements(parser *p);
 void aj_parse_block(parser *p);

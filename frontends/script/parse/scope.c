@@ -148,8 +148,7 @@ static void warn_unused(parser *p, const function *code, const char *name, place
     char message[sizeof(spelling) + sizeof(hint) + 32];
     aj_format(message, sizeof message, "'%s' is set but never read%s", name,
               p->script->warnings++ < HINTED_WARNINGS ? aj_script_hint(code, name).text : "");
-    aj_tape_locate(p->script->tape, p->unit->source.path, at.line);
-    aj_tape_warn(p->script->tape, "unused", message);
+    aj_parse_warn(p, at, "unused", message);
 }
 
 static void finish(parser *p, function *code) {

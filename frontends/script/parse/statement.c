@@ -1,6 +1,8 @@
 /* Statements and blocks. */
 #include "frontends/script/parse/parser.h"
 
+#include <adjoin/arrays.h>
+
 static const char *const statement_words[] = {"input", "const",  "output",     "require", "return",
                                               "for",   "domain", "derivative", "use",     "op"};
 
@@ -73,23 +75,35 @@ static void assignment(parser *p, token name) {
     emit(p, I_STORE, aj_scope_write(p, name, PLAIN), name.at);
 }
 
-/* element_assignment = name "[" value "]" ( "=" | "+=" | "-=" | "*=" | "/=" ) value */
+/* subscripts = "[" value "]" { "[" value "]" } */
+static uint32_t subscripts(parser *p) {
+    uint32_t count = 0;
+    while (p->token.kind == '[') {
+        token opening = aj_parse_open(p, '[');
+        aj_parse_value(p);
+        if (p->token.kind == T_RANGE)
+            aj_parse_refuse(p, p->token.at, "a slice cannot be assigned; loop over its elements");
+        aj_parse_close(p, opening);
+        if (++count > AJ_MAX_AXES)
+            aj_parse_refuse(p, opening.at, "this is past the limit of %d subscripts", AJ_MAX_AXES);
+    }
+    return count;
+}
+
+/* element_assignment = name subscripts ( "=" | "+=" | "-=" | "*=" | "/=" ) value */
 static void element_assignment(parser *p, token name) {
-    uint32_t array = aj_scope_write_element(p, name);
-    aj_scope_note_array(p, (instruction){.opcode = I_LOAD, .n = array}, 0);
-    token opening = aj_parse_open(p, '[');
-    aj_parse_value(p);
-    aj_parse_close(p, opening);
-    if (p->token.kind == '[')
-        aj_parse_refuse(p, p->token.at,
-                        "arrays cannot be nested; use one index, as in a[i * n + j]");
+    instruction element = {I_ELEMENT, aj_scope_write_element(p, name), name.at, .subscripts = 0};
+    aj_scope_note_array(p, (instruction){.opcode = I_LOAD, .n = element.n}, 0);
+    element.subscripts = subscripts(p);
     if (p->token.kind == T_UPDATE) {
-        emit(p, I_ELEMENT, array, name.at);
+        element.starts_from_zero = strchr("+-", p->unit->source.text[p->token.at.offset]);
+        aj_parse_emit(p, element);
         updated_value(p);
     } else {
         assigned_value(p);
     }
-    emit(p, I_STORE_AT, array, name.at);
+    element.opcode = I_STORE_AT;
+    aj_parse_emit(p, element);
 }
 
 /* requirement = "require" condition [ "," string ] */
@@ -128,17 +142,25 @@ static void set_looping(parser *p, uint32_t counter, bool is_looping) {
     p->function->variables.items[counter].is_looping = is_looping;
 }
 
-/* loop = "for" name "in" value ".." value block */
+/* range = value [ ".." value ] */
+static void range(parser *p) {
+    aj_parse_value(p);
+    if (p->token.kind != T_RANGE) {
+        aj_scope_note_array(p, aj_parse_root(p), 0);
+        emit(p, I_FOR, 1, aj_parse_root(p).at);
+        return;
+    }
+    token dots = aj_parse_operator(p);
+    aj_parse_value(p);
+    emit(p, I_FOR, 0, dots.at);
+}
+
+/* loop = "for" name "in" range block */
 static void loop(parser *p) {
     token keyword = aj_parse_advance(p);
     token name = aj_parse_expect(p, T_NAME, "a name");
     aj_parse_expect(p, T_IN, "'in'");
-    aj_parse_value(p);
-    if (p->token.kind != T_RANGE)
-        aj_parse_unexpected(p, "'..', as in 'for i in 0..n'");
-    token range = aj_parse_operator(p);
-    aj_parse_value(p);
-    emit(p, I_FOR, 0, range.at);
+    range(p);
     size_t turn = aj_parse_emit(p, (instruction){.opcode = I_NEXT, .at = keyword.at});
     uint32_t counter = aj_scope_write(p, name, PLAIN);
     emit(p, I_STORE, counter, name.at);
@@ -232,6 +254,8 @@ static void named_statement(parser *p) {
         at_top_level(p, name, aj_parse_domain);
     else if (ends_statement(p) && strcmp(aj_parse_spelling(p, name).text, "break") == 0)
         break_statement(p, name);
+    else if (p->token.kind == '(' && strcmp(aj_parse_spelling(p, name).text, "print") == 0)
+        emit(p, I_PRINT, aj_parse_values(p, '('), name.at);
     else if (p->token.kind == '[')
         element_assignment(p, name);
     else
