@@ -39,6 +39,13 @@ double aj_parse_number(const char *text, char **end) {
     return number;
 }
 
+const char *aj_parse_time(const char *text, const char *format, struct tm *time) {
+    locale_t previous = enter_c_locale();
+    const char *end = strptime(text, format, time);
+    leave_c_locale(previous);
+    return end;
+}
+
 aj_digits aj_shortest(double number) {
     aj_digits digits;
     for (int precision = 15; precision <= 17; precision++) {

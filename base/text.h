@@ -5,11 +5,13 @@
 #include "base/error.h"
 
 #include <stdarg.h>
+#include <time.h>
 
-/* snprintf, vsnprintf and strtod as in the C locale. */
+/* snprintf, vsnprintf, strtod and strptime as in the C locale. */
 AJ_PRINTF(3) int aj_format(char *buffer, size_t size, const char *format, ...);
 int aj_vformat(char *buffer, size_t size, const char *format, va_list arguments);
 double aj_parse_number(const char *text, char **end);
+const char *aj_parse_time(const char *text, const char *format, struct tm *time);
 
 /* The fewest digits that read back as the same double. Use it as `aj_shortest(x).text`. */
 typedef struct aj_digits {

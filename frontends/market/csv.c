@@ -1,6 +1,6 @@
 /* A market file as CSV: a name and a value on each row, perhaps under a title and a header. */
+#include "frontends/market/records.h"
 #include "frontends/market/number.h"
-#include "frontends/market/table.h"
 
 static const char *const name_words[] = {"name",      "names",  "input",    "inputs",
                                          "parameter", "param",  "variable", "key",
@@ -18,14 +18,14 @@ static size_t column_of(const aj_row *row, const char *const *words) {
 
 /* A name, and then its values. */
 static aj_layout plain_layout(const aj_row *row) {
-    return (aj_layout){column_of(row, NULL), column_of(row, NULL) + 1, AJ_WHOLE, NULL};
+    return (aj_layout){column_of(row, NULL), column_of(row, NULL) + 1, AJ_ROW_END, NULL};
 }
 
 /* Where other columns follow the values, a row has just one. */
 static aj_layout layout_under(const aj_row *header) {
     size_t name = column_of(header, name_words), value = column_of(header, value_words);
     name = name < header->count ? name : column_of(header, NULL);
-    return (aj_layout){name, value, value + 1 < header->count ? value + 1 : AJ_WHOLE, NULL};
+    return (aj_layout){name, value, value + 1 < header->count ? value + 1 : AJ_ROW_END, NULL};
 }
 
 /* It has no number, so an input may be called "value". */
@@ -48,45 +48,45 @@ static const aj_row *find_header(const aj_sheet *sheet) {
 }
 
 /* With no header, the table starts at the first name that has a number beside it. */
-static void find_table(aj_table *t) {
-    const aj_row *rows = t->sheet.rows.items;
-    t->header = find_header(&t->sheet);
-    if (t->header) {
-        t->first = (size_t)(t->header - rows) + 1;
-        t->layout = layout_under(t->header);
+static void find_table(aj_records *r) {
+    const aj_row *rows = r->sheet.rows.items;
+    r->header = find_header(&r->sheet);
+    if (r->header) {
+        r->first = (size_t)(r->header - rows) + 1;
+        r->layout = layout_under(r->header);
         return;
     }
-    for (; t->first < t->sheet.rows.count; t->first++) {
-        t->layout = plain_layout(&rows[t->first]);
-        if (aj_is_numeric(aj_cell(&rows[t->first], t->layout.from)))
+    for (; r->first < r->sheet.rows.count; r->first++) {
+        r->layout = plain_layout(&rows[r->first]);
+        if (aj_is_numeric(aj_cell(&rows[r->first], r->layout.from)))
             return;
     }
 }
 
 /* The other way round: one row of names over one row of values. */
-static bool is_transposed(const aj_table *t) {
-    if (t->header || t->sheet.rows.count < 2)
+static bool is_transposed(const aj_records *r) {
+    if (r->header || r->sheet.rows.count < 2)
         return false;
-    const aj_row *values = &t->sheet.rows.items[t->sheet.rows.count - 1];
+    const aj_row *values = &r->sheet.rows.items[r->sheet.rows.count - 1];
     return aj_is_numeric(values->cells[0]) && !aj_count_numbers(values - 1);
 }
 
 /* A header such as "name,value", which cannot be meant as an input. There may be several, where
  * files were joined end to end. */
-static bool is_plain_header(const aj_table *t, const aj_row *row) {
-    return aj_is_one_of(aj_cell(row, t->layout.label), name_words) && is_header(row, NULL) &&
-           layout_under(row).from == t->layout.from;
+static bool is_plain_header(const aj_records *r, const aj_row *row) {
+    return aj_is_one_of(aj_cell(row, r->layout.label), name_words) && is_header(row, NULL) &&
+           layout_under(row).from == r->layout.from;
 }
 
 /* A row of text among the values. A caption, which is not a name with text beside it, gives its
  * unit to the rows below. How far any such text reaches is in doubt. */
-static void heed_text(aj_table *t, const aj_row *row) {
+static void heed_text(aj_records *r, const aj_row *row) {
     aj_unit unit = aj_unit_in(row);
-    bool is_caption = row->count == t->layout.label + 1 || !*aj_cell(row, t->layout.label);
+    bool is_caption = row->count == r->layout.label + 1 || !*aj_cell(row, r->layout.label);
     if (is_caption)
-        t->section_unit = unit;
+        r->section_unit = unit;
     if (unit.text)
-        t->sheet.unit_line = unit.line;
+        r->sheet.unit_line = unit.line;
 }
 
 /* The length of the name in a cell such as "spot 101", which must not pass for a title; or 0. */
@@ -96,45 +96,47 @@ static size_t unsplit_length(const char *cell) {
     return aj_is_numeric(cell + length + strspn(cell + length, gaps)) ? length : 0;
 }
 
-static bool add_row(aj_market *market, aj_table *t, const aj_row *row, aj_error *error) {
-    bool is_above = row < t->sheet.rows.items + t->first, has_number = aj_count_numbers(row);
-    aj_layout layout = is_above ? plain_layout(row) : t->layout;
+static bool add_row(aj_market *market, aj_records *r, const aj_row *row, aj_error *error) {
+    bool is_above = row < r->sheet.rows.items + r->first, has_number = aj_count_numbers(row);
+    aj_layout layout = is_above ? plain_layout(row) : r->layout;
     aj_entry entry;
-    if (!aj_table_read(t, row, layout, &entry))
+    if (!aj_records_read(r, row, layout, &entry))
         return aj_fail_memory(error);
     if (!is_above && !has_number)
-        heed_text(t, row);
-    if (!*entry.name || (!is_above && has_number && row->count == 1))
+        heed_text(r, row);
+    if (!*entry.name.text || (!is_above && has_number && row->count == 1))
         return !has_number ||
                aj_fail_at(error, entry.file, row->line, "this row has a number, but no name");
     aj_sentence said;
-    if (row->count == layout.label + 1 && unsplit_length(entry.name)) {
-        entry.name = aj_say(&said, "%.*s", (int)unsplit_length(entry.name), entry.name);
+    if (row->count == layout.label + 1 && unsplit_length(entry.name.text)) {
+        entry.name.text =
+            aj_say(&said, "%.*s", (int)unsplit_length(entry.name.text), entry.name.text);
+        entry.written = NULL;
         entry.fault = "shares a cell with its value; separate them with a comma, or with whatever "
                       "the other rows use";
     }
-    entry.is_array = entry.count > 1;
     entry.may_be_title = is_above;
     return aj_market_add(market, entry, error);
 }
 
-static bool add_rows(aj_market *market, aj_table *t, aj_error *error) {
-    const aj_row *rows = t->sheet.rows.items;
-    find_table(t);
-    if (is_transposed(t))
-        return aj_fail_at(error, t->sheet.file, rows[t->sheet.rows.count - 1].line,
+static bool add_rows(aj_market *market, aj_records *r, aj_error *error) {
+    const aj_row *rows = r->sheet.rows.items;
+    find_table(r);
+    if (is_transposed(r))
+        return aj_fail_at(error, r->sheet.file, rows[r->sheet.rows.count - 1].line,
                           "expected a name and its value on each row, not a column for each name");
-    aj_table_study(t);
-    for (size_t i = 0; i < t->sheet.rows.count; i++)
-        if (!is_plain_header(t, &rows[i]) && !add_row(market, t, &rows[i], error))
+    if (!aj_records_study(r))
+        return aj_fail_memory(error);
+    for (size_t i = 0; i < r->sheet.rows.count; i++)
+        if (!is_plain_header(r, &rows[i]) && !add_row(market, r, &rows[i], error))
             return false;
     return true;
 }
 
 bool aj_market_add_csv(aj_market *market, aj_market_file *file, const char *text, aj_error *error) {
-    aj_table t = {.sheet = {.file = file->name, .is_header = is_header}};
-    bool ok = aj_sheet_read(&t.sheet, text, error) && add_rows(market, &t, error);
-    file->unit_line = t.sheet.unit_line;
-    aj_table_free(&t);
+    aj_records r = {.sheet = {.file = file->name, .is_header = is_header}, .options = market};
+    bool ok = aj_sheet_read(&r.sheet, text, error) && add_rows(market, &r, error);
+    file->unit_line = r.sheet.unit_line;
+    aj_records_free(&r);
     return ok;
 }

@@ -46,3 +46,36 @@ const char *aj_label_key(aj_datum datum, aj_date_text *room) {
               7 * tenor.weeks + tenor.days);
     return room->text;
 }
+
+aj_axis_label aj_keep_label(aj_datum datum, aj_arena *arena) {
+    aj_date_text room;
+    aj_axis_label label = aj_label_from_datum(datum, &room);
+    return (aj_axis_label){label.kind, aj_arena_string(arena, label.text)};
+}
+
+size_t aj_count_elements(const aj_axis *axes, size_t axis_count) {
+    size_t count = 1;
+    for (size_t a = 0; a < axis_count; a++)
+        if (__builtin_mul_overflow(count, axes[a].length, &count))
+            count = SIZE_MAX;
+    return count;
+}
+
+bool aj_has_labels(const aj_axis *axes, size_t axis_count) {
+    for (size_t a = 0; a < axis_count; a++)
+        if (axes[a].labels)
+            return true;
+    return false;
+}
+
+static int compare_ranks(const void *first, const void *second) {
+    const aj_rank *a = first, *b = second;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+void aj_sort_ranks(aj_rank *ranks, size_t count) {
+    if (count)
+        qsort(ranks, count, sizeof *ranks, compare_ranks);
+}

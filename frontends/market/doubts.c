@@ -17,7 +17,12 @@ void aj_doubt_entry(aj_doubts *doubts, const aj_entry *entry) {
     aj_sentence cause;
     if (entry->doubt && doubts->list.count < MOST_ENTRIES)
         add(doubts, "ambiguous", entry->file, entry->line,
-            aj_say(&cause, "'%s' %s", aj_label_of(entry->name, entry->index).text, entry->doubt));
+            aj_say(&cause, "'%s' %s", aj_excerpt_of(entry->name.text).text, entry->doubt));
+}
+
+void aj_doubt_shift(aj_doubts *doubts, const char *file, int line, const char *cause) {
+    if (*cause && doubts->list.count < MOST_ENTRIES)
+        add(doubts, "level", file, line, cause);
 }
 
 void aj_doubt_unit(aj_doubts *doubts, const char *file, int line) {
@@ -26,9 +31,11 @@ void aj_doubt_unit(aj_doubts *doubts, const char *file, int line) {
             "this line names a unit, but the values were read as they are written");
 }
 
-void aj_doubt_use(aj_doubts *doubts, const char *file, int line) {
-    add(doubts, "unused", file, line,
-        "the payoff uses nothing in this file; each row should hold one of its names and a value");
+void aj_doubt_use(aj_doubts *doubts, const aj_market_file *file, int line) {
+    add(doubts, "unused", file->name, line,
+        file->is_table ? "the payoff has no input or const of this table's name"
+                       : "the payoff uses nothing in this file; each row should hold one of its "
+                         "names and a value");
 }
 
 void aj_doubts_pass(const aj_doubts *doubts, aj_tape *tape) {

@@ -1,22 +1,28 @@
-/* A market file as JSON: one object, of numbers and lists of numbers. */
+/* A market file as JSON: one object of values and lists. The keys of an object inside it are
+ * subscripts, so {"spot": {"SPX": 6000}} is the same as {"spot[SPX]": 6000}. */
 #include "frontends/market/market.h"
-#include "frontends/market/number.h"
 #include "frontends/market/units.h"
 
 #include <jansson.h>
+
+enum { LONGEST_NESTED_NAME = 1000 }; /* each value below it repeats it */
 
 typedef struct importer {
     aj_market *market;
     aj_market_file *file;
     const char *at; /* how far the search for lines has come */
-    int line, depth;
-    AJ_VECTOR(double) values;
+    int line;
+    aj_text name; /* of the value being read */
+    aj_axis axes[AJ_MAX_AXES];
+    size_t axis_count;
+    AJ_VECTOR(aj_datum) elements;
+    bool has_no_memory;
     aj_sentence fault;
     aj_error *error;
 } importer;
 
 /* jansson keeps the order of keys but not their lines, so this finds the colon after the next. */
-static int next_key_line(importer *in) {
+static void pass_key(importer *in) {
     for (bool quoted = false; *in->at;) {
         char c = *in->at++;
         if (quoted && c == '\\')
@@ -25,52 +31,128 @@ static int next_key_line(importer *in) {
             quoted = !quoted;
         else if (c == '\n')
             in->line++;
-        if (quoted)
-            continue;
-        if (c == '{' || c == '[')
-            in->depth++;
-        else if (c == '}' || c == ']')
-            in->depth--;
-        if (c == ':' && in->depth == 1)
+        else if (c == ':' && !quoted)
             break;
     }
-    return in->line;
 }
 
-/* Adds a number, which may be in quotes, or says what is wrong with it. */
-static const char *add_number(importer *in, const json_t *item) {
+static void pass_keys_inside(importer *in, json_t *value) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        pass_keys_inside(in, json_array_get(value, i));
+    for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it)) {
+        pass_key(in);
+        pass_keys_inside(in, json_object_iter_value(it));
+    }
+}
+
+/* ---- A value, or lists of them ---- */
+
+/* These two add elements, or say what is wrong. A number may be in quotes. */
+static const char *add_element(importer *in, const json_t *item) {
     if (json_is_null(item))
         return "has no value: it is null";
-    if (!json_is_number(item) && !json_is_string(item))
-        return "must be a number or a flat list of numbers";
+    if (json_is_boolean(item))
+        return "must be a number, a date, a tenor or text";
     const char *text = json_string_value(item);
-    aj_reading reading = {.value = json_number_value(item)};
+    aj_cell_reading reading = {.datum.number = json_number_value(item)};
     if (text)
-        reading = aj_read_number(text, strchr(text, ',') ? 0 : AJ_DECIMAL_POINT);
+        reading = aj_read_value(text, aj_market_style(in->market));
+    aj_sentence fault;
     if (reading.fault)
-        return aj_say(&in->fault, "has the value \"%s\", which %s",
-                      aj_label_of(text, AJ_WHOLE).text, reading.fault);
-    in->values.items[in->values.count++] = reading.value;
+        return aj_say(&in->fault, "has the value %s",
+                      aj_say_fault(&fault, in->market, text, reading));
+    in->has_no_memory |= !aj_push(&in->elements, reading.datum);
     return NULL;
 }
 
-static bool add_member(importer *in, const char *key, const json_t *value) {
-    aj_entry entry = {
-        .file = in->file->name, .line = next_key_line(in), .is_array = json_is_array(value)};
-    if (json_is_string(value) && aj_names_unit(json_string_value(value)))
+static const char *add_elements(importer *in, const json_t *value, size_t depth) {
+    bool is_element = depth == in->axis_count;
+    if (is_element ? json_is_array(value) || json_is_object(value)
+                   : !json_is_array(value) || json_array_size(value) != in->axes[depth].length)
+        return "must be a flat list, or a list of rows that have one shape";
+    const char *fault = is_element ? add_element(in, value) : NULL;
+    for (size_t i = 0; !fault && i < json_array_size(value); i++)
+        fault = add_elements(in, json_array_get(value, i), depth + 1);
+    return fault;
+}
+
+/* The first row at each depth gives the shape. */
+static void find_axes(importer *in, const json_t *value) {
+    for (in->axis_count = 0; json_is_array(value) && in->axis_count < AJ_MAX_AXES;) {
+        in->axes[in->axis_count++] = (aj_axis){.length = json_array_size(value)};
+        value = json_array_get(value, 0);
+    }
+}
+
+static bool add_entry(importer *in, json_t *value, const char *fault) {
+    static const aj_axis_label no_labels[1];
+    aj_entry entry = {.name.text = in->name.data, .file = in->file->name, .line = in->line};
+    entry.written = json_string_value(value);
+    if (entry.written && aj_names_unit(entry.written))
         in->file->unit_line = entry.line;
-    size_t count = entry.is_array ? json_array_size(value) : 1;
-    char *name = strdup(key);
-    in->values.count = 0;
-    bool ok = (name && aj_reserve(&in->values, count)) || aj_fail_memory(in->error);
-    for (size_t i = 0; ok && !entry.fault && i < count; i++)
-        entry.fault = add_number(in, entry.is_array ? json_array_get(value, i) : value);
-    entry.name = ok ? aj_trim(name) : NULL;
-    entry.values = in->values.items;
-    entry.count = in->values.count;
-    ok = ok && aj_market_add(in->market, entry, in->error);
-    free(name);
+    in->elements.count = 0;
+    find_axes(in, value);
+    if (json_is_object(value))
+        in->axes[in->axis_count++] = (aj_axis){0, no_labels};
+    entry.fault = fault || json_is_object(value) ? fault : add_elements(in, value, 0);
+    if (!entry.fault)
+        entry.data = (aj_data){in->axes, in->axis_count, in->elements.items, in->elements.count};
+    pass_keys_inside(in, value);
+    return in->has_no_memory ? aj_fail_memory(in->error)
+                             : aj_market_add(in->market, entry, in->error);
+}
+
+/* ---- Objects ---- */
+
+static bool add_value(importer *in, json_t *value, size_t depth);
+
+static bool add_under(importer *in, const char *key, const char *quote, json_t *value,
+                      size_t depth) {
+    size_t length = in->name.length;
+    aj_text_printf(&in->name, depth ? "[%s%s%s]" : "%s%s%s", quote, key, quote);
+    bool ok = in->name.failed ? aj_fail_memory(in->error) : add_value(in, value, depth + 1);
+    in->name.length = length;
     return ok;
+}
+
+static bool add_member(importer *in, const char *key, json_t *value, size_t depth) {
+    pass_key(in);
+    char *copy = strdup(key);
+    if (!copy)
+        return aj_fail_memory(in->error);
+    const char *text = aj_trim(copy);
+    /* A key is a label, even where it looks like a position or holds brackets. */
+    bool needs_quotes =
+        aj_position_of((aj_subscript){.text = text}) != AJ_NOT_FOUND || strchr(text, ']');
+    bool ok = add_under(in, text, depth && needs_quotes ? "\"" : "", value, depth);
+    free(copy);
+    return ok;
+}
+
+static bool add_members(importer *in, json_t *object, size_t depth) {
+    bool ok = true;
+    for (void *it = json_object_iter(object); ok && it; it = json_object_iter_next(object, it))
+        ok = add_member(in, json_object_iter_key(it), json_object_iter_value(it), depth);
+    return ok;
+}
+
+static bool add_records(importer *in, const json_t *list, size_t depth) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(list); i++) {
+        aj_sentence position;
+        ok = add_under(in, aj_say(&position, "%zu", i), "", json_array_get(list, i), depth);
+    }
+    return ok;
+}
+
+static bool add_value(importer *in, json_t *value, size_t depth) {
+    bool has_members = json_object_size(value),
+         has_records = json_is_object(json_array_get(value, 0));
+    if (!has_members && !has_records)
+        return add_entry(in, value, NULL);
+    if (depth > AJ_MAX_AXES || in->name.length > LONGEST_NESTED_NAME)
+        return add_entry(in, value, "is nested past the limit");
+    return has_members ? add_members(in, value, depth) : add_records(in, value, depth);
 }
 
 static bool refuse_syntax(const char *file, const json_error_t *why, aj_error *error) {
@@ -97,9 +179,9 @@ bool aj_market_add_json(aj_market *market, aj_market_file *file, const char *tex
     importer in = {.market = market, .file = file, .at = text, .line = 1, .error = error};
     bool ok = json_is_object(root) ||
               aj_fail_at(error, file->name, 1, "expected one JSON object, such as {\"spot\": 100}");
-    for (void *it = json_object_iter(root); ok && it; it = json_object_iter_next(root, it))
-        ok = add_member(&in, json_object_iter_key(it), json_object_iter_value(it));
-    free(in.values.items);
+    ok = ok && add_members(&in, root, 0);
+    free(in.elements.items);
+    aj_text_free(&in.name);
     json_decref(root);
     return ok;
 }

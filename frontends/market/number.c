@@ -84,6 +84,25 @@ static bool is_whole_part(const char *digits, size_t length, char *separator) {
     return !*separator || group == 3;
 }
 
+/* The body's digits times a power of ten. Where both are exact in a double, one operation rounds
+ * rightly, and is many times faster than strtod. */
+static double magnitude(const parts *number, long exponent) {
+    static const double powers[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    char plain[LONGEST + 32];
+    size_t count = 0;
+    double whole = 0;
+    for (size_t i = 0; i < number->length; i++)
+        if (aj_is_digit(number->body[i])) {
+            plain[count++] = number->body[i];
+            whole = 10 * whole + (number->body[i] - '0');
+        }
+    if (count < AJ_COUNT(powers) && (size_t)labs(exponent) < AJ_COUNT(powers))
+        return exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
+    aj_format(plain + count, 32, "e%ld", exponent);
+    return aj_parse_number(plain, NULL);
+}
+
 /* Reads the number with the given decimal mark, if it can be. `has_mark` says whether it holds a
  * point or a comma. A percentage moves the exponent, so that 0.1% is exactly 0.001. */
 static bool read_with(const parts *number, char decimal, double *value, bool *has_mark) {
@@ -97,12 +116,7 @@ static bool read_with(const parts *number, char decimal, double *value, bool *ha
     if (!has_plain_decimals || (separator && number->has_exponent))
         return false;
     *has_mark = mark || separator == '.' || separator == ',';
-    char plain[LONGEST + 32], *to = plain;
-    for (size_t i = 0; i < number->length; i++)
-        if (aj_is_digit(body[i]))
-            *to++ = body[i];
-    aj_format(to, 32, "e%ld", number->exponent - (long)decimals);
-    *value = (number->is_negative ? -1 : 1) * aj_parse_number(plain, NULL);
+    *value = (number->is_negative ? -1 : 1) * magnitude(number, number->exponent - (long)decimals);
     return true;
 }
 

@@ -1,134 +1,92 @@
 /* Laying a market over a tape that is already recorded. */
 #include "frontends/market/bindings.h"
 #include "frontends/market/match.h"
+#include "frontends/market/targets.h"
 
-#include <adjoin/arrays.h>
-
-/* One of the tape's consts, numbers or arrays. */
-typedef struct target {
-    const aj_const *constant;
-    size_t first, count; /* of its inputs, in `inputs` */
-    bool is_array;
-} target;
-
-typedef struct resolver {
-    const aj_tape *tape;
-    aj_names names;
-    AJ_VECTOR(target) targets; /* one per name */
-    AJ_VECTOR(size_t) inputs;
-    bool *is_taken; /* for each input: an array holds it */
-    aj_match match;
-} resolver;
-
-/* These four give false without memory. Of two targets with one name, the first is kept. */
-static bool add_target(resolver *r, const char *name, target added) {
-    size_t number = aj_names_add(&r->names, name);
-    return number < r->targets.count || (number != AJ_NOT_FOUND && aj_push(&r->targets, added));
+static bool is_same_axis(aj_axis recorded, aj_axis given) {
+    bool is_same = recorded.length == given.length && (!recorded.labels || given.labels);
+    for (size_t i = 0; is_same && recorded.labels && i < recorded.length; i++)
+        is_same = strcmp(recorded.labels[i].text, given.labels[i].text) == 0;
+    return is_same;
 }
 
-/* An entry's index is a position, so the elements of a labelled array stay targets of their own. */
-static bool add_array(resolver *r, const aj_array_info *array) {
-    if (array->has_labels || !array->count)
-        return true;
-    target added = {.first = r->inputs.count, .count = array->count, .is_array = true};
-    for (size_t i = 0; i < array->count; i++) {
-        r->is_taken[array->elements[i]] = true;
-        if (!aj_push(&r->inputs, array->elements[i]))
-            return false;
-    }
-    return add_target(r, array->name, added);
+static bool has_same_shape(const aj_target *target, const aj_setting *setting) {
+    bool is_same = target->axis_count == setting->axes.count;
+    for (size_t a = 0; is_same && a < target->axis_count; a++)
+        is_same = is_same_axis(target->axes[a], setting->axes.items[a]);
+    return is_same;
 }
 
-static bool add_number(resolver *r, size_t input) {
-    target number = {.first = r->inputs.count, .count = 1};
-    return add_target(r, aj_tape_input_name(r->tape, input), number) && aj_push(&r->inputs, input);
-}
-
-static bool find_targets(resolver *r) {
-    size_t inputs = aj_tape_inputs(r->tape);
-    r->is_taken = calloc(inputs + 1, sizeof *r->is_taken);
-    aj_arrays *arrays = aj_tape_arrays(r->tape, AJ_INPUT_ARRAYS, NULL);
-    bool ok = r->is_taken && arrays;
-    for (size_t i = 0; ok && aj_arrays_at(arrays, i); i++)
-        ok = add_array(r, aj_arrays_at(arrays, i));
-    aj_arrays_free(arrays);
-    for (size_t i = 0; ok && i < inputs; i++)
-        ok = r->is_taken[i] || add_number(r, i);
-    for (size_t i = 0; ok && i < aj_tape_consts(r->tape); i++) {
-        const aj_const *constant = aj_tape_const(r->tape, i);
-        ok = add_target(r, constant->name,
-                        (target){constant, 0, constant->count, constant->is_array});
-    }
-    return ok;
-}
-
-static bool is_unchanged(const aj_const *constant, const aj_setting *setting, aj_error *error) {
+static bool is_unchanged(const aj_tape *tape, const aj_target *target, const aj_setting *setting,
+                         aj_error *error) {
+    const aj_element *elements = setting->elements.items;
     size_t count = setting->elements.count, same = 0;
-    while (same < count && same < constant->count &&
-           setting->elements.items[same].datum.number == constant->values[same])
+    while (same < count && same < target->count &&
+           aj_datum_equal(elements[same].datum, aj_tape_const_datum(tape, target->index, same)))
         same++;
-    if (same == count && count == constant->count)
+    if (same == count && has_same_shape(target, setting))
         return true;
-    const aj_entry *cause =
-        count ? setting->elements.items[aj_smaller(same, count - 1)].from : NULL;
+    const aj_entry *cause = count ? elements[aj_smaller(same, count - 1)].from : NULL;
     return aj_fail_at(error, cause ? cause->file : NULL, cause ? cause->line : 0,
                       "the const '%s' cannot change on a saved tape; record the script again",
-                      constant->name);
+                      setting->name);
 }
 
-static bool bind(const resolver *r, const target *t, const aj_setting *setting, aj_bindings *row) {
-    for (size_t i = 0; i < t->count; i++) {
-        if (!setting->elements.items[i].from)
+/* Binds each element that the market gives or shifts. Whether the payoff reads a cell is no longer
+ * known, so a missing one is refused. */
+static bool bind(const aj_tape *tape, const aj_target *target, const aj_setting *setting,
+                 aj_bindings *row, aj_error *error) {
+    for (size_t i = 0; i < target->count; i++) {
+        aj_element element = setting->elements.items[i];
+        if (element.datum.kind == AJ_MISSING_DATUM)
+            return aj_fail(error, AJ_INVALID, "%s", element.datum.text);
+        size_t input = aj_target_input(target, i);
+        double value = aj_input_value_of(element.datum);
+        if (!element.from && value == aj_tape_input_value(tape, input))
             continue;
-        const char *name = aj_tape_input_name(r->tape, r->inputs.items[t->first + i]);
-        aj_binding bound = {aj_arena_string(&row->arena, name),
-                            setting->elements.items[i].datum.number};
+        aj_binding bound = {aj_arena_string(&row->arena, aj_tape_input_name(tape, input)), value};
         if (!bound.name || !aj_push(&row->cells, bound))
-            return false;
+            return aj_fail_memory(error);
     }
     return true;
 }
 
-static bool resolve_one(const resolver *r, size_t number, aj_bindings *row, aj_error *error) {
-    const target *t = &r->targets.items[number];
-    aj_setting setting = {
-        .name = r->names.items[number], .is_const = t->constant, .has_shape = true};
-    bool ok = !t->is_array || aj_push(&setting.axes, (aj_axis){.length = t->count}) ||
-              aj_fail_memory(error);
-    for (size_t i = 0; ok && i < t->count; i++) {
-        double value = t->constant ? t->constant->values[i]
-                                   : aj_tape_input_value(r->tape, r->inputs.items[t->first + i]);
-        ok = aj_push(&setting.elements, (aj_element){.datum.number = value}) ||
-             aj_fail_memory(error);
-    }
-    ok = ok && aj_match_apply(&r->match, number, &setting, error);
-    if (ok && t->constant)
-        ok = is_unchanged(t->constant, &setting, error);
+static bool resolve_one(const aj_targets *targets, const aj_match *match, size_t number,
+                        aj_bindings *row, aj_error *error) {
+    const aj_target *target = &targets->list.items[number];
+    aj_setting setting = {0};
+    bool ok = (aj_targets_setting(targets, number, &setting) || aj_fail_memory(error)) &&
+              aj_match_apply(match, number, &setting, error);
+    if (ok && target->is_const)
+        ok = is_unchanged(targets->tape, target, &setting, error);
     else if (ok)
-        ok = aj_match_complete(&r->match, &setting, error) &&
-             (bind(r, t, &setting, row) || aj_fail_memory(error));
+        ok = aj_match_complete(match, &setting, error) &&
+             bind(targets->tape, target, &setting, row, error);
     aj_setting_free(&setting);
     return ok;
+}
+
+static bool resolve_all(const aj_targets *targets, const aj_market *market, aj_bindings *row,
+                        aj_error *error) {
+    aj_match match;
+    bool ok = aj_match_start(&match, market, &targets->names, error);
+    for (size_t i = 0; ok && i < targets->list.count; i++)
+        if (!targets->list.items[i].is_const || (market && match.firsts[i] != AJ_NOT_FOUND))
+            ok = resolve_one(targets, &match, i, row, error);
+    if (ok)
+        aj_match_doubt(&match, &row->doubts);
+    aj_match_free(&match);
+    return ok && (!row->doubts.arena.failed || aj_fail_memory(error));
 }
 
 aj_bindings *aj_market_resolve(const aj_market *market, const aj_tape *tape, aj_error *error) {
     if (!aj_tape_ok(tape, error))
         return NULL;
-    resolver r = {.tape = tape};
+    aj_targets targets = {0};
     aj_bindings *row = calloc(1, sizeof *row);
-    bool allocated = row && aj_reserve(&row->cells, 1) && find_targets(&r);
-    bool ok =
-        (allocated || aj_fail_memory(error)) && aj_match_start(&r.match, market, &r.names, error);
-    for (size_t i = 0; ok && i < r.targets.count; i++)
-        ok = resolve_one(&r, i, row, error);
-    if (ok)
-        aj_match_doubt(&r.match, &row->doubts);
-    ok = ok && (!row->doubts.arena.failed || aj_fail_memory(error));
-    aj_match_free(&r.match);
-    aj_names_free(&r.names);
-    free(r.targets.items);
-    free(r.inputs.items);
-    free(r.is_taken);
+    bool has_memory = row && aj_reserve(&row->cells, 1) && aj_targets_find(&targets, tape);
+    bool ok = has_memory ? resolve_all(&targets, market, row, error) : aj_fail_memory(error);
+    aj_targets_free(&targets);
     if (!ok) {
         aj_bindings_free(row);
         return NULL;

@@ -6,9 +6,10 @@
 
 #include <csv.h>
 
-/* In order of preference, for a file that several would split equally well. */
+/* In order of preference, for a file that several would split equally well. A table has only the
+ * first four, since its cells may hold times. */
 static const char separators[] = "\t;|,=:";
-enum { SEPARATORS = sizeof separators - 1, SAMPLE_BYTES = 1 << 16 };
+enum { SEPARATORS = sizeof separators - 1, TABLE_SEPARATORS = 4, SAMPLE_BYTES = 1 << 16 };
 
 /* ---- Splitting ---- */
 
@@ -91,13 +92,16 @@ static bool split(aj_sheet *sheet, const char *text, size_t length, int line, in
 
 /* What speaks for one, from the strongest evidence to the weakest. */
 typedef struct candidate {
+    size_t longest_run, run; /* of a table's rows, one after another, that it splits */
     size_t numbers_under_header;
-    size_t rows_fitted; /* that are a header, or end in a number */
+    size_t rows_fitted; /* that are a header, or end in a number or a date */
     size_t rows_split;
     bool has_header;
 } candidate;
 
 static bool is_better(candidate a, candidate b) {
+    if (a.longest_run != b.longest_run)
+        return a.longest_run > b.longest_run;
     if (a.numbers_under_header != b.numbers_under_header)
         return a.numbers_under_header > b.numbers_under_header;
     if (a.rows_fitted != b.rows_fitted)
@@ -105,15 +109,23 @@ static bool is_better(candidate a, candidate b) {
     return a.rows_split > b.rows_split;
 }
 
+/* As one does that is split at a tab, in a file whose commas have a tab after them. */
+static bool ends_in_separator(const char *cell) {
+    return *cell && strchr(separators, cell[strlen(cell) - 1]);
+}
+
+static bool is_figure(const char *cell) {
+    return aj_is_numeric(cell) || aj_read_date(cell, (aj_date_style){0}).is_date;
+}
+
 /* A row that fits one says nothing for those after it, so `spot;101,5` says nothing for a comma.
  * But that may be a decimal mark, so `spot=101,5` speaks for both. */
 static void weigh(const aj_sheet *sheet, const aj_sheet *trial, candidate *c, bool *has_fitted) {
     const aj_row *row = trial->rows.items;
-    size_t length = strlen(row->cells[0]);
-    if (length && strchr(separators, row->cells[0][length - 1])) /* a comma and then a tab */
+    if (ends_in_separator(row->cells[0]))
         return;
     bool is_header = !c->has_header && sheet->is_header(row, sheet->data);
-    bool fits = !*has_fitted && (is_header || aj_is_numeric(row->cells[row->count - 1]));
+    bool fits = !*has_fitted && (is_header || is_figure(row->cells[row->count - 1]));
     c->numbers_under_header += c->has_header ? aj_count_numbers(row) : 0;
     c->rows_fitted += fits;
     c->rows_split++;
@@ -121,15 +133,26 @@ static void weigh(const aj_sheet *sheet, const aj_sheet *trial, candidate *c, bo
     *has_fitted |= fits && trial->separator != ',';
 }
 
+/* Decimal commas, and those in text, may split every row of a table but its header. */
+static void weigh_for_table(const aj_sheet *trial, candidate *c) {
+    const aj_row *row = trial->rows.items;
+    const char *first = trial->rows.count ? row->cells[0] : "";
+    bool splits = trial->text && !(trial->separator == '\t' && ends_in_separator(first));
+    c->run = splits ? c->run + 1 : 0;
+    c->longest_run = aj_larger(c->longest_run, c->run);
+}
+
 /* False without memory. */
 static bool try_line(const aj_sheet *sheet, const char *line, candidate *candidates) {
     size_t length = strcspn(line, "\n");
     bool ok = true, has_fitted = false;
-    for (size_t i = 0; ok && i < SEPARATORS; i++) {
+    for (size_t i = 0; ok && i < (sheet->is_header ? SEPARATORS : TABLE_SEPARATORS); i++) {
         aj_sheet trial = {.separator = separators[i]};
         int open;
         ok = !memchr(line, separators[i], length) || split(&trial, line, length, 1, &open);
-        if (ok && trial.rows.count)
+        if (ok && !sheet->is_header && length && !is_comment(line))
+            weigh_for_table(&trial, &candidates[i]);
+        else if (ok && sheet->is_header && trial.rows.count)
             weigh(sheet, &trial, &candidates[i], &has_fitted);
         aj_sheet_free(&trial);
     }
@@ -180,8 +203,26 @@ size_t aj_count_numbers(const aj_row *row) {
     return count;
 }
 
-bool aj_is_one_of(const char *cell, const char *const *words) {
-    while (*words && !aj_same_folded(cell, *words))
-        words++;
-    return *words;
+/* With no other evidence, a point is for decimals unless a spreadsheet that groups thousands with
+ * points could have saved the file; those separate cells with semicolons or tabs. */
+aj_style aj_sheet_style(const aj_sheet *sheet, const aj_market *options) {
+    aj_style style = aj_market_style(options);
+    style.assumes_point = !strchr(";\t", sheet->separator);
+    return style;
+}
+
+const char *aj_doubt_thousands(aj_sentence *doubt, const aj_sheet *sheet, const char *cell,
+                               aj_cell_reading reading) {
+    /* Between commas, a number that holds one was quoted by a spreadsheet, which is consistent. */
+    if (!reading.is_thousands || (sheet->separator == ',' && strchr(cell, ',')))
+        return NULL;
+    return aj_say(doubt,
+                  "has the value '%s', read as %s since other values use the other decimal mark; "
+                  "write it with no thousands separator",
+                  cell, aj_shortest(reading.datum.number).text);
+}
+
+/* Zero is the same in any unit, and a percent sign says its own. */
+bool aj_needs_unit(const char *cell, aj_datum datum) {
+    return datum.kind == AJ_NUMBER_DATUM && datum.number != 0 && !strchr(cell, '%');
 }

@@ -14,7 +14,8 @@ typedef struct aj_row {
 /* Starts zeroed but for its first three fields, and needs freeing even after a failure. */
 typedef struct aj_sheet {
     const char *file;
-    bool (*is_header)(const aj_row *row, void *data); /* the surest sign of the separator */
+    /* The surest sign of the separator. NULL for a table, whose header may say anything. */
+    bool (*is_header)(const aj_row *row, void *data);
     void *data;
     char separator;
     int unit_line; /* of a comment, or other text that is skipped, that names a unit; or 0 */
@@ -30,7 +31,13 @@ static inline const char *aj_cell(const aj_row *row, size_t column) {
     return column < row->count ? row->cells[column] : "";
 }
 size_t aj_count_numbers(const aj_row *row);
-/* Whether the cell is one of the words, which end with NULL, in any letter case. */
-bool aj_is_one_of(const char *cell, const char *const *words);
+
+/* How to read a cell, before the others have shown anything. */
+aj_style aj_sheet_style(const aj_sheet *sheet, const aj_market *options);
+/* NULL, or the doubt about a mark that was read as thousands, to follow a name. */
+const char *aj_doubt_thousands(aj_sentence *doubt, const aj_sheet *sheet, const char *cell,
+                               aj_cell_reading reading);
+/* Whether a unit named near the cell would change what it means. */
+bool aj_needs_unit(const char *cell, aj_datum datum);
 
 #endif

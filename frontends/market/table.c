@@ -1,188 +1,300 @@
-#include "frontends/market/table.h"
-
+/* A labelled table: a price history, a curve, a vol surface, correlations or a book. outline.c
+ * finds it in the sheet, survey.c says what its columns hold, and this reads its labels and cells.
+ */
 #include "base/unicode.h"
+#include "frontends/market/datum.h"
 #include "frontends/market/number.h"
-#include "frontends/market/units.h"
+#include "frontends/market/survey.h"
 
-static bool holds_figure(aj_layout layout, size_t column) {
-    return column >= layout.from && column < layout.to && (!layout.names || layout.names[column]);
+enum { MOST_NAMED_GAPS = 100000 }; /* past these, the gaps in a row share one message */
+
+typedef struct importer {
+    aj_market *market;
+    const char *file;
+    aj_sheet sheet;
+    aj_outline outline;
+    aj_survey survey;
+    aj_entry entry; /* its data is in the market's arena */
+    aj_sentence doubt;
+    bool needs_unit; /* some number would mean another thing in another unit */
+    size_t gaps;
+    const char *row_gap; /* the message that the gaps in this row share */
+    aj_arena scratch;
+    aj_error *error;
+} importer;
+
+/* ---- Labels ---- */
+
+/* The cell of a label, and then what it is. */
+typedef struct label {
+    const char *text;
+    int line;
+    aj_datum datum;
+} label;
+
+typedef struct label_list {
+    label *items;
+    size_t count;
+    bool are_dates; /* as most of them, or their heading, say */
+} label_list;
+
+static bool refuse_label(const importer *in, const label *l, aj_cell_reading reading) {
+    aj_sentence fault;
+    return aj_fail_at(in->error, in->file, l->line, "the table has the label %s",
+                      aj_say_fault(&fault, in->market, l->text, reading));
 }
 
-static size_t numbers_in_column(const aj_table *t, size_t column) {
-    size_t count = 0;
-    for (size_t i = t->first; i < t->sheet.rows.count; i++)
-        count += aj_is_numeric(aj_cell(&t->sheet.rows.items[i], column));
-    return count;
+/* Under a heading that says so, 20270315 is a date. */
+static aj_cell_reading read_date_label(const char *text, aj_style style) {
+    bool is_digits = !text[strspn(text, "0123456789")];
+    aj_sentence dashed;
+    if (is_digits && strlen(text) == 8)
+        text = aj_say(&dashed, "%.4s-%.2s-%s", text, text + 4, text + 6);
+    aj_cell_reading reading = aj_read_label(text, style);
+    if (reading.datum.kind == AJ_NUMBER_DATUM)
+        return (aj_cell_reading){.fault = "is a number where a date belongs; in a spreadsheet, "
+                                          "format the column as dates"};
+    if (reading.datum.kind == AJ_TEXT_DATUM)
+        return (aj_cell_reading){.fault = "is not a date, as the others are"};
+    return reading;
 }
 
-/* ---- Units ---- */
-
-static aj_unit unit_among_notes(const aj_row *row, aj_layout layout) {
-    for (size_t column = 0; column < row->count; column++)
-        if (column != layout.label && !holds_figure(layout, column) &&
-            aj_names_unit(row->cells[column]))
-            return (aj_unit){row->cells[column], row->line};
-    return (aj_unit){0};
-}
-
-/* As `k` and `fee_bp` are. Another word may be a caption, unless something stands beside it. */
-static bool starts_with_name(const aj_row *row) {
-    const char *cell = row->cells[0];
-    bool is_one_word = aj_is_letter(*cell) && !strpbrk(cell, " ($%'");
-    return is_one_word && (row->count > 1 || strchr(cell, '_') || strlen(cell) == 1);
-}
-
-aj_unit aj_unit_in(const aj_row *row) {
-    return unit_among_notes(row, (aj_layout){.label = starts_with_name(row) ? 0 : AJ_NOT_FOUND});
-}
-
-/* A heading over other numbers, such as "change (%)", is about those. */
-static aj_unit unit_in_header(const aj_table *t) {
-    for (size_t column = 0; column < t->header->count; column++)
-        if (aj_names_unit(t->header->cells[column]) && !numbers_in_column(t, column))
-            return (aj_unit){t->header->cells[column], t->header->line};
-    return (aj_unit){0};
-}
-
-/* In a title, the header or a footnote. */
-static aj_unit unit_around(const aj_table *t) {
-    const aj_row *rows = t->sheet.rows.items, *last = &rows[t->sheet.rows.count - 1];
-    aj_unit unit = {0};
-    for (size_t i = 0; !unit.text && i < t->first; i++)
-        unit = &rows[i] == t->header ? unit_in_header(t) : aj_unit_in(&rows[i]);
-    return unit.text || aj_count_numbers(last) ? unit : aj_unit_in(last);
-}
-
-static aj_unit unit_for(const aj_table *t, const aj_row *row, aj_layout layout) {
-    aj_unit own = unit_among_notes(row, layout);
-    return own.text ? own : t->section_unit.text ? t->section_unit : t->title_unit;
-}
-
-/* ---- The whole table ---- */
-
-bool aj_is_notes_heading(const char *cell) {
-    static const char *const words[] = {"note",    "notes",    "remark", "remarks",
-                                        "comment", "comments", "source", NULL};
-    return aj_is_one_of(cell, words);
-}
-
-static bool holds_text(const aj_table *t, size_t column) {
-    static const char *const words[] = {"description", "unit", "units", "currency", NULL};
-    const char *heading = t->header->cells[column];
-    return aj_is_notes_heading(heading) || aj_is_one_of(heading, words) ||
-           t->first + numbers_in_column(t, column) < t->sheet.rows.count;
-}
-
-static size_t find_notes(const aj_table *t) {
-    for (size_t column = 1; t->header && column < t->header->count; column++)
-        if (holds_figure(t->layout, column - 1) && !holds_figure(t->layout, column) &&
-            holds_text(t, column))
-            return column;
-    return 0;
-}
-
-void aj_table_study(aj_table *t) {
-    if (t->first == t->sheet.rows.count)
-        return;
-    for (size_t i = t->first; i < t->sheet.rows.count; i++) {
-        const aj_row *row = &t->sheet.rows.items[i];
-        for (size_t column = 0; column < row->count; column++)
-            if (holds_figure(t->layout, column))
-                t->decimal_marks |= aj_read_number(row->cells[column], 0).shown;
+/* Among names, "1e5" and "1.10" are names too. */
+static bool read_labels(const importer *in, label_list labels) {
+    aj_style style = in->survey.style;
+    size_t numbers = 0, names = 0;
+    for (const label *l = labels.items; l < labels.items + labels.count; l++) {
+        aj_reading number = aj_read_number(l->text, 0);
+        style.decimal_marks |= number.shown;
+        numbers += number.is_numeric;
+        names += !aj_learn_date_order(&style.dates, l->text) &&
+                 aj_read_label(l->text, style).datum.kind == AJ_TEXT_DATUM;
     }
-    t->notes = find_notes(t);
-    t->title_unit = unit_around(t);
-}
-
-/* ---- A row ---- */
-
-/* With no other evidence, a point is for decimals unless a spreadsheet that groups thousands with
- * points could have saved the file; those separate cells with semicolons or tabs. */
-static aj_reading read_number(const aj_table *t, const char *cell) {
-    bool assumes_point =
-        !t->decimal_marks && !strchr(";\t", t->sheet.separator) && !strchr(cell, ',');
-    return aj_read_number(cell, assumes_point ? AJ_DECIMAL_POINT : t->decimal_marks);
-}
-
-static const char *fault_of(aj_table *t, const char *cell, aj_reading reading, size_t earlier) {
-    if (!*cell)
-        return "has no value: its cell is empty or missing";
-    bool may_be_note = earlier && !t->layout.names && !reading.is_numeric;
-    return aj_say(&t->fault, "has the value '%s', which %s%s", aj_label_of(cell, AJ_WHOLE).text,
-                  reading.fault,
-                  may_be_note ? "; a column of notes needs a header, such as name,value,note" : "");
-}
-
-/* Adds the cell's figure to the entry, or gives that a fault. */
-static void read_figure(aj_table *t, const char *cell, aj_unit unit, aj_entry *entry) {
-    aj_reading reading = read_number(t, cell);
-    if (reading.fault) {
-        entry->fault = fault_of(t, cell, reading, entry->count);
-        return;
-    }
-    t->values.items[entry->count++] = reading.value;
-    /* Zero is the same in any unit, and a percent sign says its own. */
-    if (unit.text && reading.value != 0 && !strchr(cell, '%')) {
-        entry->line = unit.line;
-        entry->fault = aj_say(&t->fault,
-                              "is given a unit by '%s'; remove that and write a plain number, or "
-                              "write a percentage as 5%%",
-                              aj_label_of(unit.text, AJ_WHOLE).text);
-    }
-    /* Between commas, a number that holds one was quoted by a spreadsheet, which is consistent. */
-    bool is_quoted = t->sheet.separator == ',' && strchr(cell, ',');
-    if (reading.is_thousands && !is_quoted && !entry->doubt)
-        entry->doubt = aj_say(&t->doubt,
-                              "has the value '%s', read as %s since other values use the other "
-                              "decimal mark; write it with no thousands separator",
-                              cell, aj_shortest(reading.value).text);
-}
-
-static bool has_whole_number_before_notes(const aj_table *t, const aj_row *row) {
-    for (size_t column = 0; column < t->notes; column++)
-        if (holds_figure(t->layout, column) && !strchr(row->cells[column], '.'))
-            return true;
-    return false;
-}
-
-/* A separator in a number or a label moves the later cells along, and a number into the notes. */
-static void check_columns(aj_table *t, const aj_row *row, aj_entry *entry) {
-    bool has_number_in_notes = t->notes && aj_is_numeric(aj_cell(row, t->notes));
-    if (row->count > t->header->count)
-        entry->fault = aj_say(&t->fault,
-                              "is in a row of %zu cells, and the header has %zu; a number or a "
-                              "label that holds the separator needs quotes around it",
-                              row->count, t->header->count);
-    else if (has_number_in_notes && t->sheet.separator == ',' &&
-             has_whole_number_before_notes(t, row))
-        entry->fault = "is in a row with a number among its notes, so a comma may have split a "
-                       "value; put quotes around that, or give it a decimal point";
-    else if (has_number_in_notes && aj_is_notes_heading(t->header->cells[t->notes]))
-        entry->doubt = "is in a row with a number among its notes, read as a note; a label that "
-                       "holds the separator needs quotes around it";
-}
-
-bool aj_table_read(aj_table *t, const aj_row *row, aj_layout layout, aj_entry *entry) {
-    size_t end = layout.to == AJ_WHOLE ? aj_larger(row->count, layout.from + 1) : layout.to;
-    if (!aj_reserve(&t->values, end))
-        return false;
-    const char *name = layout.names ? layout.names[layout.from] : aj_cell(row, layout.label);
-    *entry = (aj_entry){name, AJ_WHOLE, t->values.items, .file = t->sheet.file, .line = row->line};
-    if (layout.to != AJ_WHOLE)
-        check_columns(t, row, entry);
-    aj_unit unit = unit_for(t, row, layout);
-    for (size_t column = layout.from; column < end && !entry->fault; column++) {
-        if (!holds_figure(layout, column))
-            continue;
-        const char *doubt = entry->doubt;
-        read_figure(t, aj_cell(row, column), unit, entry);
-        if (layout.names && (entry->fault || entry->doubt != doubt))
-            entry->name = layout.names[column];
+    for (label *l = labels.items; l < labels.items + labels.count; l++) {
+        aj_cell_reading reading =
+            (labels.are_dates ? read_date_label : aj_read_label)(l->text, style);
+        if (!labels.are_dates && names >= numbers && aj_is_numeric(l->text))
+            reading = (aj_cell_reading){.datum = aj_datum_from_label(l->text)};
+        if (reading.fault)
+            return refuse_label(in, l, reading);
+        l->datum = reading.datum;
     }
     return true;
 }
 
-void aj_table_free(aj_table *table) {
-    aj_sheet_free(&table->sheet);
-    free(table->values.items);
+static bool has_no_repeat(const importer *in, label_list labels) {
+    aj_names seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < labels.count; i++) {
+        aj_date_text room;
+        size_t first = aj_names_add(&seen, aj_label_key(labels.items[i].datum, &room));
+        if (first < i)
+            ok = aj_fail_at(in->error, in->file, labels.items[i].line,
+                            "the label '%s' is a duplicate: it is given twice, first on line %d",
+                            aj_excerpt_of(labels.items[i].text).text, labels.items[first].line);
+        else
+            ok = first != AJ_NOT_FOUND || aj_fail_memory(in->error);
+    }
+    aj_names_free(&seen);
+    return ok;
+}
+
+/* `order` is NULL, or has the label for each place. */
+static bool make_axis(const importer *in, label_list labels, const aj_rank *order, aj_axis *axis) {
+    aj_arena *arena = &in->market->arena;
+    aj_axis_label *kept = aj_arena_array(arena, labels.count, aj_axis_label);
+    for (size_t i = 0; kept && i < labels.count; i++)
+        kept[i] = aj_keep_label(labels.items[order ? order[i].position : i].datum, arena);
+    *axis = (aj_axis){labels.count, kept};
+    return !arena->failed || aj_fail_memory(in->error);
+}
+
+static bool read_headings(importer *in, aj_axis *axis) {
+    size_t count = in->survey.columns.count;
+    label_list labels = {aj_arena_array(&in->scratch, count, label), count, false};
+    if (!labels.items)
+        return aj_fail_memory(in->error);
+    for (size_t i = 0; i < count; i++)
+        labels.items[i] = (label){aj_outline_heading(&in->outline, in->survey.columns.items[i].at),
+                                  .line = aj_outline_line(&in->outline)};
+    return read_labels(in, labels) && has_no_repeat(in, labels) &&
+           make_axis(in, labels, NULL, axis);
+}
+
+/* Numbers that large, under such a heading, are dates in another form. */
+static bool are_rows_dated(const aj_outline *outline) {
+    static const char *const headings[] = {"date", "dates", "datum", "day", NULL};
+    const char *first = aj_cell(outline->rows.items[0], outline->label);
+    return outline->kind == AJ_DATE_DATUM ||
+           (outline->kind == AJ_NUMBER_DATUM && strspn(first, "0123456789") >= 5 &&
+            aj_is_one_of(aj_outline_heading(outline, outline->label), headings));
+}
+
+static void put_in_date_order(label_list labels, aj_rank *order) {
+    bool are_all_dates = true;
+    for (size_t i = 0; i < labels.count; i++) {
+        aj_datum datum = labels.items[i].datum;
+        are_all_dates &= datum.kind == AJ_DATE_DATUM;
+        order[i] = (aj_rank){are_all_dates ? datum.day : 0, i};
+    }
+    if (are_all_dates)
+        aj_sort_ranks(order, labels.count);
+}
+
+static bool read_row_labels(importer *in, aj_rank *order, aj_axis *axis) {
+    const aj_outline *outline = &in->outline;
+    size_t count = outline->rows.count;
+    label_list labels = {aj_arena_array(&in->scratch, count, label), count,
+                         are_rows_dated(outline)};
+    if (!labels.items)
+        return aj_fail_memory(in->error);
+    for (size_t i = 0; i < count; i++)
+        labels.items[i] = (label){aj_cell(outline->rows.items[i], outline->label),
+                                  .line = outline->rows.items[i]->line};
+    if (!read_labels(in, labels) || !has_no_repeat(in, labels))
+        return false;
+    put_in_date_order(labels, order);
+    return make_axis(in, labels, order, axis);
+}
+
+/* ---- Cells ---- */
+
+typedef struct cell {
+    const char *text;
+    int line;
+    size_t element;
+} cell;
+
+static aj_excerpt name_of(const importer *in, cell c) {
+    aj_data data = in->entry.data;
+    return aj_element_excerpt(in->entry.name.text, data.axes, data.axis_count, c.element);
+}
+
+static aj_datum gap(importer *in, cell c) {
+    bool is_named = ++in->gaps <= MOST_NAMED_GAPS;
+    if (!is_named && in->row_gap)
+        return (aj_datum){AJ_MISSING_DATUM, .text = in->row_gap};
+    aj_error said;
+    if (!is_named)
+        aj_refuse_line(&said, in->file, c.line, "a cell of '%s' that is read has no value",
+                       in->entry.name.text);
+    else if (*c.text)
+        aj_refuse_line(&said, in->file, c.line,
+                       "'%s' has no value: its cell holds '%s', which is not a number",
+                       name_of(in, c).text, aj_excerpt_of(c.text).text);
+    else
+        aj_refuse_line(&said, in->file, c.line, "'%s' has no value: its cell is empty",
+                       name_of(in, c).text);
+    const char *message = aj_arena_string(&in->market->arena, said.message);
+    in->row_gap = is_named ? NULL : message;
+    return (aj_datum){AJ_MISSING_DATUM, .text = message};
+}
+
+static void heed_number(importer *in, cell c, aj_cell_reading reading) {
+    in->needs_unit |= aj_needs_unit(c.text, reading.datum);
+    aj_sentence doubt;
+    if (!in->entry.doubt && aj_doubt_thousands(&doubt, &in->sheet, c.text, reading))
+        in->entry.doubt = aj_say(&in->doubt, "on line %d %s", c.line, doubt.text);
+}
+
+static aj_content content_of(aj_datum datum) {
+    if (datum.kind == AJ_NUMBER_DATUM)
+        return AJ_HOLDS_NUMBERS;
+    return datum.kind == AJ_TEXT_DATUM ? AJ_HOLDS_TEXT : AJ_HOLDS_TIMES;
+}
+
+/* Among figures, a word such as "ND" or "holiday" is a gap, but other text with a digit is bad. */
+static bool read_figure(importer *in, const aj_surveyed *column, cell c, aj_datum *datum) {
+    aj_style style = in->survey.style;
+    style.dates = column->dates;
+    aj_cell_reading reading = aj_read_cell(c.text, style);
+    if (content_of(reading.datum) != column->holds)
+        reading = (aj_cell_reading){
+            .fault = column->holds == AJ_HOLDS_NUMBERS
+                         ? "is not a number, as the others in its column are"
+                         : "is not a date or a tenor, as the others in its column are"};
+    aj_sentence fault;
+    if (reading.fault)
+        return aj_fail_at(in->error, in->file, c.line, "'%s' has the value %s", name_of(in, c).text,
+                          aj_say_fault(&fault, in->market, c.text, reading));
+    heed_number(in, c, reading);
+    *datum = reading.datum;
+    return true;
+}
+
+static bool read_cell(importer *in, const aj_surveyed *column, cell c, aj_datum *datum) {
+    bool is_text = column->holds == AJ_HOLDS_TEXT;
+    bool has_digit = aj_is_digit(*c.text) || strpbrk(c.text, "0123456789");
+    if (is_text ? aj_means_no_value(c.text)
+                : !has_digit || (*c.text == '#' && aj_means_no_value(c.text)))
+        *datum = gap(in, c);
+    else if (is_text)
+        *datum = (aj_datum){AJ_TEXT_DATUM, .text = aj_arena_string(&in->market->arena, c.text)};
+    else
+        return read_figure(in, column, c, datum);
+    return true;
+}
+
+static bool read_cells(importer *in, const aj_rank *order) {
+    size_t rows = in->outline.rows.count, columns = in->survey.columns.count;
+    aj_datum *elements = aj_arena_array(&in->market->arena, rows * columns, aj_datum);
+    int *lines = aj_arena_array(&in->market->arena, rows, int);
+    if (!elements || !lines)
+        return aj_fail_memory(in->error);
+    in->entry.data.elements = elements;
+    in->entry.data.count = rows * columns;
+    in->entry.row_lines = lines;
+    for (size_t i = 0, element = 0; i < rows; i++) {
+        const aj_row *row = in->outline.rows.items[order[i].position];
+        lines[i] = row->line;
+        in->row_gap = NULL;
+        for (size_t k = 0; k < columns; k++, element++) {
+            const aj_surveyed *column = &in->survey.columns.items[k];
+            if (!read_cell(in, column, (cell){aj_cell(row, column->at), row->line, element},
+                           &elements[element]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* ---- The table ---- */
+
+static bool read_data(importer *in) {
+    size_t axis_count = in->survey.columns.count > 1 ? 2 : 1;
+    aj_axis *axes = aj_arena_array(&in->market->arena, axis_count, aj_axis);
+    aj_rank *order = aj_arena_array(&in->scratch, in->outline.rows.count, aj_rank);
+    if (!axes || !order)
+        return aj_fail_memory(in->error);
+    in->entry.line = aj_outline_line(&in->outline);
+    in->entry.data = (aj_data){.axes = axes, .axis_count = axis_count};
+    return (axis_count == 1 || read_headings(in, &axes[1])) &&
+           read_row_labels(in, order, &axes[0]) && read_cells(in, order);
+}
+
+static bool read_table(importer *in, const char *text, const char *column) {
+    if (!aj_sheet_read(&in->sheet, text, in->error) ||
+        !aj_outline_find(&in->outline, &in->sheet, in->error))
+        return false;
+    in->survey = (aj_survey){in->file, &in->outline, aj_sheet_style(&in->sheet, in->market),
+                             .error = in->error};
+    if (!aj_survey_columns(&in->survey, column) || !read_data(in))
+        return false;
+    if (in->needs_unit)
+        in->entry.unit = in->survey.unit;
+    return aj_market_keep(in->market, in->entry, in->error);
+}
+
+bool aj_market_add_table(aj_market *market, aj_market_file *file, const char *text,
+                         const char *name, const char *column, aj_error *error) {
+    importer in = {market, file->name, .sheet.file = file->name,
+                   .entry = {.name.text = name, .file = file->name}, .error = error};
+    bool ok = read_table(&in, text, column);
+    if (in.needs_unit)
+        file->unit_line = in.entry.unit.text ? in.entry.unit.line : in.sheet.unit_line;
+    free(in.survey.columns.items);
+    free(in.outline.rows.items);
+    aj_sheet_free(&in.sheet);
+    aj_arena_free(&in.scratch);
+    return ok;
 }

@@ -1,0 +1,142 @@
+#include "frontends/market/survey.h"
+
+#include "base/unicode.h"
+#include "frontends/market/records.h"
+#include "frontends/market/number.h"
+#include "frontends/market/units.h"
+
+static const aj_row *row_at(const aj_survey *s, size_t row) { return s->outline->rows.items[row]; }
+
+static const char *heading_of(const aj_survey *s, const aj_surveyed *c) {
+    return aj_outline_heading(s->outline, c->at);
+}
+
+/* ---- Which columns are read ---- */
+
+static bool is_headed(const aj_survey *s, size_t at, const char *wanted) {
+    const char *heading = aj_outline_heading(s->outline, at);
+    aj_cell_reading a = aj_read_label(heading, s->style), b = aj_read_label(wanted, s->style);
+    return aj_same_folded(heading, wanted) ||
+           (!a.fault && !b.fault && aj_datum_equal(a.datum, b.datum));
+}
+
+static bool refuse_column(const aj_survey *s, const char *wanted) {
+    const aj_outline *outline = s->outline;
+    aj_text headings = {0};
+    for (size_t at = outline->label + 1; at < outline->width && headings.length < 200; at++)
+        aj_text_printf(&headings, "%s'%s'", headings.length ? ", " : "",
+                       aj_excerpt_of(aj_outline_heading(outline, at)).text);
+    if (headings.failed)
+        aj_fail_memory(s->error);
+    else
+        aj_fail_at(s->error, s->file, aj_outline_line(s->outline),
+                   "no column of values is headed '%s'; the headings are %s%s",
+                   aj_excerpt_of(wanted).text, headings.data, headings.length < 200 ? "" : "...");
+    aj_text_free(&headings);
+    return false;
+}
+
+static bool choose_columns(aj_survey *s, const char *wanted) {
+    const aj_outline *outline = s->outline;
+    if (outline->width - outline->label > AJ_MAX_TABLE_CELLS / outline->rows.count + 1)
+        return aj_fail(s->error, AJ_INVALID, "%s is past the limit of %d cells in a table", s->file,
+                       AJ_MAX_TABLE_CELLS);
+    for (size_t at = outline->label + 1; at < outline->width; at++)
+        if ((!wanted || is_headed(s, at, wanted)) &&
+            !aj_push(&s->columns, (aj_surveyed){at, .dates = s->style.dates}))
+            return aj_fail_memory(s->error);
+    if (wanted && s->columns.count > 1)
+        return aj_fail_at(s->error, s->file, aj_outline_line(s->outline),
+                          "more than one column is headed '%s'", aj_excerpt_of(wanted).text);
+    return s->columns.count || refuse_column(s, wanted ? wanted : "");
+}
+
+/* ---- What they hold ---- */
+
+static bool is_code(const char *cell) {
+    return aj_is_digit(*cell) && !cell[strspn(cell, "0123456789")] &&
+           aj_read_label(cell, (aj_style){0}).datum.kind == AJ_TEXT_DATUM;
+}
+
+static void tally(aj_surveyed *c, const char *cell, unsigned *decimal_marks) {
+    aj_reading number = aj_read_number(cell, 0);
+    aj_tenor tenor;
+    *decimal_marks |= number.shown;
+    c->has_codes |= is_code(cell);
+    if (number.is_numeric)
+        c->counts[AJ_HOLDS_NUMBERS]++;
+    else if (aj_read_tenor(cell, &tenor) || aj_learn_date_order(&c->dates, cell))
+        c->counts[AJ_HOLDS_TIMES]++;
+    else if (!aj_means_no_number(cell))
+        c->counts[AJ_HOLDS_TEXT]++;
+}
+
+/* A column holds what most of its cells do. One with only such words as "NA" holds no text. */
+static void find_contents(aj_survey *s) {
+    aj_surveyed *first = s->columns.items, *end = first + s->columns.count;
+    for (size_t row = 0; row < s->outline->rows.count; row++)
+        for (aj_surveyed *c = first; c < end; c++)
+            tally(c, aj_cell(row_at(s, row), c->at), &s->style.decimal_marks);
+    for (aj_surveyed *c = first; c < end; c++) {
+        for (aj_content other = AJ_HOLDS_TIMES; other < AJ_CONTENTS; other++)
+            c->holds = c->counts[other] > c->counts[c->holds] ? other : c->holds;
+        c->holds = c->has_codes && c->holds == AJ_HOLDS_NUMBERS ? AJ_HOLDS_TEXT : c->holds;
+    }
+}
+
+/* The columns that were not picked show the file's decimal mark too. */
+static void heed_other_columns(aj_survey *s, size_t picked) {
+    for (size_t row = 0; row < s->outline->rows.count; row++)
+        for (size_t at = s->outline->label + 1; at < row_at(s, row)->count; at++)
+            if (at != picked)
+                s->style.decimal_marks |= aj_read_number(row_at(s, row)->cells[at], 0).shown;
+}
+
+static void heed_unit(aj_survey *s, const char *text, int line) {
+    if (!s->unit.text && aj_names_unit(text))
+        s->unit = (aj_unit){text, line};
+}
+
+static void heed_notes(aj_survey *s) {
+    static const char *const unit_headings[] = {"unit", "units", NULL};
+    for (size_t at = s->outline->label + 1; at < s->outline->width; at++) {
+        const char *heading = aj_outline_heading(s->outline, at);
+        bool is_about_values = aj_is_notes_heading(heading) || aj_is_one_of(heading, unit_headings);
+        for (size_t row = 0; is_about_values && row < s->outline->rows.count; row++)
+            heed_unit(s, aj_cell(row_at(s, row), at), row_at(s, row)->line);
+    }
+}
+
+/* Leaves out empty columns with no heading, and columns of notes. */
+static bool drop_asides(aj_survey *s) {
+    size_t kept = 0;
+    for (const aj_surveyed *c = s->columns.items; c < s->columns.items + s->columns.count; c++) {
+        bool has_figures = c->holds != AJ_HOLDS_TEXT && c->counts[c->holds],
+             has_heading = *heading_of(s, c);
+        if (has_figures ||
+            (has_heading ? !aj_is_notes_heading(heading_of(s, c)) : c->counts[AJ_HOLDS_TEXT]))
+            s->columns.items[kept++] = *c;
+    }
+    s->columns.count = kept ? kept : s->columns.count;
+    for (size_t i = 0; s->columns.count > 1 && i < s->columns.count; i++)
+        if (!*heading_of(s, &s->columns.items[i]))
+            return aj_fail_at(s->error, s->file, aj_outline_line(s->outline),
+                              "column %zu has no heading", s->columns.items[i].at + 1);
+    return true;
+}
+
+bool aj_survey_columns(aj_survey *s, const char *wanted) {
+    s->unit = s->outline->unit;
+    if (!choose_columns(s, wanted))
+        return false;
+    find_contents(s);
+    if (wanted)
+        heed_other_columns(s, s->columns.items->at);
+    else if (!drop_asides(s))
+        return false;
+    heed_notes(s);
+    heed_unit(s, aj_outline_heading(s->outline, s->outline->label), aj_outline_line(s->outline));
+    if (s->columns.count == 1)
+        heed_unit(s, heading_of(s, s->columns.items), aj_outline_line(s->outline));
+    return true;
+}
