@@ -50,8 +50,22 @@ static bool take_sibling(aj_tally *tally, const aj_subtree *subtree, aj_subtree 
     return false;
 }
 
+/* A short last group is written again as it grows. */
+static void keep_group(const aj_tally *tally, const aj_subtree *subtree) {
+    const aj_group_means *kept = &tally->kept;
+    if (!kept->means)
+        return;
+    size_t group = subtree->index >> (kept->level - subtree->level);
+    for (size_t f = 0; f < tally->figures; f++)
+        kept->means[f * kept->groups + group] = subtree->moments[f].mean;
+}
+
 bool aj_tally_add(aj_tally *tally, aj_subtree subtree) {
-    for (aj_subtree sibling; take_sibling(tally, &subtree, &sibling);) {
+    for (aj_subtree sibling;;) {
+        if (subtree.level == tally->kept.level)
+            keep_group(tally, &subtree);
+        if (!take_sibling(tally, &subtree, &sibling))
+            break;
         bool is_left = subtree.index % 2 == 0;
         aj_subtree right = is_left ? sibling : subtree;
         subtree = is_left ? subtree : sibling;
@@ -79,10 +93,14 @@ void aj_subtrees_sort(aj_subtree *subtrees, size_t count) {
 const aj_subtree *aj_tally_total(aj_tally *tally) {
     aj_subtree *subtrees = tally->subtrees.items;
     aj_subtrees_sort(subtrees, tally->subtrees.count);
-    while (tally->subtrees.count > 1) {
-        size_t last = --tally->subtrees.count;
+    for (size_t last = tally->subtrees.count - 1;; last--) {
+        if (subtrees[last].level < tally->kept.level)
+            keep_group(tally, &subtrees[last]);
+        if (last == 0)
+            break;
         absorb(&subtrees[last - 1], &subtrees[last], tally->figures, false);
     }
+    tally->subtrees.count = 1;
     return subtrees;
 }
 

@@ -27,10 +27,18 @@ typedef struct aj_subtree {
 /* Into the order of their first chunks. */
 void aj_subtrees_sort(aj_subtree *subtrees, size_t count);
 
-/* Set the first two fields and zero the rest. */
+/* Room for each figure's mean in each subtree of one level, of which the last may be short. */
+typedef struct aj_group_means {
+    double *means; /* [figure][group], or NULL to keep none */
+    size_t groups;
+    unsigned level;
+} aj_group_means;
+
+/* Set the first two fields, and the third if you like, and zero the rest. */
 typedef struct aj_tally {
     size_t figures;
     unsigned batch_level; /* a subtree of this level is one batch: no spread is taken within it */
+    aj_group_means kept;
     AJ_VECTOR(aj_subtree) subtrees;
 } aj_tally;
 

@@ -52,8 +52,7 @@ static void find_inputs(search *s, const bool *wanted) {
     }
 }
 
-/* Names the first few. */
-static void list_names(const aj_names *names, const size_t *numbers, size_t count,
+void aj_list_names(const aj_names *names, const size_t *numbers, size_t count,
                        aj_text *message) {
     for (size_t i = 0; numbers && i < aj_smaller(count, NAMES_SHOWN); i++)
         aj_text_printf(message, "%s%s", i ? ", " : "", names->items[numbers[i]]);
@@ -62,9 +61,9 @@ static void list_names(const aj_names *names, const size_t *numbers, size_t coun
 }
 
 static void name_greeks(const aj_tape *tape, const aj_warning *warning, aj_text *message) {
-    list_names(&tape->outputs, warning->outputs, warning->output_count, message);
+    aj_list_names(&tape->outputs, warning->outputs, warning->output_count, message);
     aj_text_add(message, warning->input_count ? " by " : "");
-    list_names(&tape->inputs, warning->inputs, warning->input_count, message);
+    aj_list_names(&tape->inputs, warning->inputs, warning->input_count, message);
 }
 
 /* The numbers of the sets that hold `line`. */

@@ -35,6 +35,9 @@ void aj_concern_add(aj_concern *concern, size_t output, size_t input);
  * concern's lists. */
 bool aj_warn_of(aj_warnings *warnings, const aj_tape *tape, aj_concern *concern, const char *rest);
 
+/* Appends "a, b and 3 more". */
+void aj_list_names(const aj_names *names, const size_t *numbers, size_t count, aj_text *message);
+
 void aj_warnings_free(aj_warnings *warnings);
 
 #endif

@@ -4,6 +4,8 @@
 #define AJ_RISK_RUN_JOB_H
 
 #include "backends/backend.h"
+#include "engine/statistics/tally.h"
+#include "risk/run/schedule.h"
 
 /* aj_compile on a given backend, which need not be in the table. */
 aj_kernel *aj_compile_on(const aj_backend *backend, const aj_tape *tape,
@@ -38,7 +40,15 @@ typedef struct aj_job {
     double nudge;
     uint64_t batches; /* the fewest to take errors over; 0 is as many as aj_run takes */
     bool is_pathwise; /* leaves out the jump terms */
+    /* For errors across jobs: a cut of the paths in place of the kernel's own, and where to keep the
+     * means of groups of its chunks. A team keeps none. */
+    const aj_schedule *schedule;
+    aj_group_means kept;
 } aj_job;
+
+/* The kernel's own cut of the job's paths. */
+bool aj_job_schedule(const aj_kernel *kernel, const aj_job *job, aj_schedule *schedule,
+                     aj_error *error);
 
 typedef struct aj_outcome {
     aj_result **results;    /* the caller's array, one per scenario; the caller frees each */

@@ -63,6 +63,14 @@ aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number) {
                       (uint32_t)scramble};
 }
 
+uint64_t aj_samples_before(const aj_schedule *schedule, uint64_t chunk) {
+    if (!schedule->scrambles)
+        return aj_smaller(chunk * schedule->size, schedule->samples);
+    uint64_t scrambles = chunk >> schedule->batch_level;
+    return schedule->samples / schedule->scrambles * scrambles +
+           aj_smaller(schedule->samples % schedule->scrambles, scrambles);
+}
+
 /* ---- Arcs ---- */
 
 enum { ARC_SCRAMBLE = 0x7FFFFFFF, WHOLE_VECTORS = 16 };

@@ -18,6 +18,8 @@ typedef struct aj_schedule {
 aj_schedule aj_schedule_make(const aj_tape *tape, aj_sampler sampler, uint64_t paths,
                              uint64_t batches, size_t hoisted);
 aj_chunk aj_schedule_chunk(const aj_schedule *schedule, uint64_t number);
+/* How many samples the chunks before this one hold. Under Sobol it must begin a scramble. */
+uint64_t aj_samples_before(const aj_schedule *schedule, uint64_t chunk);
 
 /* Gives each chunk about `per_sample` arcs for each of its samples. */
 void aj_schedule_arcs(aj_schedule *schedule, double per_sample);

@@ -47,6 +47,19 @@ static size_t hoisted_nodes(const aj_kernel *kernel) {
     return all - aj_smaller(per_path, all);
 }
 
+static aj_schedule own_schedule(const aj_kernel *kernel, const aj_job *job) {
+    return aj_schedule_make(kernel->tape, job->options.sampler, job->options.paths, job->batches,
+                            hoisted_nodes(kernel));
+}
+
+bool aj_job_schedule(const aj_kernel *kernel, const aj_job *job, aj_schedule *schedule,
+                     aj_error *error) {
+    if (!check_options(&job->options, error))
+        return false;
+    *schedule = own_schedule(kernel, job);
+    return true;
+}
+
 static bool open_arcs(aj_session *s, aj_error *error) {
     double paths_per_sample = s->job->options.sampler == AJ_ANTITHETIC ? 2 : 1;
     aj_schedule_arcs(&s->schedule, paths_per_sample * s->kernel->jumps.arcs_per_path);
@@ -63,10 +76,10 @@ bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job 
     if (!check_options(&job->options, error) || !check_scenarios(kernel, job, error) ||
         !aj_replay_open(&session->paths, kernel, job, job->options.sampler, &session->arena, error))
         return false;
-    session->schedule = aj_schedule_make(kernel->tape, job->options.sampler, job->options.paths,
-                                         job->batches, hoisted_nodes(kernel));
+    session->schedule = job->schedule ? *job->schedule : own_schedule(kernel, job);
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
+    session->tally.kept = job->kept;
     return (!kernel->arcs || job->is_pathwise || open_arcs(session, error)) &&
            (locate_terms(session) || aj_fail_memory(error));
 }
