@@ -119,6 +119,6 @@ void cli_print_check_json(const aj_check *check) {
     cli_json_count(&json, "timed_inputs", info->timed_inputs);
     cli_json_close(&json);
     cli_json_warnings(&json, info->result, info->risk);
-    cli_json_run(&json, cli_check_run(check), NULL);
+    cli_json_run(&json, "run", cli_check_run(check), NULL);
     cli_json_close(&json);
 }

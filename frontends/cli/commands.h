@@ -9,6 +9,7 @@
 
 /* Each returns the exit status. */
 int cli_price(const cli_options *options);
+int cli_explain(const cli_options *options);
 int cli_check(const cli_options *options);
 int cli_ops(const cli_options *options);
 int cli_backends(const cli_options *options);
@@ -43,9 +44,24 @@ void cli_json_warnings(cli_json *json, const aj_result *base, const aj_risk *ris
 /* The same member for a scenario, with just its own. */
 void cli_json_scenario_warnings(cli_json *json, const aj_result *scenario);
 
-/* What it takes to repeat a run: as a line below a table, and as the "run" member. The times
- * are those of the whole risk run, unless `whole` is NULL. */
-void cli_print_run(const aj_run_info *run, const aj_risk_info *whole);
-void cli_json_run(cli_json *json, const aj_run_info *run, const aj_risk_info *whole);
+/* Gives the names of the inputs and outputs that a warning numbers. */
+typedef struct cli_namer {
+    const void *source;
+    const char *(*input)(const void *source, size_t input);
+    const char *(*output)(const void *source, size_t output);
+} cli_namer;
+
+void cli_json_warning(cli_json *json, cli_namer namer, const aj_warning *warning);
+
+typedef struct cli_times {
+    double compile_seconds, run_seconds;
+} cli_times;
+
+/* What it takes to repeat a run: as a line below a table, and as a member of a report. The times
+ * are the run's own, unless those of a `whole` of several are given. */
+void cli_print_run(const aj_run_info *run, const cli_times *whole);
+void cli_json_run(cli_json *json, const char *key, const aj_run_info *run, const cli_times *whole);
+/* A member with an input's value, which for a date is a string. */
+void cli_json_input(cli_json *json, const aj_tape *tape, size_t input, double value);
 
 #endif

@@ -1,11 +1,13 @@
 #include "frontends/cli/console.h"
 
 #include "base/clock.h"
+#include "base/unicode.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -73,12 +75,17 @@ int cli_console_close(int status) {
 void cli_say(const char *format, ...) {
     cli_progress_erase();
     fflush(stdout); /* so that a shared terminal or log keeps the order */
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s: ", program_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
+    for (int i = 0; i < length; i++) /* a label from a file must not control the terminal */
+        if (aj_is_control(text[i]) && text[i] != '\n')
+            text[i] = '?';
+    fprintf(stderr, "%s: %s\n", program_name, length < 0 ? "out of memory" : text);
+    if (length >= 0)
+        free(text);
 }
 
 int cli_fail(const aj_error *error) {

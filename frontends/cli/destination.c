@@ -14,11 +14,34 @@ bool cli_same_file(const char *a, const char *b) {
            x.st_ino == y.st_ino;
 }
 
-static bool is_read(const cli_options *options, const char *path) {
-    for (size_t i = 0; i < options->markets.count; i++)
-        if (cli_same_file(path, options->markets.items[i]))
+/* Whether the FILE of NAME=FILE[:COLUMN] is that path. Both a file and a column may hold colons. */
+static bool is_table(const char *table, const char *path) {
+    const char *file = strchr(table, '=');
+    for (const char *end = file; end && *end;) {
+        char candidate[PATH_MAX];
+        end = strchrnul(end + 1, ':');
+        aj_format(candidate, sizeof candidate, "%.*s", (int)(end - file - 1), file + 1);
+        if (cli_same_file(path, candidate))
             return true;
-    return cli_same_file(path, options->file) || cli_same_file(path, options->scenarios);
+    }
+    return false;
+}
+
+static bool is_among(const cli_words *markets, const cli_words *tables, const char *path) {
+    for (size_t i = 0; i < markets->count; i++)
+        if (cli_same_file(path, markets->items[i]))
+            return true;
+    for (size_t i = 0; i < tables->count; i++)
+        if (is_table(tables->items[i], path))
+            return true;
+    return false;
+}
+
+static bool is_read(const cli_options *options, const char *path) {
+    return cli_same_file(path, options->file) || cli_same_file(path, options->scenarios) ||
+           is_among(&options->markets, &options->tables, path) ||
+           is_among(&options->from.markets, &options->from.tables, path) ||
+           is_among(&options->to.markets, &options->to.tables, path);
 }
 
 bool cli_may_write(const cli_options *options, const char *path, aj_error *error) {

@@ -3,8 +3,12 @@
 cli_figures cli_figures_of(const aj_risk *risk, bool is_sparse) {
     const aj_result *base = aj_risk_result(risk, AJ_BASE);
     const aj_kernel *kernel = aj_result_about(base)->kernel;
-    return (cli_figures){risk,   aj_risk_about(risk),           base,
-                         kernel, aj_kernel_about(kernel)->tape, is_sparse};
+    cli_figures all = {risk,   aj_risk_about(risk),           base,
+                       kernel, aj_kernel_about(kernel)->tape, .is_sparse = is_sparse};
+    for (size_t a = 0; a < all.about->grid_count; a++)
+        if (all.about->grid[a].move != AJ_MOVE_TO)
+            all.shifts[all.shift_count++] = a;
+    return all;
 }
 
 const char *cli_input_name(const cli_figures *all, size_t input) {
@@ -14,6 +18,13 @@ const char *cli_input_name(const cli_figures *all, size_t input) {
 
 double cli_moved_value(const cli_figures *all, size_t scenario, size_t moved) {
     return aj_result_about(aj_risk_result(all->risk, scenario))->inputs[all->about->moved[moved]];
+}
+
+double cli_shift(const cli_figures *all, size_t scenario, size_t shift) {
+    size_t axis = all->shifts[shift];
+    if (scenario == AJ_BASE)
+        return all->about->grid[axis].move == AJ_MOVE_TIMES;
+    return aj_risk_rung(all->risk, scenario, axis);
 }
 
 size_t cli_greek_input(const cli_figures *all, size_t output, size_t index) {

@@ -11,6 +11,7 @@ typedef struct cli_figures {
     const aj_kernel *kernel;
     const aj_tape *tape;
     bool is_sparse; /* Greeks and gammas that are always 0 are left out */
+    size_t shifts[AJ_MAX_GRID_AXES], shift_count; /* the axes of the grid that are not levels */
 } cli_figures;
 
 cli_figures cli_figures_of(const aj_risk *risk, bool is_sparse);
@@ -19,6 +20,8 @@ cli_figures cli_figures_of(const aj_risk *risk, bool is_sparse);
 const char *cli_input_name(const cli_figures *all, size_t input);
 /* A scenario's value of the nth input that any scenario moves. */
 double cli_moved_value(const cli_figures *all, size_t scenario, size_t moved);
+/* Its factor or amount in the nth shift. In the base run that is the one that changes nothing. */
+double cli_shift(const cli_figures *all, size_t scenario, size_t shift);
 /* The inputs of an output's Greeks, from `index` 0, and then AJ_NOT_FOUND. */
 size_t cli_greek_input(const cli_figures *all, size_t output, size_t index);
 /* Likewise, the inputs by which those Greeks are differentiated again. */

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "frontends/cli/console.h"
 #include "frontends/cli/options.h"
-#include "frontends/market/number.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -53,11 +52,31 @@ static bool read_repeated(const given *it) {
     return aj_push((cli_words *)it->field, it->value) || aj_fail_memory(it->error);
 }
 
+/* A label may hold commas, so one separates names only where neither side has a bracket open. */
+static bool separates(const char *name, const char *comma) {
+    const char *end = comma;
+    while (end > name && end[-1] == ' ')
+        end--;
+    bool is_closed = !memchr(name, '[', (size_t)(end - name)) || end[-1] == ']';
+    return is_closed && comma[1 + strcspn(comma + 1, ",[]")] != ']';
+}
+
+/* As strsep does. */
+static char *cut_name(char **rest) {
+    char *name = *rest, *comma = name ? strchr(name, ',') : NULL;
+    while (comma && !separates(name, comma))
+        comma = strchr(comma + 1, ',');
+    if (comma)
+        *comma = '\0';
+    *rest = comma ? comma + 1 : NULL;
+    return name;
+}
+
 static bool read_list(const given *it) {
     char *rest = aj_arena_string(&it->options->arena, it->value);
     if (!rest)
         return aj_fail_memory(it->error);
-    for (char *name; (name = strsep(&rest, ","));) {
+    for (char *name; (name = cut_name(&rest));) {
         name += strspn(name, " ");
         for (size_t length = strlen(name); length && name[length - 1] == ' ';)
             name[--length] = '\0';
@@ -153,29 +172,22 @@ static bool read_paths(const given *it) {
     return read_uint64(it);
 }
 
-static bool parse_real(const char *text, double *number) {
-    aj_reading reading = aj_read_number(text, AJ_DECIMAL_POINT);
-    *number = reading.value;
-    return !reading.fault && !text[strspn(text, "0123456789.eE+-%")];
-}
-
 static bool read_ladder(const given *it) {
-    aj_ladder *ladder = it->field;
-    if (ladder->input)
-        return aj_fail(it->error, AJ_INVALID, "--ladder is given twice; a grid needs --scenarios");
-    char *rest = aj_arena_string(&it->options->arena, it->value);
-    if (!rest)
+    char *text = aj_arena_string(&it->options->arena, it->value);
+    if (!text)
         return aj_fail_memory(it->error);
-    ladder->input = strsep(&rest, "=");
-    const char *from = strsep(&rest, ":");
-    const char *to = strsep(&rest, ":");
-    uint64_t count = 0;
-    bool ok = rest && parse_real(from, &ladder->from) && parse_real(to, &ladder->to) &&
-              parse_whole(rest, &count);
-    ladder->count = count;
-    return ok ||
-           aj_fail(it->error, AJ_INVALID, "--ladder takes %s, such as spot=80:120:5, not '%s'",
-                   it->flag->value, it->value);
+    char *colon = strrchr(text, ':');
+    if (colon)
+        *colon = '\0';
+    cli_ladder ladder;
+    uint64_t count;
+    if (!colon || !parse_whole(colon + 1, &count) || !cli_ladder_parse(text, &ladder))
+        return aj_fail(it->error, AJ_INVALID,
+                       "--ladder takes %s, such as spot=80:120:5, spot*=0.8:1.2:5 or "
+                       "vol+=-5%%:5%%:3, not '%s'",
+                       it->flag->value, it->value);
+    ladder.axis.ladder.count = count;
+    return aj_push((cli_ladders *)it->field, ladder) || aj_fail_memory(it->error);
 }
 
 /* ---- The flags ---- */
@@ -189,6 +201,17 @@ static const char *const formats[] = {"table", "json", "csv", NULL};
 #define INTO(reader, member) .read = (reader), .field = offsetof(cli_options, member)
 
 static const flag flags[] = {
+    {"--from", "FILE", CLI_TWO_MARKETS, "the first market, as for --market",
+     INTO(read_repeated, from.markets)},
+    {"--to", "FILE", CLI_TWO_MARKETS, "the second market", INTO(read_repeated, to.markets)},
+    {"--from-table", "NAME=FILE", CLI_TWO_MARKETS, "--table for the first market alone",
+     INTO(read_repeated, from.tables)},
+    {"--to-table", "NAME=FILE", CLI_TWO_MARKETS, "--table for the second alone",
+     INTO(read_repeated, to.tables)},
+    {"--from-set", "NAME=VALUE", CLI_TWO_MARKETS, "--set for the first market alone",
+     INTO(read_repeated, from.settings)},
+    {"--to-set", "NAME=VALUE", CLI_TWO_MARKETS, "--set for the second alone",
+     INTO(read_repeated, to.settings)},
     {"--set", "NAME=VALUE", CLI_PAYOFF, "an input, an element or a const; repeatable",
      INTO(read_repeated, settings)},
     {"--market", "FILE", CLI_PAYOFF, "inputs from a CSV or JSON file; --set wins over it",
@@ -217,7 +240,8 @@ static const flag flags[] = {
     {"--gamma", "all|NAME,...", CLI_RISK | CLI_GAMMA,
      "also the derivative of every Greek by these inputs", INTO(read_list, gammas)},
     {"--ladder", "NAME=FROM:TO:COUNT", CLI_RISK,
-     "rerun at even steps of an input, on the same draws", INTO(read_ladder, ladder)},
+     "rerun at even steps; NAME*= and NAME+= shift; several make a grid",
+     INTO(read_ladder, ladders)},
     {"--scenarios", "FILE", CLI_RISK, "rerun for each row of a CSV file with a column per input",
      INTO(read_text, scenarios)},
     {"--backend", "NAME", CLI_COMPILE | CLI_BACKEND,
@@ -349,7 +373,16 @@ bool cli_options_parse(cli_options *options, const cli_command *command, int cou
     return ok;
 }
 
+static void free_market_flags(cli_market_flags *own) {
+    free(own->settings.items);
+    free(own->markets.items);
+    free(own->tables.items);
+}
+
 void cli_options_free(cli_options *options) {
+    free_market_flags(&options->from);
+    free_market_flags(&options->to);
+    free(options->ladders.items);
     free(options->settings.items);
     free(options->markets.items);
     free(options->tables.items);

@@ -21,14 +21,17 @@ static json_t *valid_string(const char *string) {
     return value;
 }
 
+void cli_json_give_up(void) {
+    cli_say("out of memory");
+    exit(cli_console_close(CLI_BACKEND_FAILED));
+}
+
 static void print_escaped(const char *string) {
     json_t *value = valid_string(string);
     char *escaped = json_dumps(value, JSON_ENCODE_ANY);
     json_decref(value);
-    if (!escaped) { /* part of the document is printed already, so there is nothing to save */
-        cli_say("out of memory");
-        exit(cli_console_close(CLI_BACKEND_FAILED));
-    }
+    if (!escaped)
+        cli_json_give_up();
     fputs(escaped, stdout);
     free(escaped);
 }

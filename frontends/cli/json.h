@@ -29,4 +29,8 @@ void cli_json_figure(cli_json *json, aj_estimate estimate);
 /* An object with just those. */
 void cli_json_estimate(cli_json *json, const char *key, aj_estimate estimate);
 
+/* Ends the program for lack of memory. Part of the document is printed, so there is none to save.
+ */
+_Noreturn void cli_json_give_up(void);
+
 #endif

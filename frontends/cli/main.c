@@ -3,6 +3,8 @@
 
 static const cli_command commands[] = {
     {"price", CLI_NEEDS_FILE, "price and Greeks", cli_price, CLI_PRICING | CLI_RISK | CLI_REPORT},
+    {"explain", CLI_NEEDS_FILE, "the change between two markets, split among the inputs",
+     cli_explain, CLI_PRICING | CLI_TWO_MARKETS | CLI_REPORT},
     {"check", CLI_NEEDS_FILE, "conformance: backends against the oracle, Greeks against bumps",
      cli_check, CLI_PRICING | CLI_GAMMA | CLI_REPORT},
     {"ops", CLI_MAY_TAKE_FILE, "list and check the standard ops, and the file's own", cli_ops,

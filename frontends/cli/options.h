@@ -3,6 +3,7 @@
 #define AJ_CLI_OPTIONS_H
 
 #include "base/memory.h"
+#include "frontends/cli/ladder.h"
 
 #include <adjoin/adjoin.h>
 
@@ -18,6 +19,13 @@ static inline bool cli_is_only(const cli_words *list, const char *word) {
     return list->count == 1 && strcmp(list->items[0], word) == 0;
 }
 
+/* What one of the two markets of `explain` adds to the flags that they share. */
+typedef struct cli_market_flags {
+    cli_words settings, markets, tables;
+} cli_market_flags;
+
+typedef AJ_VECTOR(cli_ladder) cli_ladders;
+
 typedef struct cli_options {
     const char *file, *out;
     cli_words settings; /* NAME=VALUE */
@@ -29,7 +37,8 @@ typedef struct cli_options {
     aj_run_options run; /* with the console's progress callback */
     bool has_paths;
     cli_words greeks, greeks_of, gammas;
-    aj_ladder ladder; /* with no input unless given */
+    cli_ladders ladders;
+    cli_market_flags from, to;
     const char *scenarios, *report;
     const char *stage;
     const char *at;
@@ -53,6 +62,7 @@ enum cli_group {
     CLI_POINT = 1 << 9,
     CLI_BACKEND = 1 << 10,
     CLI_GAMMA = 1 << 11,
+    CLI_TWO_MARKETS = 1 << 12,
 };
 #define CLI_PRICING (CLI_PAYOFF | CLI_COMPILE | CLI_DEVICE | CLI_RUN | CLI_FORMAT)
 

@@ -26,18 +26,36 @@ static bool read_scenarios(request *r, const cli_options *options, aj_tape *tape
     return scenarios || aj_fail_memory(error);
 }
 
+static bool read_ladders(request *r, const cli_options *options, aj_tape *tape, aj_error *error) {
+    aj_grid_axis *grid = aj_arena_array(&r->arena, options->ladders.count, aj_grid_axis);
+    r->risk.grid = grid;
+    for (size_t a = 0; grid && a < options->ladders.count; a++) {
+        if (!cli_ladder_review(&options->ladders.items[a], tape, error))
+            return false;
+        grid[r->risk.grid_count++] = options->ladders.items[a].axis;
+    }
+    return grid || aj_fail_memory(error);
+}
+
 static bool make_request(request *r, const cli_options *options, aj_tape *tape, aj_error *error) {
     r->risk.run = &options->run;
-    r->risk.ladder = options->ladder.input ? &options->ladder : NULL;
     r->risk.gammas = cli_gammas(options, tape, &r->arena, &r->risk.gamma_count);
-    return (!r->arena.failed || aj_fail_memory(error)) &&
-           (!options->scenarios || read_scenarios(r, options, tape, error));
+    return (!r->arena.failed || aj_fail_memory(error)) && read_ladders(r, options, tape, error) &&
+           (!options->scenarios || read_scenarios(r, options, tape, error)) &&
+           aj_risk_accepts(tape, &options->compile, &r->risk, error);
+}
+
+static double count_scenarios(const aj_risk_options *risk) {
+    double count = risk->grid_count ? 1 : (double)risk->scenario_count;
+    for (size_t a = 0; a < risk->grid_count; a++)
+        count *= (double)risk->grid[a].ladder.count;
+    return count;
 }
 
 /* "auto" weighs a compile against all the paths that the kernel will run. */
 static aj_kernel *compile(const request *r, const cli_options *options, const aj_tape *tape,
                           aj_error *error) {
-    double points = 1 + (double)(options->ladder.count + r->risk.scenario_count);
+    double points = 1 + count_scenarios(&r->risk);
     double paths = (double)options->run.paths * points * (1 + 2 * (double)r->risk.gamma_count);
     aj_compile_options sized = options->compile;
     sized.paths = paths < AJ_MAX_PATHS ? (uint64_t)paths : AJ_MAX_PATHS;

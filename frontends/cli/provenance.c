@@ -6,7 +6,7 @@
 
 static const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
-void cli_print_run(const aj_run_info *run, const aj_risk_info *whole) {
+void cli_print_run(const aj_run_info *run, const cli_times *whole) {
     const aj_kernel_info *kernel = aj_kernel_about(run->kernel);
     printf("\n%" PRIu64 " path%s", run->paths, plural(run->paths));
     if (run->arcs)
@@ -46,13 +46,55 @@ static void json_consts(cli_json *json, const aj_tape *tape) {
     cli_json_close(json);
 }
 
-void cli_json_run(cli_json *json, const aj_run_info *run, const aj_risk_info *whole) {
+static void json_axis(cli_json *json, const aj_axis *axis) {
+    if (!axis->labels) {
+        cli_json_count(json, NULL, axis->length);
+        return;
+    }
+    cli_json_array(json, NULL, CLI_ONE_LINE);
+    for (size_t n = 0; n < axis->length; n++)
+        cli_json_string(json, NULL, axis->labels[n].text);
+    cli_json_close(json);
+}
+
+/* For each const that has labels, each axis as its labels or else its length. */
+static void json_const_labels(cli_json *json, const aj_tape *tape) {
+    aj_arrays *arrays = aj_tape_arrays(tape, AJ_CONST_ARRAYS, NULL);
+    if (!arrays)
+        cli_json_give_up();
+    const aj_array_info *array;
+    bool is_open = false;
+    for (size_t i = 0; (array = aj_arrays_at(arrays, i)); i++) {
+        if (!array->has_labels)
+            continue;
+        if (!is_open)
+            cli_json_object(json, "labels", CLI_LINES);
+        is_open = true;
+        cli_json_array(json, array->name, CLI_ONE_LINE);
+        for (size_t a = 0; a < array->axis_count; a++)
+            json_axis(json, &array->axes[a]);
+        cli_json_close(json);
+    }
+    if (is_open)
+        cli_json_close(json);
+    aj_arrays_free(arrays);
+}
+
+void cli_json_input(cli_json *json, const aj_tape *tape, size_t input, double value) {
+    const char *name = aj_tape_input_name(tape, input);
+    if (aj_tape_input_is_date(tape, input))
+        cli_json_string(json, name, aj_input_format(tape, input, value).text);
+    else
+        cli_json_number(json, name, value);
+}
+
+void cli_json_run(cli_json *json, const char *key, const aj_run_info *run, const cli_times *whole) {
     const aj_kernel_info *kernel = aj_kernel_about(run->kernel);
     char hash[AJ_HASH_SIZE], seed[24]; /* a string, since a double cannot hold every seed */
     aj_tape_hash(kernel->tape, hash);
     aj_format(seed, sizeof seed, "%" PRIu64, run->seed);
 
-    cli_json_object(json, "run", CLI_LINES);
+    cli_json_object(json, key, CLI_LINES);
     cli_json_string(json, "version", aj_version());
     cli_json_string(json, "tape", hash);
     cli_json_count(json, "nodes", aj_tape_nodes(kernel->tape));
@@ -71,9 +113,10 @@ void cli_json_run(cli_json *json, const aj_run_info *run, const aj_risk_info *wh
     cli_json_number(json, "threads", run->threads);
     cli_json_object(json, "inputs", CLI_LINES);
     for (size_t i = 0; i < aj_tape_inputs(kernel->tape); i++)
-        cli_json_number(json, aj_tape_input_name(kernel->tape, i), run->inputs[i]);
+        cli_json_input(json, kernel->tape, i, run->inputs[i]);
     cli_json_close(json);
     json_consts(json, kernel->tape);
+    json_const_labels(json, kernel->tape);
     cli_json_number(json, "compile_seconds",
                     whole ? whole->compile_seconds : kernel->compile_seconds);
     cli_json_number(json, "run_seconds", whole ? whole->run_seconds : run->run_seconds);

@@ -49,6 +49,21 @@ static void json_outputs(cli_json *json, const cli_figures *all, size_t scenario
     cli_json_close(json);
 }
 
+static void json_shifts(cli_json *json, const cli_figures *all, size_t scenario) {
+    if (!all->shift_count)
+        return;
+    cli_json_array(json, "shifts", CLI_ONE_LINE);
+    for (size_t n = 0; n < all->shift_count; n++) {
+        const aj_grid_axis *axis = &all->about->grid[all->shifts[n]];
+        cli_json_object(json, NULL, CLI_ONE_LINE);
+        cli_json_string(json, "name", axis->ladder.input);
+        cli_json_number(json, axis->move == AJ_MOVE_TIMES ? "times" : "plus",
+                        cli_shift(all, scenario, n));
+        cli_json_close(json);
+    }
+    cli_json_close(json);
+}
+
 static void json_scenarios(cli_json *json, const cli_figures *all) {
     cli_json_array(json, "scenarios", CLI_LINES);
     for (size_t scenario = 0; scenario < all->about->scenario_count; scenario++) {
@@ -57,9 +72,10 @@ static void json_scenarios(cli_json *json, const cli_figures *all) {
             cli_json_string(json, "label", aj_risk_label(all->risk, scenario));
         cli_json_object(json, "inputs", CLI_ONE_LINE);
         for (size_t m = 0; m < all->about->moved_count; m++)
-            cli_json_number(json, cli_input_name(all, all->about->moved[m]),
-                            cli_moved_value(all, scenario, m));
+            cli_json_input(json, all->tape, all->about->moved[m],
+                           cli_moved_value(all, scenario, m));
         cli_json_close(json);
+        json_shifts(json, all, scenario);
         json_outputs(json, all, scenario);
         cli_json_scenario_warnings(json, aj_risk_result(all->risk, scenario));
         cli_json_close(json);
@@ -75,7 +91,8 @@ static void print_json(const aj_risk *risk, bool is_sparse) {
     if (all.about->scenario_count)
         json_scenarios(&json, &all);
     cli_json_warnings(&json, all.base, risk);
-    cli_json_run(&json, aj_result_about(all.base), all.about);
+    cli_json_run(&json, "run", aj_result_about(all.base),
+                 &(cli_times){all.about->compile_seconds, all.about->run_seconds});
     cli_json_close(&json);
 }
 

@@ -14,11 +14,16 @@ typedef struct rows {
     bool is_named;         /* whether the current scenario has had a row */
     aj_roundoff *roundoff; /* of that scenario; NULL in CSV, which is exact */
     size_t derivatives;    /* shown so far */
+    bool has_theta;
 } rows;
 
 static void add_header(const cli_figures *all, rows *r) {
     cli_table *table = &r->table;
     cli_table_titles(table, all->about->scenario_count ? "scenario" : "");
+    for (size_t n = 0; table->is_csv && n < all->shift_count; n++) {
+        const aj_grid_axis *axis = &all->about->grid[all->shifts[n]];
+        cli_table_text(table, "%s%s", axis->ladder.input, aj_move_sign(axis->move));
+    }
     for (size_t m = 0; m < r->input_columns; m++)
         cli_table_text(table, "%s", cli_input_name(all, all->about->moved[m]));
     cli_table_titles(table, "output");
@@ -29,6 +34,11 @@ static void add_header(const cli_figures *all, rows *r) {
         cli_table_titles(table, table->is_csv ? "change,change_error" : "change,error");
     cli_table_titles(table, all->about->gamma_count ? "method" : "");
     cli_table_end_row(table);
+}
+
+static void add_moved(const cli_figures *all, size_t scenario, size_t moved, cli_table *table) {
+    cli_table_input(table, cli_moved_value(all, scenario, moved),
+                    aj_tape_input_is_date(all->tape, all->about->moved[moved]));
 }
 
 /* People see a scenario's name and inputs once, and CSV has them in every row. */
@@ -43,20 +53,21 @@ static void name_scenario(const cli_figures *all, size_t scenario, rows *r) {
         cli_table_text(table, "%s", label);
     else
         cli_table_text(table, "%zu", scenario);
+    for (size_t n = 0; table->is_csv && n < all->shift_count; n++)
+        cli_table_number(table, cli_shift(all, scenario, n), 15);
     for (size_t m = 0; m < r->input_columns; m++)
-        cli_table_number(table, cli_moved_value(all, scenario, m), 15);
+        add_moved(all, scenario, m, table);
     r->is_named = true;
 }
 
 /* In place of columns: a row for each input that differs from the base's. */
 static void add_input_rows(const cli_figures *all, size_t scenario, rows *r) {
     for (size_t m = 0; m < all->about->moved_count; m++) {
-        double value = cli_moved_value(all, scenario, m);
-        if (value == cli_moved_value(all, AJ_BASE, m))
+        if (cli_moved_value(all, scenario, m) == cli_moved_value(all, AJ_BASE, m))
             continue;
         name_scenario(all, scenario, r);
         cli_table_text(&r->table, "input %s", cli_input_name(all, all->about->moved[m]));
-        cli_table_number(&r->table, value, 15);
+        add_moved(all, scenario, m, &r->table);
         cli_table_end_row(&r->table);
     }
 }
@@ -82,6 +93,7 @@ static void add_figure(const cli_figures *all, const cli_figure *f, void *data) 
     if (r->drops_zeros && !is_value && f->estimate.value == 0 && f->estimate.error == 0)
         return;
     r->derivatives += !is_value;
+    r->has_theta |= aj_tape_input_is_date(all->tape, f->input);
     if (all->about->scenario_count)
         name_scenario(all, f->scenario, r);
     name_figure(all, f, table);
@@ -103,7 +115,7 @@ static void add_scenario(const cli_figures *all, size_t scenario, rows *r) {
     if (!r->table.is_csv) {
         r->roundoff = aj_risk_roundoff(all->risk, scenario, NULL);
         r->table.text.failed |= !r->roundoff;
-        if (!r->input_columns)
+        if (!r->input_columns && !all->about->grid_count) /* a grid's labels say what moved */
             add_input_rows(all, scenario, r);
     }
     cli_visit_scenario(all, scenario, add_figure, r);
@@ -122,7 +134,10 @@ static void print_footer(const cli_figures *all, const rows *r) {
     size_t zeros = derivatives_asked_for(all) - r->derivatives;
     if (zeros)
         printf("\nGreeks that are exactly 0 are left out (%zu).\n", zeros);
-    cli_print_run(aj_result_about(all->base), all->about);
+    if (r->has_theta)
+        printf("\nA Greek by a date is per day, as the date moves forward.\n");
+    cli_print_run(aj_result_about(all->base),
+                  &(cli_times){all->about->compile_seconds, all->about->run_seconds});
 }
 
 bool cli_print_figures(const aj_risk *risk, bool is_csv, bool is_sparse, aj_error *error) {

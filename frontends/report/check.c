@@ -227,7 +227,7 @@ static void add_cost(aj_text *page, const aj_check *check) {
 
 static void add_record(aj_text *page, const aj_check *check) {
     static const char *const modes[] = {"auto", "reverse", "tangent"};
-    aj_page_record(page, run_of(check));
+    aj_page_record(page, "Run record", run_of(check));
     aj_page_fact(page, "options", "mode %s, hoisting %s, jumps %s",
                  modes[aj_check_about(check)->mode], aj_check_about(check)->hoisted ? "on" : "off",
                  aj_check_about(check)->jumps == AJ_JUMPS_OFF ? "off" : "auto");

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#include <adjoin/data.h>
 #include <adjoin/risk.h>
 
 void aj_page_open(aj_text *page, const char *kind, const char *title);
@@ -20,13 +21,16 @@ void aj_page_row(aj_text *page);
 void aj_page_table_end(aj_text *page);
 /* A cell with `digits` significant digits, empty for NaN. */
 void aj_page_number(aj_text *page, double number, int digits);
+/* A cell with an input's value, empty for NaN. */
+void aj_page_input(aj_text *page, double value, bool is_date);
 /* Two cells, with the digits that the error supports. */
 void aj_page_estimate(aj_text *page, aj_estimate estimate);
 
+void aj_page_warning(aj_text *page, const aj_warning *warning);
 /* The kernel's warnings and the run's: those of the whole risk run, unless `risk` is NULL. */
 void aj_page_warnings(aj_text *page, const aj_result *base, const aj_risk *risk);
 /* Opens a table of what it takes to repeat a run. The caller may add facts, and ends it. */
-void aj_page_record(aj_text *page, const aj_run_info *run);
+void aj_page_record(aj_text *page, const char *heading, const aj_run_info *run);
 AJ_PRINTF(3) void aj_page_fact(aj_text *page, const char *name, const char *format, ...);
 
 /* ---- Plots, as inline SVG ---- */
@@ -40,7 +44,7 @@ typedef struct aj_plot {
     const char *x_title, *y_title;
     const aj_point *points;
     size_t count;
-    bool log_x, log_y;
+    bool log_x, log_y, x_is_date;
     bool has_limit; /* drawn as a dashed line */
     bool is_alarming;
 } aj_plot;
@@ -55,6 +59,34 @@ AJ_PRINTF(3) void aj_page_plot(aj_text *page, const aj_plot *plot, const char *c
 static inline aj_point aj_banded(double x, aj_estimate y) {
     return (aj_point){x, y.value, y.error > 0 ? 1.96 * y.error : 0};
 }
+
+/* ---- Waterfalls ---- */
+
+typedef struct aj_bar {
+    const char *name;
+    aj_estimate size;
+} aj_bar;
+
+/* Each bar begins where the one before it ends, but for the last, which is their total. */
+AJ_PRINTF(4)
+void aj_page_waterfall(aj_text *page, const aj_bar *bars, size_t count, const char *caption, ...);
+
+/* ---- Heat maps ---- */
+
+/* The last axis runs across, and each combination of the others has a row. */
+typedef struct aj_heat_map {
+    const aj_axis *axes;
+    const char *const *titles; /* of the axes, or NULL */
+    size_t axis_count;
+    const aj_estimate *cells; /* row by row */
+} aj_heat_map;
+
+/* Heat maps go side by side after this, and up to aj_page_gallery_end. */
+void aj_page_heat_maps(aj_text *page);
+AJ_PRINTF(3) void aj_page_heat_map(aj_text *page, const aj_heat_map *map, const char *caption, ...);
+
+/* The labels, or else the positions, of an element on each axis, as "[1Y][90]". */
+void aj_spell_subscripts(aj_text *text, const aj_axis *axes, size_t axis_count, size_t element);
 
 void aj_page_velement(aj_text *page, const char *tag, const char *format, va_list arguments);
 

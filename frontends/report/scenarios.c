@@ -1,8 +1,9 @@
-/* A ladder or a set of scenarios as one HTML page. */
+/* A ladder, a grid or a set of scenarios as one HTML page. */
 #include "base/memory.h"
 #include "frontends/report/page.h"
 
 #include <adjoin/roundoff.h>
+#include <math.h>
 
 enum { MOST_OUTPUTS = 12, MOST_GREEKS = 6, MOST_INPUTS = 8 };
 
@@ -12,7 +13,7 @@ typedef enum series_kind { VALUE, CHANGE, GREEK, GAMMA } series_kind;
 typedef struct series {
     series_kind kind;
     size_t output, input;
-    char name[160];
+    const char *prefix, *name; /* of its title */
 } series;
 
 typedef struct selection {
@@ -34,7 +35,12 @@ static const aj_tape *tape_of(const aj_risk *risk) { return kernel_of(risk)->tap
 typedef struct report {
     const aj_risk *risk;
     aj_roundoff **roundoffs;
-    aj_point *points; /* room for one to a scenario */
+    aj_arrays *arrays; /* of inputs */
+    aj_axis *axes;     /* of the grid, with its rungs as labels */
+    const char **titles;
+    aj_point *points;   /* room for one to a scenario */
+    aj_estimate *cells; /* and for one to a scenario or input */
+    aj_arena arena;
 } report;
 
 /* The output's Greeks that are not always 0, as aj_kernel_sparse_greek gives them. */
@@ -66,7 +72,8 @@ static aj_estimate read_series(const report *r, const series *s, size_t scenario
 static void select_series(const aj_risk *risk, selection *list, series s) {
     static const char *const prefixes[] = {"value", "change", "d/d ", "gamma by "};
     const char *input = aj_tape_input_name(tape_of(risk), s.input);
-    aj_format(s.name, sizeof s.name, "%s%s", prefixes[s.kind], input ? input : "");
+    s.prefix = prefixes[s.kind];
+    s.name = input ? input : "";
     list->items[list->count++] = s;
 }
 
@@ -100,21 +107,66 @@ static int by_x(const void *left, const void *right) {
     return (a->x > b->x) - (a->x < b->x);
 }
 
-/* Against the input where only one moves, and otherwise in the order given. */
+/* ---- Drawings ---- */
+
+/* Against a ladder's rungs, or the input where only one moves, and otherwise in the order given. */
 static void plot_series(aj_text *page, const report *r, const series *s) {
     const aj_risk *risk = r->risk;
-    aj_point *points = r->points;
-    bool is_ladder = aj_risk_about(risk)->moved_count == 1;
-    size_t count = aj_risk_about(risk)->scenario_count;
-    for (size_t k = 0; k < count; k++) {
-        double x = is_ladder ? moved_value(risk, k, 0) : (double)k;
-        points[k] = aj_banded(x, read_series(r, s, k));
+    const aj_risk_info *info = aj_risk_about(risk);
+    bool is_shift = info->grid_count && info->grid->move != AJ_MOVE_TO;
+    size_t input = !is_shift && info->moved_count == 1 ? info->moved[0] : AJ_NOT_FOUND;
+    for (size_t k = 0; k < info->scenario_count; k++) {
+        double x = input == AJ_NOT_FOUND ? (double)k : moved_value(risk, k, 0);
+        r->points[k] = aj_banded(is_shift ? aj_risk_rung(risk, k, 0) : x, read_series(r, s, k));
     }
-    qsort(points, count, sizeof *points, by_x);
-    const char *x_title =
-        is_ladder ? aj_tape_input_name(tape_of(risk), aj_risk_about(risk)->moved[0]) : "scenario";
-    aj_page_plot(page, &(aj_plot){x_title, "", points, .count = count}, "%s", s->name);
+    qsort(r->points, info->scenario_count, sizeof *r->points, by_x);
+    const char *title = is_shift ? r->titles[0] : aj_tape_input_name(tape_of(risk), input);
+    aj_plot plot = {title ? title : "scenario", "", r->points, info->scenario_count,
+                    .x_is_date = aj_tape_input_is_date(tape_of(risk), input)};
+    aj_page_plot(page, &plot, "%s%s", s->prefix, s->name);
 }
+
+static void map_series(aj_text *page, const report *r, const series *s) {
+    const aj_risk_info *info = aj_risk_about(r->risk);
+    for (size_t k = 0; k < info->scenario_count; k++)
+        r->cells[k] = read_series(r, s, k);
+    aj_page_heat_map(page, &(aj_heat_map){r->axes, r->titles, info->grid_count, r->cells}, "%s%s",
+                     s->prefix, s->name);
+}
+
+static void draw_scenarios(aj_text *page, const report *r, const selection *list) {
+    bool is_grid = aj_risk_about(r->risk)->grid_count > 1;
+    (is_grid ? aj_page_heat_maps : aj_page_gallery)(page);
+    for (size_t i = 0; aj_risk_about(r->risk)->scenario_count && i < list->count; i++)
+        (is_grid ? map_series : plot_series)(page, r, &list->items[i]);
+    aj_page_gallery_end(page);
+}
+
+/* Fills the cells with the base run's Greeks by the array, and says whether any is other than 0. */
+static bool read_array(const report *r, size_t output, const aj_array_info *array) {
+    bool has_any = false;
+    for (size_t n = 0; n < array->count; n++) {
+        r->cells[n] =
+            read_series(r, &(series){GREEK, output, .input = array->elements[n]}, AJ_BASE);
+        has_any |= fabs(r->cells[n].value) > 0;
+    }
+    return has_any;
+}
+
+static void map_arrays(aj_text *page, const report *r, size_t output) {
+    const aj_array_info *array;
+    aj_page_heat_maps(page);
+    for (size_t a = 0; (array = aj_arrays_at(r->arrays, a)); a++) {
+        bool is_table = array->has_labels || array->axis_count > 1;
+        if (is_table && array->count <= AJ_MAX_SCENARIOS && read_array(r, output, array))
+            aj_page_heat_map(page, &(aj_heat_map){array->axes, NULL, array->axis_count, r->cells},
+                             "d/d %s%s", array->name,
+                             aj_risk_about(r->risk)->scenario_count ? ", in the base run" : "");
+    }
+    aj_page_gallery_end(page);
+}
+
+/* ---- The page ---- */
 
 static void add_row(aj_text *page, const report *r, const selection *list, size_t scenario,
                     size_t moved) {
@@ -126,7 +178,8 @@ static void add_row(aj_text *page, const report *r, const selection *list, size_
     else
         aj_page_element(page, "td", "%zu", scenario);
     for (size_t m = 0; m < moved; m++)
-        aj_page_number(page, moved_value(risk, scenario, m), 15);
+        aj_page_input(page, moved_value(risk, scenario, m),
+                      aj_tape_input_is_date(tape_of(risk), aj_risk_about(risk)->moved[m]));
     for (size_t i = 0; i < list->count; i++)
         aj_page_estimate(page, read_series(r, &list->items[i], scenario));
 }
@@ -139,7 +192,7 @@ static void add_table(aj_text *page, const report *r, const selection *list) {
         aj_page_element(page, "th class=n", "%s",
                         aj_tape_input_name(tape_of(risk), aj_risk_about(risk)->moved[m]));
     for (size_t i = 0; i < list->count; i++) {
-        aj_page_element(page, "th class=n", "%s", list->items[i].name);
+        aj_page_element(page, "th class=n", "%s%s", list->items[i].prefix, list->items[i].name);
         aj_page_element(page, "th class=n", "±");
     }
     add_row(page, r, list, AJ_BASE, moved);
@@ -151,38 +204,79 @@ static void add_table(aj_text *page, const report *r, const selection *list) {
 static void add_output(aj_text *page, const report *r, size_t output) {
     selection list = select_figures(r->risk, output);
     aj_page_element(page, "h2", "%s", aj_tape_output_name(tape_of(r->risk), output));
-    aj_page_gallery(page);
-    for (size_t i = 0; aj_risk_about(r->risk)->scenario_count && i < list.count; i++)
-        plot_series(page, r, &list.items[i]);
-    aj_page_gallery_end(page);
+    draw_scenarios(page, r, &list);
+    map_arrays(page, r, output);
     add_table(page, r, &list);
 }
 
-/* Those with Greeks come first. */
+/* Those with Greeks come first and, where some must be left out, a book's total before its trades.
+ */
+static int rank_of(const aj_risk *risk, size_t output) {
+    const aj_tape *tape = tape_of(risk);
+    bool gives_way =
+        aj_tape_outputs(tape) > MOST_OUTPUTS && strchr(aj_tape_output_name(tape, output), '[');
+    return 2 * !aj_kernel_has_greeks(base_run(risk)->kernel, output) + gives_way;
+}
+
 static void add_outputs(aj_text *page, const report *r) {
-    const aj_kernel *kernel = base_run(r->risk)->kernel;
     size_t shown = 0;
-    for (int pass = 0; pass < 2; pass++)
+    for (int rank = 0; rank < 4; rank++)
         for (size_t output = 0; output < aj_tape_outputs(tape_of(r->risk)); output++)
-            if (aj_kernel_has_greeks(kernel, output) == (pass == 0) && shown++ < MOST_OUTPUTS)
+            if (rank_of(r->risk, output) == rank && shown++ < MOST_OUTPUTS)
                 add_output(page, r, output);
 }
 
-static void add_figures(aj_text *page, const aj_risk *risk) {
-    size_t runs = aj_risk_about(risk)->scenario_count + 1;
-    report r = {risk, calloc(runs, sizeof(aj_roundoff *)), calloc(runs, sizeof(aj_point))};
-    bool ok = r.roundoffs && r.points;
-    for (size_t run = 0; ok && run < runs; run++) {
-        r.roundoffs[run] = aj_risk_roundoff(risk, run ? run - 1 : AJ_BASE, NULL);
-        ok = r.roundoffs[run];
+/* `stride` is how many scenarios lie between one rung and the next. */
+static void label_axis(report *r, size_t index, size_t stride) {
+    const aj_grid_axis *axis = &aj_risk_about(r->risk)->grid[index];
+    const aj_tape *tape = tape_of(r->risk);
+    size_t count = axis->ladder.count, size = strlen(axis->ladder.input) + sizeof "*=";
+    aj_axis_label *labels = aj_arena_array(&r->arena, count, aj_axis_label);
+    aj_date_text *texts = aj_arena_array(&r->arena, count, aj_date_text);
+    char *title = aj_arena_array(&r->arena, size, char);
+    if (r->arena.failed)
+        return;
+    bool is_level = axis->move == AJ_MOVE_TO;
+    size_t input = is_level ? aj_tape_find_input(tape, axis->ladder.input) : AJ_NOT_FOUND;
+    for (size_t n = 0; n < count; n++) {
+        texts[n] = aj_input_format(tape, input, aj_risk_rung(r->risk, n * stride, index));
+        labels[n].text = texts[n].text;
     }
-    if (ok)
+    aj_format(title, size, "%s%s%s", axis->ladder.input, aj_move_sign(axis->move),
+              is_level ? "" : "=");
+    r->axes[index] = (aj_axis){count, labels};
+    r->titles[index] = title;
+}
+
+static bool open_report(report *r) {
+    const aj_risk_info *info = aj_risk_about(r->risk);
+    size_t runs = info->scenario_count + 1;
+    r->roundoffs = aj_arena_array(&r->arena, runs, aj_roundoff *);
+    r->axes = aj_arena_array(&r->arena, info->grid_count, aj_axis);
+    r->titles = aj_arena_array(&r->arena, info->grid_count, const char *);
+    r->points = aj_arena_array(&r->arena, runs, aj_point);
+    r->cells = aj_arena_array(&r->arena, runs + aj_tape_inputs(tape_of(r->risk)), aj_estimate);
+    for (size_t a = info->grid_count, stride = 1; a--; stride *= info->grid[a].ladder.count)
+        label_axis(r, a, stride);
+    r->arrays = aj_tape_arrays(tape_of(r->risk), AJ_INPUT_ARRAYS, NULL);
+    bool ok = r->arrays && !r->arena.failed;
+    for (size_t run = 0; ok && run < runs; run++) {
+        r->roundoffs[run] = aj_risk_roundoff(r->risk, run ? run - 1 : AJ_BASE, NULL);
+        ok = r->roundoffs[run];
+    }
+    return ok;
+}
+
+static void add_figures(aj_text *page, const aj_risk *risk) {
+    report r = {.risk = risk};
+    if (open_report(&r))
         add_outputs(page, &r);
-    page->failed |= !ok;
-    for (size_t run = 0; r.roundoffs && run < runs; run++)
+    else
+        page->failed = true;
+    for (size_t run = 0; r.roundoffs && run <= aj_risk_about(risk)->scenario_count; run++)
         aj_roundoff_free(r.roundoffs[run]);
-    free(r.roundoffs);
-    free(r.points);
+    aj_arrays_free(r.arrays);
+    aj_arena_free(&r.arena);
 }
 
 char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
@@ -191,12 +285,13 @@ char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
     aj_page_element(
         &page, "p class=note",
         "Every scenario runs on the same draws, so a change has an error of its own. "
-        "Bands are 95%% intervals, and ± is one standard error. The page shows up to "
+        "Bands are 95%% intervals, and ± is one standard error, which a cell of a heat map shows "
+        "on hovering. A Greek by a date is per day. The page shows up to "
         "%d outputs, %d Greeks of each and %d moved inputs; JSON and CSV hold them all.",
         MOST_OUTPUTS, MOST_GREEKS, MOST_INPUTS);
     aj_page_warnings(&page, aj_risk_result(risk, AJ_BASE), risk);
     add_figures(&page, risk);
-    aj_page_record(&page, base_run(risk));
+    aj_page_record(&page, "Run record", base_run(risk));
     aj_page_table_end(&page);
     return aj_page_close(&page, error);
 }

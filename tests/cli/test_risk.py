@@ -159,7 +159,7 @@ class Reports(ProgramTest):
             ("--ladder spot=nan:120:3", "FROM:TO:COUNT"),
             ("--ladder spot=80:120:1", "count"),
             ("--ladder spot=80:120:1e9", "limit"),
-            ("--ladder spot=1:2:2 --ladder vol=1:2:2", "twice"),
+            ("--ladder spot=1:2:2 --ladder spot=1:2:2", "undo an earlier one"),
             ("--ladder spot=1:2:2 --scenarios s.csv", "not both"),
             ("--gamma sopt", "did you mean 'spot'"),
             ("--gamma spot --greeks none", "none"),
