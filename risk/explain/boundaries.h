@@ -34,5 +34,6 @@ bool aj_find_boundary(aj_boundaries *boundaries, enum aj_effect effect, aj_stret
  * those that its condition reads. False if none is left. `shares` gets each input's share of that
  * condition's move along the line, or all 0 if it has no slope. */
 bool aj_cross_jump(aj_boundaries *boundaries, double at, double *inputs, double *shares);
+#define AJ_SLOPE_PRECISION 1e-8 /* of the differences behind those shares */
 
 #endif

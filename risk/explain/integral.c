@@ -2,7 +2,8 @@
 
 #include <float.h>
 
-/* A line may take FEWEST_RUNS, and more as long as they are within a budget of paths times nodes. */
+/* A line may take FEWEST_RUNS, and more as long as they are within a budget of paths times nodes.
+ */
 static const double FEWEST_RUNS = 250, MOST_RUNS = 5000, BUDGET = 5e8;
 static const double NARROWEST = 0x1p-40;
 
@@ -20,9 +21,13 @@ typedef struct walk {
 
 /* ---- Tolerances ---- */
 
+double aj_unseen_noise(const aj_integral *integral, size_t output, double rest) {
+    return sqrt(fmax(fabs(rest), 0) * integral->scales[output].one_jump);
+}
+
 aj_estimate aj_estimate_rest(const aj_integral *integral, size_t output, const double *means) {
     aj_estimate rest = aj_estimate_means(integral->paths, means);
-    rest.error = hypot(rest.error, sqrt(fabs(rest.value) * integral->scales[output].one_jump));
+    rest.error = hypot(rest.error, aj_unseen_noise(integral, output, rest.value));
     return rest;
 }
 
@@ -149,9 +154,12 @@ static bool add_share(aj_integral *integral, size_t output, size_t input, double
                       const double *means) {
     aj_share share = {{(aj_id)output, (aj_id)input},
                       .means = aj_arena_array(&integral->arena, integral->paths->groups, double)};
-    if (share.means)
-        aj_add_means(integral->paths, share.means, weight, means);
-    return share.means && aj_push(&integral->shares, share);
+    if (!share.means)
+        return false;
+    aj_add_means(integral->paths, share.means, weight, means);
+    double size = aj_estimate_means(integral->paths, share.means).value;
+    share.bias = AJ_SLOPE_PRECISION * fabs(size * (1 - weight));
+    return aj_push(&integral->shares, share);
 }
 
 /* Divides each output's jump among the inputs, by the walk's shares. */

@@ -46,8 +46,11 @@ typedef struct aj_end {
 bool aj_integrate(aj_integral *integral, aj_end from, aj_end to, aj_error *error);
 void aj_integral_free(aj_integral *integral);
 
-/* For what the parts leave of an output's change. Where too few paths cross a jump to show it, the
- * error includes the noise of as many crossings as would make up the rest. */
+/* A small move takes few paths across a jump, or none, so their spread understates the noise of the
+ * change. This is the noise of as many crossings as would make up the `rest` that the parts leave.
+ */
+double aj_unseen_noise(const aj_integral *integral, size_t output, double rest);
+/* That rest, with both kinds of noise. */
 aj_estimate aj_estimate_rest(const aj_integral *integral, size_t output, const double *means);
 /* How much of a figure's size its noise cannot account for. */
 double aj_beyond_noise(const aj_integral *integral, aj_estimate estimate);

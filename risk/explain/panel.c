@@ -11,6 +11,7 @@ static const double weights[][AJ_COUNT(places)] = {
 
 /* A Greek that is not finite on a panel this wide may be so at just one node. */
 static const double WORTH_ANOTHER_TRY = 0.3;
+static const double ROUNDING = 1e-15; /* in the weights */
 
 size_t aj_rule_nodes(aj_rule rule) { return (2U << rule) - 1; }
 
@@ -35,7 +36,8 @@ static void integrate_greek(const aj_integral *integral, const aj_panel *panel, 
         aj_add_means(paths, correction.of, scale * (weight - weights[rule - 1][place]), means);
     }
     memcpy(work->sums + greek * paths->groups, sum.of, paths->groups * sizeof *sum.of);
-    work->biases[greek] = aj_beyond_noise(integral, aj_estimate_means(paths, correction.of));
+    double bias = aj_beyond_noise(integral, aj_estimate_means(paths, correction.of));
+    work->biases[greek] = bias > ROUNDING * fabs(sum.of[0]) ? bias : 0;
     aj_add_means(paths, sum.of, 1, share->means);
     work->running[greek] = aj_estimate_means(paths, sum.of);
 }
@@ -55,8 +57,9 @@ static bool is_enough(const aj_integral *integral, const aj_panel *panel, const 
     }
     for (size_t g = first; g < end; g++) {
         bool is_broken = isnan(work->running[g].value);
-        if (is_broken ? panel->stretch.to - panel->stretch.from > WORTH_ANOTHER_TRY
-                      : work->biases[g] > aj_negligible(integral, output, work->running[g].error, gross))
+        if (is_broken
+                ? panel->stretch.to - panel->stretch.from > WORTH_ANOTHER_TRY
+                : work->biases[g] > aj_negligible(integral, output, work->running[g].error, gross))
             return false;
     }
     double left = aj_beyond_noise(integral, aj_estimate_rest(integral, output, rest.of));

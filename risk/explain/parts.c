@@ -151,7 +151,8 @@ static aj_estimate value_at(const lister *l, enum aj_waypoint waypoint, size_t o
     return number == AJ_NOT_FOUND ? (aj_estimate){0, 0} : l->to->results[waypoint]->figures[number];
 }
 
-static sum change_between(const lister *l, enum aj_waypoint from, enum aj_waypoint to, size_t output) {
+static sum change_between(const lister *l, enum aj_waypoint from, enum aj_waypoint to,
+                          size_t output) {
     sum change = {0};
     for (int side = 0; side < 2; side++) {
         enum aj_waypoint waypoint = side ? to : from;
@@ -179,6 +180,7 @@ static void judge_rest(lister *l, size_t output, const sum *rest, size_t first,
     }
     aj_estimate *left = &made->unexplained;
     *left = aj_estimate_rest(integral, output, rest->means.of);
+    made->change.error = hypot(made->change.error, aj_unseen_noise(integral, output, left->value));
     left->error = hypot(left->error, rest->bias);
     left->error += left->value ? integral->scales[output].rounding : 0;
     if (l->e->second->has_greeks[output] &&
@@ -190,10 +192,12 @@ static bool list_output(lister *l, size_t output) {
     const aj_tape *tape = l->e->second->recorded;
     bool is_gone = output >= tape->outputs.count;
     sum rest = change_between(l, AJ_START_OF_LINE, AJ_SECOND_MARKET, output);
-    sum change = l->e->has_today ? change_between(l, AJ_FIRST_MARKET, AJ_SECOND_MARKET, output) : rest;
+    sum change =
+        l->e->has_today ? change_between(l, AJ_FIRST_MARKET, AJ_SECOND_MARKET, output) : rest;
     aj_explained_output made = {
-        .name = is_gone ? l->e->first->recorded->outputs.items[number_at(l, AJ_FIRST_MARKET, output)]
-                        : tape->outputs.items[output],
+        .name = is_gone
+                    ? l->e->first->recorded->outputs.items[number_at(l, AJ_FIRST_MARKET, output)]
+                    : tape->outputs.items[output],
         .from = value_at(l, AJ_FIRST_MARKET, output),
         .to = value_at(l, AJ_SECOND_MARKET, output),
         .change = estimate(l, &change)};
