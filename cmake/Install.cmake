@@ -54,7 +54,7 @@ install(TARGETS adjoin_shared adjoin_static EXPORT adjoin
 install(TARGETS adjoin_cli)
 install(DIRECTORY include/adjoin TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
-install(DIRECTORY samples TYPE DOC PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY samples library TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/adjoin)
 install(EXPORT adjoin NAMESPACE adjoin:: FILE adjoin-config.cmake DESTINATION ${package_dir})

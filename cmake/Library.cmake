@@ -21,9 +21,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                                 "-mavx512f;-mavx512dq;-mfma")
 endif()
 
-file(GLOB_RECURSE preludes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} codegen/*.prelude)
-foreach(prelude IN LISTS preludes)
-    adjoin_embed(${prelude})
+file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} codegen/*.prelude
+     library/*.adj)
+foreach(text IN LISTS texts)
+    adjoin_embed(${text})
 endforeach()
 
 add_library(adjoin_static STATIC)

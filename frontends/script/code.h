@@ -65,7 +65,7 @@ typedef enum opcode {
     I_INPUT,    /* default -> ; declares variable `n` */
     I_CONST,    /* default -> ; declares variable `n` */
     I_OUTPUT,   /* x -> ; declares variable `n` */
-    I_REQUIRE,  /* condition -> ; with the message `text` */
+    I_REQUIRE,  /* condition, `n` values -> ; with the message `text`, and then those */
     I_PRINT,    /* `n` values -> */
     I_RETURN,   /* x -> */
     I_NO_RETURN /* the end of an op's block */
@@ -157,7 +157,7 @@ typedef struct unit {
     source source;
     aj_text text;
     const char *identity; /* its real path, by which it is loaded once */
-    bool is_library, is_loaded;
+    bool is_library, is_shipped, is_loaded;
     function top;
     aj_names settings; /* its inputs and consts */
     aj_names op_names;

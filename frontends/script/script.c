@@ -3,9 +3,11 @@
 #include "base/unicode.h"
 #include "frontends/market/market.h"
 #include "frontends/script/code.h"
+#include "frontends/script/shipped.h"
 
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static void free_function(function *code) {
     for (size_t i = 0; i < code->variables.count; i++)
@@ -97,15 +99,20 @@ __attribute__((noinline)) static unit *find_unit(const aj_script *script, const 
     return NULL;
 }
 
-static const unit *load_library(aj_script *script, const char *path, aj_error *cause) {
+/* `shipped` is NULL for a file. */
+static const unit *load_library(aj_script *script, const char *path, const char *shipped,
+                                aj_error *cause) {
     unit *file = find_unit(script, path);
     if (file && !file->is_loaded)
         aj_error_set(cause, AJ_INVALID, "%s uses itself, directly or through other files", path);
     if (file)
         return file->is_loaded ? file : NULL;
-    file = can_use(script, path, cause) ? read_unit(script, path, cause) : NULL;
+    if (can_use(script, path, cause))
+        file = shipped ? add_unit(script, path, shipped, strlen(shipped), cause)
+                       : read_unit(script, path, cause);
     if (!file)
         return NULL;
+    file->is_shipped = shipped;
     aj_market no_values = aj_market_empty_like(script->market); /* they are for the main file */
     script->depth++;
     file->is_loaded =
@@ -114,16 +121,26 @@ static const unit *load_library(aj_script *script, const char *path, aj_error *c
     return file->is_loaded ? file : NULL;
 }
 
+/* A file of the user's own comes before a shipped library of the same name. */
+static const unit *use_path(aj_script *script, const char *path, const char *written,
+                            aj_error *cause) {
+    if (!aj_is_shipped_name(written) || access(path, F_OK) == 0)
+        return load_library(script, path, NULL, cause);
+    const shipped_library *found = aj_shipped_library(written, cause);
+    return found ? load_library(script, found->shown, found->text, cause) : NULL;
+}
+
 const unit *aj_script_use(aj_script *script, const unit *user, const char *path, aj_error *cause) {
     const char *folder = user->source.path;
     bool is_absolute = *path == '/';
     const char *slash = is_absolute ? NULL : strrchr(folder, '/');
     aj_text joined = {0};
     aj_text_bytes(&joined, folder, slash ? (size_t)(slash - folder) + 1 : 0);
+    size_t start = joined.length;
     for (; *path; path++) /* a script written on Windows */
         aj_text_bytes(&joined, *path == '\\' ? "/" : path, 1);
     char *full = aj_text_take(&joined, cause);
-    const unit *file = full ? load_library(script, full, cause) : NULL;
+    const unit *file = full ? use_path(script, full, full + start, cause) : NULL;
     free(full);
     return file;
 }
@@ -159,7 +176,8 @@ static bool register_ops(aj_script *script) {
     if (!script->registry)
         return aj_fail_memory(&script->error);
     for (size_t i = 0; i < file->ops.count; i++)
-        if (!aj_ops_add(script->registry, &file->ops.items[i]->op, &script->error))
+        if (!file->ops.items[i]->body.unit->is_shipped && /* those take dates and labels */
+            !aj_ops_add(script->registry, &file->ops.items[i]->op, &script->error))
             return false;
     return true;
 }

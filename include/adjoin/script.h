@@ -31,7 +31,7 @@ AJ_API aj_script *aj_script_load_text(const char *name, const char *text, size_t
 AJ_API void aj_script_free(aj_script *script);
 
 /* The ops that the script's last line could call: those it was given, those of the files it uses,
- * and its own. They can be recorded on any tape. */
+ * and its own, but none of a shipped library. They can be recorded on any tape. */
 AJ_API const aj_ops *aj_script_ops(const aj_script *script);
 
 #define AJ_MAX_SCRIPT_BYTES 32000000    /* in one file */

@@ -6,6 +6,7 @@ A topic is a .toml file beside this one, or the path of one. Keys of a case:
     script | file    the payoff, inline or by a path relative to the topic; `files` adds more files
     command, args    default `price`; `backend` pins one, else each --backend is tried
     expect           "y" is an output's value, "y/x" a Greek, "y/x/z" a gamma; nan stands for null
+                     "/a/b" is the figure at that place in the JSON
     relative         tolerance, default 1e-13, plus `absolute`, plus `sigmas` reported errors
     errors           standard errors, to within 30%; `errors_below` bounds them
     scenario         which scenario `expect` refers to
@@ -85,10 +86,10 @@ def shortened(case: Case, paths: int) -> Case:
     return {**case, "args": f"{case.get('args', '')} --paths {paths}", "errors_below": {}}
 
 
-def figure(outputs: Json, key: str) -> Json:
+def figure(report: Json, key: str) -> Json:
     output, *inputs = key.split("/")
-    found: Json = outputs[output]
-    if inputs:
+    found: Json = report["outputs"][output] if output else report
+    if output and inputs:
         found = found["greeks" if len(inputs) == 1 else "gammas"]
     for name in inputs:
         found = found[name]
@@ -106,15 +107,14 @@ def is_close(case: Case, got: Json, want: float) -> bool:
 
 def wrong_figures(case: Case, report: Json) -> Iterator[str]:
     source = report["scenarios"][case["scenario"]] if "scenario" in case else report
-    outputs = source.get("outputs", {})
     for key, want in case.get("expect", {}).items():
-        if not is_close(case, got := figure(outputs, key), want):
+        if not is_close(case, got := figure(source, key), want):
             yield f"{key} is {got['value']!r}, not {want!r}"
     for key, want in case.get("errors", {}).items():
-        if not abs((error := figure(outputs, key)["error"]) - want) <= 0.3 * want + 1e-15:
+        if not abs((error := figure(source, key)["error"]) - want) <= 0.3 * want + 1e-15:
             yield f"the error of {key} is {error}, not {want}"
     for key, bound in case.get("errors_below", {}).items():
-        if not (error := figure(outputs, key)["error"]) <= bound:
+        if not (error := figure(source, key)["error"]) <= bound:
             yield f"the error of {key} is {error}, above {bound}"
 
 
@@ -125,7 +125,7 @@ def report_faults(case: Case, report: Json, backend: str | None) -> Iterator[str
     wanted = {case["warning"]} if "warning" in case else set()
     if not case.get("status") and kinds & (wanted | {"jump", *case.get("without", [])}) != wanted:
         yield f"warnings are {sorted(kinds)}"
-    if "command" in case and report["passed"] is not True:
+    if case.get("command") in ("check", "ops") and report["passed"] is not True:
         yield "passed is not true"
     if backend and "command" not in case and report["run"]["backend"] != backend:
         yield f"ran on {report['run']['backend']}"

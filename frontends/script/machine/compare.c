@@ -175,10 +175,9 @@ bool aj_machine_select(machine *m) {
 }
 
 static bool require(machine *m, const value *cell, void *context) {
-    (void)context;
+    const char *message = *(const char **)context;
     if (!aj_machine_need_cell(m, cell))
         return false;
-    const char *message = m->frame->at->text;
     aj_value margin = aj_margin(cell->condition);
     size_t nodes = aj_tape_nodes(m->tape);
     /* A script can go on past a known failure, so that one too may wait for its guard. */
@@ -190,11 +189,30 @@ static bool require(machine *m, const value *cell, void *context) {
     return aj_machine_spend(m, is_kept ? strlen(message) / 16 : 0) && aj_machine_recorded(m);
 }
 
+/* The message, and the values after it. */
+static bool compose_message(machine *m, aj_text *message) {
+    aj_text_add(message, m->frame->at->text);
+    for (size_t i = 0; i < m->frame->at->n; i++) {
+        value shown = *argument_at(m, i);
+        bool is_known = shown.kind == NUMBER ? !shown.number.tape : shown.kind != ARRAY;
+        if (!is_known)
+            return aj_machine_refuse(m, "a message can show only single values that are known "
+                                        "while recording");
+        aj_text_printf(message, " %s", aj_value_spell(&shown).text);
+    }
+    return (!message->failed || aj_fail_memory(&m->error)) &&
+           aj_machine_spend(m, message->length / 4);
+}
+
 bool aj_machine_require(machine *m) {
+    size_t shown = m->frame->at->n;
+    aj_text composed = {0};
+    bool ok = !shown || compose_message(m, &composed);
+    const char *message = shown ? composed.data : m->frame->at->text;
     locate(m);
     aj_machine_guard(m);
-    if (!aj_cells_visit(m, peek(m, 0), NULL, require, NULL))
-        return false;
-    aj_machine_drop(m, 1);
-    return true;
+    ok = ok && aj_cells_visit(m, peek(m, shown), NULL, require, &message);
+    aj_text_free(&composed);
+    aj_machine_drop(m, shown + 1);
+    return ok;
 }

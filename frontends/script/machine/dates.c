@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-/* A date that moves may be tried on each day of two years. */
-enum { FIXED_DATE_STEPS = 10, MOVING_DATE_STEPS = 2000 };
+/* Work on a date that moves is tried on the days around it. */
+enum { FIXED_DATE_STEPS = 10, MOVING_DATE_STEPS = 400 };
 
 static bool spend_on(machine *m, aj_date date) {
     return aj_machine_spend(m, date.tape ? MOVING_DATE_STEPS : FIXED_DATE_STEPS);

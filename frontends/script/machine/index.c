@@ -100,7 +100,7 @@ static bool has_element(machine *m, const array *a, const value *wanted, bool *i
     for (size_t i = 0; !*is_found && i < a->count; i++) {
         value element = aj_array_get(m, a, i);
         if (!aj_machine_spend(m, 1) || !aj_machine_need_label(m, &element, &element) ||
-            !aj_machine_is_equal(m, &element, wanted, is_found))
+            (element.kind == wanted->kind && !aj_machine_is_equal(m, &element, wanted, is_found)))
             return false;
     }
     return true;

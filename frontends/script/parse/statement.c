@@ -106,7 +106,7 @@ static void element_assignment(parser *p, token name) {
     aj_parse_emit(p, element);
 }
 
-/* requirement = "require" condition [ "," string ] */
+/* requirement = "require" condition [ "," string { "," value } ] */
 static void requirement(parser *p) {
     token keyword = aj_parse_advance(p);
     aj_parse_condition(p, true);
@@ -118,7 +118,12 @@ static void requirement(parser *p) {
         size_t end = p->previous.at.offset + p->previous.length;
         message = aj_parse_copy(p, keyword.at.offset, end - keyword.at.offset);
     }
-    aj_parse_emit(p, (instruction){.opcode = I_REQUIRE, .at = keyword.at, .text = message});
+    uint32_t shown = 0;
+    for (; p->token.kind == ','; shown++) {
+        aj_parse_operator(p);
+        aj_parse_value(p);
+    }
+    aj_parse_emit(p, (instruction){I_REQUIRE, shown, keyword.at, .text = message});
 }
 
 /* block = "{" statements "}" */
