@@ -11,7 +11,7 @@ typedef enum stage { FILES, LEVELS, SHIFTS } stage;
 typedef struct applier {
     aj_change change;
     AJ_VECTOR(aj_link *) links;   /* of one stage */
-    AJ_VECTOR(aj_part) parts;     /* of one run of those */
+    AJ_VECTOR(aj_portion) parts;  /* of one run of those */
     const aj_entry *whole, *part; /* the files' entries so far: one for all of it, and any other */
     bool has_new_labels;
 } applier;

@@ -5,7 +5,7 @@
 #include "frontends/market/shift.h"
 
 /* A target's labels, indexed once a heading needs them. */
-typedef struct aj_shape {
+typedef struct aj_indexed_target {
     aj_setting setting;
     aj_locator locator;
 } shape;
@@ -108,7 +108,7 @@ static bool locate(aj_columns *c, const heading *h, aj_block *block, aj_error *e
     shape *s = &c->shapes[h->target];
     s->locator.setting = &s->setting;
     s->locator.market = c->source.options;
-    aj_part part = aj_part_after(&h->entry, h->taken);
+    aj_portion part = aj_portion_after(&h->entry, h->taken);
     bool has_memory =
         (s->setting.has_shape || aj_targets_setting(&c->targets, h->target, &s->setting)) &&
         aj_locator_ready(&s->locator);

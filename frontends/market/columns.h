@@ -19,9 +19,9 @@ typedef struct aj_columns_source {
 typedef struct aj_columns {
     aj_columns_source source;
     aj_targets targets;
-    aj_finder finder;        /* of the targets */
-    struct aj_shape *shapes; /* for each target */
-    struct aj_slot *slots;   /* for each input */
+    aj_finder finder;                 /* of the targets */
+    struct aj_indexed_target *shapes; /* for each target */
+    struct aj_slot *slots;            /* for each input */
     AJ_VECTOR(struct aj_column) list;
     AJ_VECTOR(size_t) bound; /* the inputs that any column changes */
     aj_names shifts;         /* what each column of them does, to find repeats */

@@ -1,11 +1,11 @@
 #include "frontends/market/locate.h"
 
-aj_part aj_part_after(const aj_entry *entry, size_t taken) {
+aj_portion aj_portion_after(const aj_entry *entry, size_t taken) {
     size_t count = entry->name.count - taken;
-    return (aj_part){entry, count ? entry->name.subscripts + taken : NULL, count};
+    return (aj_portion){entry, count ? entry->name.subscripts + taken : NULL, count};
 }
 
-aj_cell_reading aj_part_label(const aj_part *part, size_t subscript) {
+aj_cell_reading aj_portion_label(const aj_portion *part, size_t subscript) {
     aj_subscript written = part->subscripts[subscript];
     if (written.is_quoted)
         return (aj_cell_reading){.datum = aj_datum_from_label(written.text)};
@@ -34,11 +34,11 @@ size_t aj_finder_find_label(aj_finder *finder, const char *text) {
     return position != AJ_NOT_FOUND ? position : find_datum(finder, aj_datum_from_label(text));
 }
 
-size_t aj_finder_find_subscript(aj_finder *finder, const aj_part *part, size_t subscript) {
+size_t aj_finder_find_subscript(aj_finder *finder, const aj_portion *part, size_t subscript) {
     size_t position = aj_finder_find(finder, part->subscripts[subscript].text);
     if (position != AJ_NOT_FOUND)
         return position;
-    aj_cell_reading label = aj_part_label(part, subscript);
+    aj_cell_reading label = aj_portion_label(part, subscript);
     return label.fault ? AJ_NOT_FOUND : find_datum(finder, label.datum);
 }
 
@@ -86,7 +86,8 @@ bool aj_refuse_label(const aj_locator *locator, size_t axis, const char *text,
                       entry->file ? to_skip.text : "");
 }
 
-static bool refuse_position(const aj_part *part, size_t subscript, size_t length, aj_error *error) {
+static bool refuse_position(const aj_portion *part, size_t subscript, size_t length,
+                            aj_error *error) {
     const aj_entry *entry = part->entry;
     aj_excerpt name = aj_excerpt_of(entry->name.text);
     if (aj_position_of(part->subscripts[subscript]) == AJ_NOT_FOUND)
@@ -98,17 +99,17 @@ static bool refuse_position(const aj_part *part, size_t subscript, size_t length
                       name.text, length, length == 1 ? "" : "s");
 }
 
-static bool refuse_reading(const aj_locator *locator, const aj_part *part, size_t subscript,
+static bool refuse_reading(const aj_locator *locator, const aj_portion *part, size_t subscript,
                            aj_error *error) {
     aj_sentence fault;
     aj_say_fault(&fault, locator->market, part->subscripts[subscript].text,
-                 aj_part_label(part, subscript));
+                 aj_portion_label(part, subscript));
     return aj_fail_at(error, part->entry->file, part->entry->line, "'%s' has the label %s",
                       locator->setting->name, fault.text);
 }
 
 /* Narrows the block to one place on the axis, or to nothing. */
-static bool narrow(aj_locator *locator, const aj_part *part, size_t subscript, aj_axis axis,
+static bool narrow(aj_locator *locator, const aj_portion *part, size_t subscript, aj_axis axis,
                    bool may_lack, aj_block *block, aj_error *error) {
     size_t position =
         axis.labels ? aj_finder_find_subscript(&locator->finders.items[subscript], part, subscript)
@@ -121,19 +122,19 @@ static bool narrow(aj_locator *locator, const aj_part *part, size_t subscript, a
     block->first = AJ_NOT_FOUND;
     if (!axis.labels)
         return may_lack || refuse_position(part, subscript, axis.length, error);
-    if (aj_part_label(part, subscript).fault)
+    if (aj_portion_label(part, subscript).fault)
         return refuse_reading(locator, part, subscript, error);
     return may_lack || aj_refuse_label(locator, subscript, part->subscripts[subscript].text,
                                        part->entry, part->entry->line, error);
 }
 
 /* The elements of a table with no labels are named by one count, as "vol[5]". */
-static bool is_flat_name(const aj_setting *setting, const aj_part *part) {
+static bool is_flat_name(const aj_setting *setting, const aj_portion *part) {
     return part->count == 1 && !part->entry->data.axis_count && setting->axes.count > 1 &&
            !aj_has_labels(setting->axes.items, setting->axes.count);
 }
 
-static bool refuse_subscripts(const aj_setting *setting, const aj_part *part, aj_error *error) {
+static bool refuse_subscripts(const aj_setting *setting, const aj_portion *part, aj_error *error) {
     const aj_entry *entry = part->entry;
     if (!setting->axes.count)
         return aj_fail_at(error, entry->file, entry->line, "'%s' is one number, not an array",
@@ -143,8 +144,8 @@ static bool refuse_subscripts(const aj_setting *setting, const aj_part *part, aj
                       aj_excerpt_of(entry->name.text).text, setting->name, setting->axes.count);
 }
 
-bool aj_locate_part(aj_locator *locator, const aj_part *part, bool may_lack, aj_block *block,
-               aj_error *error) {
+bool aj_locate_part(aj_locator *locator, const aj_portion *part, bool may_lack, aj_block *block,
+                    aj_error *error) {
     const aj_setting *setting = locator->setting;
     *block = (aj_block){.count = setting->elements.count};
     if (is_flat_name(setting, part))

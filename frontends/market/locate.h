@@ -5,20 +5,20 @@
 #include "frontends/market/setting.h"
 
 /* An entry, with those of its subscripts that follow the setting's own name. */
-typedef struct aj_part {
+typedef struct aj_portion {
     const aj_entry *entry;
     const aj_subscript *subscripts;
     size_t count;
-} aj_part;
+} aj_portion;
 
-aj_part aj_part_after(const aj_entry *entry, size_t taken);
+aj_portion aj_portion_after(const aj_entry *entry, size_t taken);
 /* The label that the part's subscript would be on an axis that lacks it. */
-aj_cell_reading aj_part_label(const aj_part *part, size_t subscript);
+aj_cell_reading aj_portion_label(const aj_portion *part, size_t subscript);
 
 /* Adds a label, to be found by any spelling of it. */
 void aj_finder_add_label(aj_finder *finder, aj_axis_label label, size_t position);
 size_t aj_finder_find_label(aj_finder *finder, const char *text);
-size_t aj_finder_find_subscript(aj_finder *finder, const aj_part *part, size_t subscript);
+size_t aj_finder_find_subscript(aj_finder *finder, const aj_portion *part, size_t subscript);
 
 /* Starts zeroed but for its first two fields. Free it whenever the setting's axes change. */
 typedef struct aj_locator {
@@ -39,8 +39,8 @@ void aj_locator_free(aj_locator *locator);
 /* These three need a locator that is ready. */
 
 /* A subscript that the setting lacks is refused, or with `may_lack` makes `first` AJ_NOT_FOUND. */
-bool aj_locate_part(aj_locator *locator, const aj_part *part, bool may_lack, aj_block *block,
-               aj_error *error);
+bool aj_locate_part(aj_locator *locator, const aj_portion *part, bool may_lack, aj_block *block,
+                    aj_error *error);
 /* The position of a label on a labelled axis, or AJ_NOT_FOUND. */
 size_t aj_locate_label(aj_locator *locator, size_t axis, const char *text);
 /* Yields false. */

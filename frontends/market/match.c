@@ -33,7 +33,7 @@ static size_t link_entry(aj_finder *finder, const aj_entry *entry, aj_link *link
         name = aj_finder_find_start(finder, &entry->name, &taken);
     }
     if (name != AJ_NOT_FOUND)
-        link->part = aj_part_after(entry, taken);
+        link->part = aj_portion_after(entry, taken);
     return name;
 }
 

@@ -7,9 +7,9 @@
 
 /* What an entry has to do with the payoff. */
 typedef struct aj_link {
-    aj_part part;   /* with no entry if the payoff lacks the name */
-    char operation; /* the entry's, unless that is the last character of the payoff's name */
-    size_t next;    /* about the same name, or AJ_NOT_FOUND */
+    aj_portion part; /* with no entry if the payoff lacks the name */
+    char operation;  /* the entry's, unless that is the last character of the payoff's name */
+    size_t next;     /* about the same name, or AJ_NOT_FOUND */
     bool is_used;
     aj_datum base; /* the first element that it changed, as that was before */
 } aj_link;

@@ -262,6 +262,16 @@ static bool add_rows(const finder *f, const aj_row *first) {
                                              "there are no rows below this header");
 }
 
+/* One row of names over one row of numbers, whose first would pass for a label. */
+static bool check_direction(const finder *f) {
+    const aj_outline *outline = f->outline;
+    bool is_transposed = outline->rows.count == 1 && outline->kind == AJ_NUMBER_DATUM &&
+                         outline->header && !has_header_corner(f, outline->header);
+    return !is_transposed ||
+           aj_fail_at(f->error, f->sheet->file, outline->rows.items[0]->line,
+                      "expected labels down the first column, not a column for each label");
+}
+
 bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error) {
     if (!sheet->rows.count)
         return aj_fail(error, AJ_INVALID, "%s is empty: it holds no table", sheet->file);
@@ -275,5 +285,6 @@ bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error
     outline->kind = commonest_label_kind(&f, top + 1);
     for (const aj_row *title = f.first; title < top; title++)
         heed_unit(outline, title);
-    return check_header(&f, top) && add_rows(&f, outline->header ? top + 1 : top);
+    return check_header(&f, top) && add_rows(&f, outline->header ? top + 1 : top) &&
+           check_direction(&f);
 }

@@ -10,19 +10,19 @@ typedef struct widener {
     aj_arena scratch; /* `failed` once any memory has run out */
 } widener;
 
-static bool has_rank(const aj_part *part, size_t axis_count) {
+static bool has_rank(const aj_portion *part, size_t axis_count) {
     return part->count + part->entry->data.axis_count == axis_count;
 }
 
 /* The axis of the part's own data that lies along the setting's, or NULL if a subscript does. */
-static const aj_axis *axis_of(const aj_part *part, size_t axis) {
+static const aj_axis *axis_of(const aj_portion *part, size_t axis) {
     return axis < part->count ? NULL : &part->entry->data.axes[axis - part->count];
 }
 
 /* Whole numbers are positions if they start from 0, or from 1 by mistake. Strikes do neither. */
 static bool wants_labels(aj_widening widening, size_t axis_count, size_t axis) {
     bool counts = false;
-    for (const aj_part *part = widening.parts; part < widening.parts + widening.count; part++) {
+    for (const aj_portion *part = widening.parts; part < widening.parts + widening.count; part++) {
         if (!has_rank(part, axis_count))
             continue;
         const aj_axis *own = axis_of(part, axis);
@@ -53,7 +53,7 @@ static bool start_empty(aj_setting *setting, aj_widening widening, aj_error *err
 static size_t length_wanted(const widener *w, size_t length) {
     aj_widening widening = w->widening;
     size_t limit = length + widening.most_positions;
-    for (const aj_part *part = widening.parts; part < widening.parts + widening.count; part++) {
+    for (const aj_portion *part = widening.parts; part < widening.parts + widening.count; part++) {
         if (!has_rank(part, w->setting->axes.count))
             continue;
         const aj_axis *own = axis_of(part, w->axis);
@@ -77,10 +77,10 @@ static bool may_take(const widener *w, bool is_date) {
     return w->widening.takes_any_label || (w->setting->is_const && is_date);
 }
 
-static void offer_subscript(widener *w, const aj_part *part) {
+static void offer_subscript(widener *w, const aj_portion *part) {
     if (aj_finder_find_subscript(&w->finder, part, w->axis) != AJ_NOT_FOUND)
         return;
-    aj_cell_reading reading = aj_part_label(part, w->axis);
+    aj_cell_reading reading = aj_portion_label(part, w->axis);
     if (reading.fault || !may_take(w, reading.datum.kind == AJ_DATE_DATUM))
         return;
     aj_axis_label label = aj_keep_label(reading.datum, &w->setting->arena);
@@ -101,7 +101,7 @@ static void gather_labels(widener *w, aj_axis old) {
     aj_widening widening = w->widening;
     for (size_t i = 0; i < old.length; i++)
         add_label(w, old.labels[i]);
-    for (const aj_part *part = widening.parts; part < widening.parts + widening.count; part++) {
+    for (const aj_portion *part = widening.parts; part < widening.parts + widening.count; part++) {
         if (!has_rank(part, w->setting->axes.count))
             continue;
         if (axis_of(part, w->axis))

@@ -6,7 +6,7 @@
 #include "frontends/market/locate.h"
 
 typedef struct aj_widening {
-    const aj_part *parts; /* at least one, and each with a subscript */
+    const aj_portion *parts; /* at least one, and each with a subscript */
     size_t count;
     size_t most_positions; /* by which an axis with no labels may grow */
     bool takes_any_label;  /* else only a const takes one, and only a date */
