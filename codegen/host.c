@@ -112,7 +112,7 @@ static bool list_greeks(const aj_plan_request *request, aj_pairs *greeks, aj_err
 bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
     size_t inputs = request->tape->inputs.count, outputs = request->tape->outputs.count;
     size_t values = request->tape->program.results.count;
-    *plan = (aj_plan){inputs, outputs, inputs, .values = values};
+    *plan = (aj_plan){inputs, outputs, inputs, .values = values, .hoisted.is_bare = true};
     if (!list_greeks(request, &plan->host.pairs, error))
         return false;
     size_t greeks = plan->host.pairs.count;

@@ -1,5 +1,6 @@
 /* Every backend against the oracle, on the same draws. */
 #include "conformance/conformance.h"
+#include "risk/run/result.h"
 
 #include <float.h>
 
@@ -99,6 +100,16 @@ static double movement_of(const reference *known, aj_precision precision, const 
     return has_arcs ? fmin(most, fabs(nudges[1] / nudges[0]) * least) : most;
 }
 
+/* On a kink the oracle runs its paths a moment later, where others need only run the host then.
+ * Theta changes in that time as it might over the day before an expiry, and a path may cross a
+ * kink. */
+static double drift_of_theta(const aj_check *check, const aj_result *exact, const figure *f) {
+    if (!exact->has_date_ties || !aj_tape_input_is_date(check->tape, f->input))
+        return 0;
+    aj_estimate theta = read_figure(exact, f);
+    return AJ_MOMENT * fabs(theta.value) + standards[AJ_FP32].of_error * fmax(theta.error, 0);
+}
+
 static void weigh(const aj_check *check, const reference *known, aj_precision precision,
                   const aj_result *result, figure *f) {
     const standard *by = &standards[precision];
@@ -113,9 +124,10 @@ static void weigh(const aj_check *check, const reference *known, aj_precision pr
     bool has_arcs = has_jump_term(aj_result_about(result)->kernel, f);
     double movement = movement_of(known, precision, f, has_arcs);
     double of_error = has_arcs ? by->of_error_with_arcs : by->of_error;
-    double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(check->inputs[f->input]), 1);
+    double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(aj_check_level(check, f->input)), 1);
     double usual = by->of_value * fabs(want.value) + of_error * fmax(want.error, 0) +
-                   by->of_magnitude * check->magnitudes[f->output] / unit;
+                   by->of_magnitude * check->magnitudes[f->output] / unit +
+                   drift_of_theta(check, known->exact, f);
     f->difference = fabs(f->got - f->want);
     f->tolerance = usual + by->of_movement * movement;
     if (has_arcs && precision == AJ_FP32)

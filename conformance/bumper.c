@@ -127,7 +127,7 @@ static bool run_round(aj_bumper *b, const round_of_bumps *r, aj_error *error) {
 
 /* An input that is all but 0, and too small to move any output, is bumped as 0 is. */
 static double scale_of(const aj_bumper *b, size_t input) {
-    double value = b->check->inputs[input];
+    double value = aj_check_level(b->check, input);
     bool matters = fabs(value) > 1e-6;
     for (size_t o = 0; o < b->outputs; o++) {
         double effect = fabs(b->ladders[o].summary.greek.value * value);
@@ -142,9 +142,13 @@ static bool run_first_round(aj_bumper *b, round_of_bumps *r, aj_error *error) {
         int side, halvings;
     } attempts[] = {{0, 3}, {0, 5},  {0, 7},  {1, 3},  {-1, 3},
                     {1, 7}, {-1, 7}, {0, 13}, {1, 13}, {-1, 13}};
+    double room = aj_room_ahead(b->check->tape, r->input, b->check->inputs[r->input]);
+    double scale = fmin(scale_of(b, r->input), 7 * room); /* the first bump is an eighth of it */
     for (size_t i = 0; i < AJ_COUNT(attempts); i++) {
         r->side = attempts[i].side;
-        r->largest = ldexp(scale_of(b, r->input), -attempts[i].halvings);
+        r->largest = ldexp(scale, -attempts[i].halvings);
+        if (r->side <= 0 && aj_tape_input_is_date(b->check->tape, r->input))
+            continue;
         if (run_round(b, r, error))
             return true;
         if (!aj_is_outside_domain(error))
@@ -163,6 +167,12 @@ static bool needs_smaller_bumps(const aj_bumper *b, const bool *matters) {
     return false;
 }
 
+/* Within a moment of a pillar, the ops hold a time on it. */
+static double smallest_readable(const aj_check *check, size_t input) {
+    bool is_date = aj_tape_input_is_date(check->tape, input);
+    return is_date ? AJ_MOMENT : 4 * DBL_EPSILON * fabs(check->inputs[input]);
+}
+
 static bool run_rounds(aj_bumper *b, size_t input, const bool *matters, aj_error *error) {
     round_of_bumps r = {.input = input};
     if (!run_first_round(b, &r, error))
@@ -172,7 +182,7 @@ static bool run_rounds(aj_bumper *b, size_t input, const bool *matters, aj_error
             b->ladders[o].threshold = b->check->info.threshold;
         r.largest = size_of(b, &r, b->kind->per_round);
         double smallest = size_of(b, &r, b->kind->per_round - 1);
-        bool is_lost_in_rounding = smallest < 4 * DBL_EPSILON * fabs(b->check->inputs[input]);
+        bool is_lost_in_rounding = smallest < smallest_readable(b->check, input);
         if (is_lost_in_rounding || !needs_smaller_bumps(b, matters))
             return true;
         if (!run_round(b, &r, error))

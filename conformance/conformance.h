@@ -63,6 +63,11 @@ bool aj_check_gammas(aj_check *check, const aj_check_options *options, aj_error 
 bool aj_measure_cost(aj_check *check, aj_error *error);
 bool aj_summarise_check(aj_check *check, aj_error *error);
 
+/* See aj_input_level. */
+static inline double aj_check_level(const aj_check *check, size_t input) {
+    return aj_input_level(check->tape, input, check->inputs[input]);
+}
+
 bool aj_asks_for_gammas(const aj_check *check);
 size_t aj_outputs_with_greeks(const aj_check *check);
 /* How many inputs get Greeks and are read. */

@@ -35,7 +35,7 @@ static void find_read_inputs(const survey *s) {
 /* Leaves the survey's inputs with `input`, and `other` unless it is the same, a little moved. */
 static bool can_move_by(const survey *s, size_t input, size_t other, int sign) {
     const aj_check *check = s->check;
-    double shift = sign * 0x1p-13 * fmax(fabs(check->inputs[input]), 1e-6);
+    double shift = sign * 0x1p-13 * fmax(fabs(aj_check_level(check, input)), 1e-6);
     memcpy(s->inputs, check->inputs, aj_tape_inputs(check->tape) * sizeof *s->inputs);
     s->inputs[input] = check->inputs[input] + shift;
     s->inputs[other] = check->inputs[other] + shift;

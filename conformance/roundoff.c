@@ -121,7 +121,7 @@ static bool add_gammas_rounding(const search *s, double *roundings, aj_error *er
 static double share_of_greeks_rounding(const search *s, figure f) {
     aj_estimate gamma = estimate_of(s, f);
     bool is_bumped = strcmp(aj_risk_gamma_method(s->risk, f.output, f.by), "bump") == 0;
-    double bump = NARROWEST_BUMP * aj_input_scale(aj_result_about(s->result)->inputs[f.by]);
+    double bump = NARROWEST_BUMP * aj_scale_in_run(aj_result_about(s->result), f.by);
     return is_bumped && fabs(gamma.value) <= 4 * gamma.error ? 1 / bump : 0;
 }
 

@@ -32,7 +32,7 @@ static double typical_slope(const aj_stencil *s, size_t output, size_t input) {
 static double reach_of(const aj_stencil *s, size_t output, size_t input) {
     double spread = spread_over_paths(s, aj_result_value_at(s->pilot, output));
     double reach = spread / typical_slope(s, output, input);
-    double scale = fmax(fabs(s->check->inputs[input]), 1);
+    double scale = fmax(fabs(aj_check_level(s->check, input)), 1);
     return reach > 0x1p-40 * scale && reach < 0x1p30 * scale ? reach : 0;
 }
 
@@ -44,7 +44,8 @@ static double widening_of(const aj_stencil *s, size_t output, size_t input) {
 }
 
 static axis axis_of(const aj_stencil *s, size_t input) {
-    double scale = aj_input_scale(s->check->inputs[input]), widest = 0, narrowest = scale / 64;
+    double scale = aj_input_scale(aj_check_level(s->check, input)), widest = 0,
+           narrowest = scale / 64;
     for (size_t o = 0; o < s->outputs; o++) {
         if (!aj_kernel_has_greeks(s->check->runner, o))
             continue;
@@ -52,6 +53,9 @@ static axis axis_of(const aj_stencil *s, size_t input) {
         widest = fmax(widest, reach ? reach * widening_of(s, o, input) : fmax(scale, 1) / 4);
         narrowest = fmin(narrowest, reach ? reach / 128 : fmax(scale, 1) * 0x1p-22);
     }
+    double room = aj_room_ahead(s->check->tape, input, s->check->inputs[input]);
+    widest = fmin(widest, 0.49 * room); /* a corner may be two steps away */
+    narrowest = fmin(narrowest, room / 128);
     /* Powers of two, so that adding a step to the input hardly rounds. */
     return (axis){input, ldexp(1, ilogb(widest)), narrowest, .side = 0};
 }
@@ -147,8 +151,9 @@ bool aj_stencil_run(aj_stencil *stencil, size_t by, size_t input, uint64_t paths
     static const int sides[][2] = {{0, 0}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
     axis axes[2] = {axis_of(stencil, by), axis_of(stencil, input)};
     for (size_t i = 0; i < AJ_COUNT(sides); i++) {
-        axes[0].side = sides[i][0];
-        axes[1].side = sides[i][1];
+        for (size_t a = 0; a < 2; a++)
+            axes[a].side =
+                aj_tape_input_is_date(stencil->check->tape, axes[a].input) ? 1 : sides[i][a];
         if (!run_steps(stencil, axes, paths, error))
             return false;
         if (stencil->curvatures[0].count >= AJ_FEWEST_DIFFERENCES)

@@ -130,7 +130,7 @@ static bool choose_entries(const aj_program *whole, const bool *wanted, aj_hoist
 }
 
 bool aj_hoist(const aj_program *whole, const bool *wanted, bool no_hoist, aj_hoisted *hoisted) {
-    *hoisted = (aj_hoisted){.kernel.natives = whole->natives};
+    *hoisted = (aj_hoisted){.kernel.natives = whole->natives, .is_bare = no_hoist};
     aj_arena scratch = {0};
     hoister h = {.whole = whole,
                  .no_hoist = no_hoist,

@@ -19,6 +19,7 @@ typedef struct aj_hoisted {
     AJ_VECTOR(aj_searched_row) searched_rows;
     bool *wanted;   /* for each entry, whether it has a derivative by a wanted input */
     aj_ids columns; /* for each output, which result of the kernel it is, or AJ_NONE */
+    bool is_bare;   /* nothing was hoisted, so the kernel takes every decision */
 } aj_hoisted;
 
 /* `wanted` is by input. With `no_hoist` the table holds just the inputs and the rows, and the

@@ -46,28 +46,47 @@ static void keep(aj_risk *risk, aj_gamma_group group, size_t point, const aj_res
     }
 }
 
+/* A derivative by a date must be the forward one, so that date is a moment later. No output of the
+ * group's other rows depends on it. From malloc. */
+static double *inputs_of(const aj_risk *risk, aj_gamma_group group, size_t first, size_t count) {
+    const double *given = risk->values + first * risk->inputs;
+    double *inputs = malloc(count * risk->inputs * sizeof *inputs);
+    if (!inputs)
+        return NULL;
+    memcpy(inputs, given, count * risk->inputs * sizeof *inputs);
+    for (size_t r = 0; r < group.count; r++) {
+        size_t by = group.rows[r].by;
+        for (size_t s = 0; s < count && aj_tape_input_is_date(risk->kernel->tape, by); s++)
+            inputs[s * risk->inputs + by] = given[s * risk->inputs + by] + AJ_MOMENT;
+    }
+    return inputs;
+}
+
 static bool run_points(aj_risk *risk, const aj_kernel *nested, aj_gamma_group group, size_t first,
                        size_t count, aj_error *error) {
     aj_result **results = calloc(count, sizeof *results);
-    aj_job job = {risk->run, risk->values + first * risk->inputs, .scenarios = count};
-    bool ok = results ? aj_job_run(nested, &job, &(aj_outcome){.results = results}, error)
-                      : aj_fail_memory(error);
+    double *inputs = inputs_of(risk, group, first, count);
+    aj_job job = {risk->run, inputs, .scenarios = count};
+    bool ok = results && inputs ? aj_job_run(nested, &job, &(aj_outcome){.results = results}, error)
+                                : aj_fail_memory(error);
     for (size_t s = 0; results && s < count; s++) {
         keep(risk, group, first + s, ok ? results[s] : NULL);
         aj_result_free(results[s]);
     }
     free(results);
+    free(inputs);
     return ok;
 }
 
-/* A first derivative that is not finite fails its job, so the points are then tried one by one. */
+/* A first derivative that is not finite fails its job, as does a date that cannot move forward. The
+ * points are then tried one by one. */
 static bool run_or_isolate(aj_risk *risk, const aj_kernel *nested, aj_gamma_group group,
                            size_t first, size_t count, aj_error *error) {
     if (run_points(risk, nested, group, first, count, error))
         return true;
-    for (size_t s = 0; count > 1 && s < count && error->status == AJ_NOT_FINITE; s++)
+    for (size_t s = 0; count > 1 && s < count && aj_is_outside_domain(error); s++)
         run_points(risk, nested, group, first + s, 1, error);
-    return error->status == AJ_NOT_FINITE;
+    return aj_is_outside_domain(error);
 }
 
 bool aj_gammas_nested(aj_risk *risk, aj_gamma_group group, aj_error *error) {

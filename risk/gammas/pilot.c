@@ -30,7 +30,16 @@ typedef struct pilot {
 } pilot;
 
 static double input_of(const pilot *p, size_t r) {
-    return p->risk->values[p->point * p->risk->inputs + p->group.rows[r].by];
+    size_t by = p->group.rows[r].by;
+    return aj_input_level(p->risk->kernel->tape, by,
+                          p->risk->values[p->point * p->risk->inputs + by]);
+}
+
+static bool moves_a_date(const pilot *p) {
+    for (size_t r = 0; r < p->group.count; r++)
+        if (aj_tape_input_is_date(p->risk->kernel->tape, p->group.rows[r].by))
+            return true;
+    return false;
 }
 
 /* ---- Sizes ---- */
@@ -86,7 +95,9 @@ static bool run_trial_on(pilot *p, const trial *t, aj_error *error) {
 
 /* Where every side leaves the domain, the sizes become 0. */
 static bool run_trial(pilot *p, trial *t, aj_error *error) {
-    for (t->sides = AJ_BOTH_SIDES; t->sides <= AJ_DOWN_ONLY; t->sides++) {
+    bool is_forward = moves_a_date(p);
+    aj_sides last = is_forward ? AJ_UP_ONLY : AJ_DOWN_ONLY;
+    for (t->sides = is_forward ? AJ_UP_ONLY : AJ_BOTH_SIDES; t->sides <= last; t->sides++) {
         if (run_trial_on(p, t, error))
             return true;
         if (!aj_is_outside_domain(error))
@@ -116,7 +127,7 @@ static double rounding_of(const pilot *p, size_t r, size_t n) {
     size_t input = aj_row_input(p->risk, row, n);
     double greek = aj_result_greek_at(result, row->output, input).value;
     double value = aj_result_value_at(result, row->output).value;
-    double size = fabs(greek) + fabs(value) / aj_input_scale(result->info.inputs[input]);
+    double size = fabs(greek) + fabs(value) / aj_scale_in_run(&result->info, input);
     return size * (p->risk->kernel->info.precision == AJ_FP32 ? 1e-6 : 1e-13);
 }
 

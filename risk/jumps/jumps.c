@@ -54,6 +54,9 @@ static void record_host(pass *p) {
         aj_tape_native(tape, &first->natives.items[n]);
     for (size_t i = 0; i < first->inputs.count; i++)
         aj_input(tape, first->inputs.items[i], first->input_values.items[i]);
+    aj_tape_allocated(tape, aj_assign(&tape->dates, &first->dates));
+    for (size_t d = 0; d < tape->dates.count; d++)
+        tape->dates.items[d].node = tape->dates.items[d].input;
     for (aj_id id = 0; id < program->nodes.count; id++) {
         const aj_node *node = &program->nodes.items[id];
         if (node->op == AJ_OP_INPUT)

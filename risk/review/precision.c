@@ -62,7 +62,7 @@ static bool compare(aj_result *full, const aj_result *single, const aj_result *e
             aj_concern_add(&concern, o, AJ_NOT_FOUND);
     for (size_t g = 0; g < figures->greeks.count; g++) {
         size_t output = figures->greeks.items[g].result, input = figures->greeks.items[g].input;
-        double size = fabs(full->figures[output].value) / aj_input_scale(full->info.inputs[input]);
+        double size = fabs(full->figures[output].value) / aj_scale_in_run(&full->info, input);
         if (is_lost(aj_result_greek_at(full, output, input),
                     aj_result_greek_at(single, output, input),
                     aj_result_greek_at(exact, output, input), size / 10))

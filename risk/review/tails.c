@@ -52,7 +52,7 @@ static bool is_greek_unreliable(const aj_result *result, size_t figure, aj_pair 
     if (!is_dominated(result, figure))
         return false;
     aj_estimate value = result->figures[pair.result], greek = result->figures[figure];
-    double stake = greek.error * aj_input_scale(result->info.inputs[pair.input]);
+    double stake = greek.error * aj_scale_in_run(&result->info, pair.input);
     if (has_jump_terms(result, pair.result))
         return greek.error > fabs(greek.value) / 3 && stake > fabs(value.value);
     return stake > fmax(value.error, ordinary_error(result, pair.result));

@@ -1,7 +1,8 @@
 /* A condition on inputs alone is the same on every path. If it lies exactly on its boundary, the
  * Greeks are those of one branch, though the least move takes the other: where(abs(a) > 0, f(a), c)
  * has a slope of 0 at a = 0. The review holds each such select on its branch, moves the inputs a
- * little, and sees which outputs then differ from the tape's own. */
+ * little, and sees which outputs then differ from the tape's own. A date moves only forward, and
+ * its Greek has the slope of the branch ahead, so there only a gap in the value matters. */
 #include "risk/bumping.h"
 #include "risk/review/circle.h"
 #include "risk/review/review.h"
@@ -18,12 +19,17 @@ typedef struct study {
     double *gaps; /* by output */
 } study;
 
+typedef struct nudge {
+    double of_numbers, of_dates;
+} nudge;
+
 /* Each input moves by a different share, or a tie between two of them would last. */
-static aj_leaves nudged(const study *s, double nudge, const double *draws) {
-    const aj_kernel *kernel = s->result->info.kernel;
-    for (size_t i = 0; i < kernel->plan.inputs; i++) {
-        double input = s->result->info.inputs[i], share = 1 + fmod((double)i * M_SQRT1_2, 1);
-        s->inputs[i] = input + (kernel->wanted[i] ? nudge * share * aj_input_scale(input) : 0);
+static aj_leaves nudged(const study *s, nudge by, const double *draws) {
+    const aj_run_info *run = &s->result->info;
+    for (size_t i = 0; i < run->kernel->plan.inputs; i++) {
+        double size = aj_tape_input_is_date(run->kernel->tape, i) ? by.of_dates : by.of_numbers;
+        double share = run->kernel->wanted[i] ? 1 + fmod((double)i * M_SQRT1_2, 1) : 0;
+        s->inputs[i] = run->inputs[i] + size * share * aj_scale_in_run(run, i);
     }
     return (aj_leaves){s->inputs, draws};
 }
@@ -47,8 +53,8 @@ static bool drop_plain_kinks(const study *s, aj_ids *ties, aj_arena *arena) {
     double *below = aj_arena_array(arena, s->program->nodes.count, double), *above = s->held_values;
     if (!below)
         return false;
-    aj_program_evaluate(s->program, nudged(s, -NUDGE, s->circle.draws), below);
-    aj_program_evaluate(s->program, nudged(s, NUDGE, s->circle.draws), above);
+    aj_program_evaluate(s->program, nudged(s, (nudge){-NUDGE, -NUDGE}, s->circle.draws), below);
+    aj_program_evaluate(s->program, nudged(s, (nudge){NUDGE, NUDGE}, s->circle.draws), above);
     size_t kept = 0;
     for (size_t t = 0; t < ties->count; t++)
         if (!is_plain_kink(s, ties->items[t], below, above))
@@ -59,7 +65,8 @@ static bool drop_plain_kinks(const study *s, aj_ids *ties, aj_arena *arena) {
 
 static bool list_ties(const study *s, aj_ids *ties, aj_arena *arena) {
     const aj_ids *guards = &s->result->info.kernel->guards;
-    aj_program_evaluate(s->program, nudged(s, 0, aj_circle_draws(&s->circle, 0)), s->values);
+    aj_program_evaluate(s->program, nudged(s, (nudge){0}, aj_circle_draws(&s->circle, 0)),
+                        s->values);
     for (size_t g = 0; g < guards->count; g++)
         if (s->values[condition_of(s->program, guards->items[g])] == 0 &&
             !aj_push(ties, guards->items[g]))
@@ -79,8 +86,8 @@ static bool hold_ties(study *s, const aj_ids *ties) {
     return true;
 }
 
-static void evaluate_both(const study *s, double nudge, const double *draws) {
-    aj_leaves leaves = nudged(s, nudge, draws);
+static void evaluate_both(const study *s, nudge by, const double *draws) {
+    aj_leaves leaves = nudged(s, by, draws);
     aj_program_evaluate(s->program, leaves, s->values);
     aj_program_evaluate(&s->held, leaves, s->held_values);
 }
@@ -93,23 +100,26 @@ static double gap_of(const study *s, size_t output) {
 
 /* A gap in the value does not shrink with the nudge, and one in the slope shrinks in proportion.
  * One that shrinks faster is in the curvature, and leaves the Greeks right. */
-static void compare(const study *s, double nudge, const double *draws, aj_concern *concern) {
+static void compare(const study *s, nudge by, const double *draws, aj_concern *concern) {
     size_t outputs = s->program->results.count;
-    evaluate_both(s, nudge, draws);
+    evaluate_both(s, by, draws);
     for (size_t o = 0; o < outputs; o++)
         s->gaps[o] = gap_of(s, o);
-    evaluate_both(s, nudge / SHRINK, draws);
+    evaluate_both(s, (nudge){by.of_numbers / SHRINK, by.of_dates / SHRINK}, draws);
+    double least_share = by.of_dates ? 0.5 : 0.25 / SHRINK;
     for (size_t o = 0; o < outputs; o++)
         if (aj_kernel_has_greeks(s->result->info.kernel, o) &&
-            gap_of(s, o) > s->gaps[o] / (4 * SHRINK))
+            gap_of(s, o) > least_share * s->gaps[o])
             aj_concern_add(concern, o, AJ_NOT_FOUND);
 }
 
 static void describe(const study *s, aj_ids *ties, aj_concern *concern) {
     for (int path = 0; path < (s->circle.tape->draws.count ? PATHS : 1); path++) {
         const double *draws = aj_circle_draws(&s->circle, 2 * M_PI * path / PATHS);
-        compare(s, NUDGE, draws, concern);
-        compare(s, -NUDGE, draws, concern);
+        compare(s, (nudge){.of_numbers = NUDGE}, draws, concern);
+        compare(s, (nudge){.of_numbers = -NUDGE}, draws, concern);
+        if (s->circle.tape->dates.count)
+            compare(s, (nudge){.of_dates = NUDGE}, draws, concern);
     }
     concern->site = s->program->nodes.items[ties->items[0]].site;
     for (size_t t = 0; t < ties->count; t++)

@@ -34,7 +34,7 @@ bool aj_expose_cancelled(const aj_session *session, aj_moment *totals, aj_error 
     if (session->paths.stream.sampler != AJ_ANTITHETIC || !build->program ||
         build->columns == build->values)
         return true;
-    size_t count = session->job->scenarios * aj_sums_size(build);
+    size_t count = session->paths.task.scenarios * aj_sums_size(build);
     double *sums = calloc(count + aj_replay_scratch(&session->paths), sizeof *sums);
     aj_moment *moments = calloc(session->tally.figures, sizeof *moments);
     bool ok = (sums && moments) || aj_fail_memory(error);

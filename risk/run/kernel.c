@@ -53,6 +53,7 @@ static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_
         return false;
     if (!aj_requirements_make(kernel->tape, &kernel->requirements) ||
         !aj_list_guards(kernel->tape, &kernel->guards) ||
+        !aj_date_kinks_make(kernel->tape, kernel->wanted, &kernel->date_kinks) ||
         !aj_watch_make(kernel->tape, &kernel->watch) ||
         !aj_warn_of_notes(&kernel->warnings, kernel->tape))
         return aj_fail_memory(error);
@@ -201,6 +202,7 @@ void aj_kernel_free(aj_kernel *kernel) {
     aj_kernel_free(kernel->state->in_fp64);
     aj_kernel_free(kernel->arcs);
     free(kernel->guards.items);
+    aj_date_kinks_free(&kernel->date_kinks);
     aj_figures_free(&kernel->figures);
     aj_jumps_free(&kernel->jumps);
     aj_plan_free(&kernel->plan);

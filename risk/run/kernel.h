@@ -8,6 +8,7 @@
 #include "risk/jumps/jumps.h"
 #include "risk/run/figures.h"
 #include "risk/run/job.h"
+#include "risk/run/theta.h"
 #include "risk/run/watch.h"
 
 #include <pthread.h>
@@ -34,6 +35,7 @@ struct aj_kernel {
     aj_watch watch;
     aj_warnings warnings;
     aj_ids guards; /* see aj_list_guards */
+    aj_date_kinks date_kinks;
     const aj_backend *backend;
     aj_plan plan;
     aj_build build;

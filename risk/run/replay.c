@@ -1,22 +1,102 @@
 #include "risk/run/replay.h"
 
+/* ---- The hoisted work ---- */
+
+typedef struct host_work {
+    aj_replay *replay;
+    const aj_plan *plan;
+    const aj_job *job;
+    double *inputs, *tables;
+    double *spare_values; /* by host node */
+} host_work;
+
+static double *host_values_at(const aj_replay *replay, size_t index) {
+    return replay->host_values + index * replay->kernel->plan.host.program.nodes.count;
+}
+
 /* The means are not known yet, and count as 0. */
+static void load_inputs(const host_work *w, size_t scenario) {
+    for (size_t i = 0; i < w->plan->inputs; i++)
+        w->inputs[i] = w->job->inputs[scenario * w->plan->inputs + i];
+}
+
+static void evaluate(const host_work *w, double *values) {
+    aj_program_evaluate(&w->plan->host.program, (aj_leaves){w->inputs, NULL}, values);
+}
+
+static size_t add_table(const host_work *w, const double *values) {
+    size_t table = w->replay->task.scenarios++;
+    aj_plan_fill_table(w->plan, values, w->tables + table * w->plan->table_size);
+    return table;
+}
+
+/* From values a moment apart. An entry that jumps moves far more at first than it does next. */
+static bool does_table_jump(const aj_plan *plan, const double *now, const double *later,
+                            const double *after) {
+    const aj_id *entries = plan->host.program.results.items + plan->outputs;
+    for (size_t e = 0; e < plan->table_size; e++) {
+        double a = now[entries[e]], b = later[entries[e]], c = after[entries[e]];
+        bool is_same = a == b || (isnan(a) && isnan(b));
+        if (!is_same && !(fabs(b - a) <= 2 * fabs(c - b) + 1e-10 * fabs(a)))
+            return true;
+    }
+    return false;
+}
+
+static void evaluate_later(const host_work *w, aj_date_tie tie, double days, double *values) {
+    load_inputs(w, tie.scenario);
+    w->inputs[tie.date] += days;
+    evaluate(w, values);
+}
+
+/* Gives the table whose sums hold a moment later. Most kinks are the host's own. The paths then go
+ * as they did, and their sums serve again. */
+static size_t look_past_tie(const host_work *w, aj_date_tie tie, double *later) {
+    if (tie.is_per_path || w->plan->hoisted.is_bare) {
+        bool is_fp32 = w->replay->kernel->info.precision == AJ_FP32;
+        evaluate_later(w, tie, is_fp32 ? AJ_MOMENT_IN_FP32 : AJ_MOMENT, later);
+        return add_table(w, later);
+    }
+    evaluate_later(w, tie, AJ_MOMENT, later);
+    evaluate_later(w, tie, 2 * AJ_MOMENT, w->spare_values);
+    const double *now = host_values_at(w->replay, tie.scenario);
+    bool jumps = does_table_jump(w->plan, now, later, w->spare_values);
+    return jumps ? add_table(w, later) : tie.scenario;
+}
+
 static bool fill_tables(aj_replay *replay, const aj_job *job, aj_arena *arena) {
     const aj_plan *plan = &replay->kernel->plan;
-    const aj_program *host = &plan->host.program;
-    double *inputs = aj_arena_array(arena, plan->inputs + plan->columns, double);
-    double *tables = aj_arena_array(arena, job->scenarios * plan->table_size, double);
-    replay->host_values = aj_arena_array(arena, job->scenarios * host->nodes.count, double);
-    replay->task = (aj_task){&replay->stream, tables, job->scenarios, job->nudge};
+    size_t ties = replay->ties.count, all = job->scenarios + ties;
+    size_t nodes = plan->host.program.nodes.count;
+    host_work w = {replay,
+                   plan,
+                   job,
+                   .inputs = aj_arena_array(arena, plan->inputs + plan->columns, double),
+                   .tables = aj_arena_array(arena, all * plan->table_size, double),
+                   .spare_values = aj_arena_array(arena, ties ? nodes : 0, double)};
+    replay->host_values = aj_arena_array(arena, all * nodes, double);
+    replay->tie_tables = aj_arena_array(arena, ties, size_t);
+    replay->task = (aj_task){&replay->stream, w.tables, .nudge = job->nudge};
     if (arena->failed)
         return false;
     for (size_t k = 0; k < job->scenarios; k++) {
-        double *values = replay->host_values + k * host->nodes.count;
-        for (size_t i = 0; i < plan->inputs; i++)
-            inputs[i] = job->inputs[k * plan->inputs + i];
-        aj_program_evaluate(host, (aj_leaves){inputs, NULL}, values);
-        aj_plan_fill_table(plan, values, tables + k * plan->table_size);
+        load_inputs(&w, k);
+        evaluate(&w, host_values_at(replay, k));
+        add_table(&w, host_values_at(replay, k));
     }
+    for (size_t t = 0; t < ties; t++)
+        replay->tie_tables[t] =
+            look_past_tie(&w, replay->ties.items[t], host_values_at(replay, job->scenarios + t));
+    return true;
+}
+
+static bool find_ties(aj_replay *replay, const aj_job *job) {
+    const aj_kernel *kernel = replay->kernel;
+    size_t count = kernel->plan.inputs;
+    for (size_t k = 0; k < job->scenarios; k++)
+        if (!aj_find_date_ties(&kernel->date_kinks, k, job->inputs + k * count, count,
+                               &replay->ties))
+            return false;
     return true;
 }
 
@@ -25,27 +105,66 @@ bool aj_replay_open(aj_replay *replay, const aj_kernel *kernel, const aj_job *jo
     aj_run_options options = job->options;
     options.sampler = sampler;
     replay->kernel = kernel;
+    replay->scenarios = job->scenarios;
     return aj_stream_open(&replay->stream, kernel->tape, &options, error) &&
-           (fill_tables(replay, job, arena) || aj_fail_memory(error));
+           ((find_ties(replay, job) && fill_tables(replay, job, arena)) || aj_fail_memory(error));
 }
 
-void aj_replay_close(aj_replay *replay) { aj_stream_close(&replay->stream); }
+void aj_replay_close(aj_replay *replay) {
+    aj_stream_close(&replay->stream);
+    free(replay->ties.items);
+}
+
+/* ---- From sums to Greeks ---- */
+
+static size_t figure_count(const aj_plan *plan) { return plan->outputs + plan->host.pairs.count; }
 
 size_t aj_replay_scratch(const aj_replay *replay) {
     const aj_plan *plan = &replay->kernel->plan;
-    return plan->inputs + plan->columns + plan->host.program.nodes.count;
+    return figure_count(plan) + plan->inputs + plan->columns + plan->host.program.nodes.count;
+}
+
+/* Gives the means of one table to the host's values at `index`. They last in `scratch`. */
+static const double *finish_host(const aj_replay *replay, size_t index, const double *sums,
+                                 size_t table, double *scratch) {
+    const aj_plan *plan = &replay->kernel->plan;
+    const aj_program *host = &plan->host.program;
+    double *values = scratch + plan->inputs + plan->columns;
+    sums += table * aj_sums_size(&replay->kernel->build);
+    memcpy(scratch + plan->inputs, sums, plan->columns * sizeof *sums);
+    memcpy(values, host_values_at(replay, index), host->nodes.count * sizeof *values);
+    aj_program_update(host, &plan->late, (aj_leaves){scratch, NULL}, values);
+    return values;
+}
+
+/* An output that has no value a moment later has no theta. */
+static void replace_thetas(const aj_plan *plan, size_t date, const double *later, double *greeks) {
+    for (size_t p = 0; p < plan->host.pairs.count; p++) {
+        aj_pair pair = plan->host.pairs.items[p];
+        if (pair.input != date)
+            continue;
+        bool has_value = isfinite(aj_plan_output(plan, later, pair.result));
+        greeks[p] = has_value ? aj_plan_greek(plan, later, p) : NAN;
+    }
 }
 
 const double *aj_replay_carry_back(const aj_replay *replay, size_t scenario, const double *sums,
                                    double *scratch) {
     const aj_plan *plan = &replay->kernel->plan;
-    const aj_program *host = &plan->host.program;
-    double *values = scratch + plan->inputs + plan->columns;
-    memcpy(scratch + plan->inputs, sums, plan->columns * sizeof *sums);
-    memcpy(values, replay->host_values + scenario * host->nodes.count,
-           host->nodes.count * sizeof *values);
-    aj_program_update(host, &plan->late, (aj_leaves){scratch, NULL}, values);
-    return values;
+    double *outputs = scratch, *greeks = outputs + plan->outputs;
+    scratch += figure_count(plan);
+    const double *values = finish_host(replay, scenario, sums, scenario, scratch);
+    for (size_t o = 0; o < plan->outputs; o++)
+        outputs[o] = aj_plan_output(plan, values, o);
+    for (size_t p = 0; p < plan->host.pairs.count; p++)
+        greeks[p] = aj_plan_greek(plan, values, p);
+    for (size_t t = 0; t < replay->ties.count; t++) {
+        if (replay->ties.items[t].scenario != scenario)
+            continue;
+        values = finish_host(replay, replay->scenarios + t, sums, replay->tie_tables[t], scratch);
+        replace_thetas(plan, replay->ties.items[t].date, values, greeks);
+    }
+    return outputs;
 }
 
 /* ---- A thread's runner ---- */

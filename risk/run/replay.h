@@ -9,8 +9,12 @@
 typedef struct aj_replay {
     const aj_kernel *kernel;
     aj_stream stream;
-    aj_task task;
-    double *host_values; /* [scenario][host node], right for the nodes that need no mean */
+    aj_task task; /* its tables are the scenarios', and then those that some ties need */
+    size_t scenarios;
+    aj_date_ties ties;  /* in the order of their scenarios: see risk/run/theta.h */
+    size_t *tie_tables; /* for each, the table whose sums hold a moment later */
+    /* [scenario, and then tie][host node], right for the nodes that need no mean */
+    double *host_values;
 } aj_replay;
 
 /* Runs the hoisted work of each scenario. The caller closes the replay either way. */
@@ -20,7 +24,7 @@ void aj_replay_close(aj_replay *replay);
 
 /* How many doubles the next call needs. */
 size_t aj_replay_scratch(const aj_replay *replay);
-/* From one scenario's sums to the value of each node of the host, which lasts in `scratch`. */
+/* From a chunk's sums to one scenario's outputs and then its Greeks, which last in `scratch`. */
 const double *aj_replay_carry_back(const aj_replay *replay, size_t scenario, const double *sums,
                                    double *scratch);
 
@@ -30,7 +34,7 @@ typedef struct aj_runner {
     void *fast, *guarded; /* the backend's workers */
     size_t chunk_size;    /* in sums */
     aj_chunk *chunks;     /* for the caller to fill */
-    double *sums;         /* [chunk][scenario][aj_sums_size] */
+    double *sums;         /* [chunk][table][aj_sums_size] */
     double *guarded_sums, *scratch;
 } aj_runner;
 

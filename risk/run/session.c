@@ -96,24 +96,20 @@ static bool has_exact_spread(const aj_session *s, size_t figure) {
     return figure < s->kernel->plan.outputs && !s->schedule.scrambles;
 }
 
-static const double *sums_of(const aj_replay *replay, aj_chunk_sums chunk, size_t scenario) {
-    return chunk.sums + scenario * aj_sums_size(&replay->kernel->build);
-}
-
 static void set_from_paths(const aj_session *s, aj_chunk_sums chunk, size_t scenario,
                            aj_moment *moments) {
     const aj_plan *plan = &s->kernel->plan;
     const aj_ids *figures = &s->kernel->figures.pathwise;
-    const double *sums = sums_of(&s->paths, chunk, scenario);
-    const double *values = aj_replay_carry_back(&s->paths, scenario, sums, chunk.scratch);
+    const double *sums = chunk.sums + scenario * aj_sums_size(&s->kernel->build);
+    const double *means = aj_replay_carry_back(&s->paths, scenario, chunk.sums, chunk.scratch);
     memset(moments, 0, s->figures * sizeof *moments);
     for (size_t o = 0; o < plan->outputs; o++) {
         aj_id column = has_exact_spread(s, o) ? plan->hoisted.columns.items[o] : AJ_NONE;
-        moments[o].mean = aj_plan_output(plan, values, o);
+        moments[o].mean = means[o];
         moments[o].spread = column == AJ_NONE ? 0 : sums[plan->columns + column];
     }
     for (size_t p = 0; p < figures->count; p++)
-        moments[figures->items[p]].mean = aj_plan_greek(plan, values, p);
+        moments[figures->items[p]].mean = means[plan->outputs + p];
     aj_watch_tally(&s->kernel->watch, plan, sums, moments);
 }
 
@@ -122,12 +118,11 @@ static void add_from_arcs(const aj_session *s, aj_chunk_sums chunk, size_t scena
                           aj_moment *moments) {
     const aj_plan *plan = &s->kernel->arcs->plan;
     const aj_figures *figures = &s->kernel->figures;
-    const double *sums = sums_of(&s->arcs, chunk, scenario);
-    const double *values = aj_replay_carry_back(&s->arcs, scenario, sums, chunk.scratch);
+    const double *means = aj_replay_carry_back(&s->arcs, scenario, chunk.sums, chunk.scratch);
     for (size_t o = 0; o < plan->outputs; o++)
-        moments[aj_figure_of_meetings(figures, o)].mean = aj_plan_output(plan, values, o);
+        moments[aj_figure_of_meetings(figures, o)].mean = means[o];
     for (size_t p = 0; p < figures->jumps.count; p++)
-        moments[figures->jumps.items[p]].mean += aj_plan_greek(plan, values, p);
+        moments[figures->jumps.items[p]].mean += means[plan->outputs + p];
 }
 
 size_t aj_session_figures(const aj_session *session, aj_chunk_sums paths, aj_chunk_sums arcs,
@@ -161,6 +156,7 @@ static aj_estimate estimate(const aj_session *s, const aj_subtree *total, size_t
 static void set_figures(const aj_session *s, const aj_subtree *total, size_t scenario,
                         aj_result *result) {
     result->batches = total->batches;
+    result->has_date_ties = s->paths.ties.count > 0;
     for (size_t f = 0; f < s->figures; f++) {
         size_t at = scenario * s->figures + f;
         result->figures[f] = estimate(s, total, at, has_exact_spread(s, f));

@@ -29,7 +29,7 @@ bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error 
 bool aj_session_conclude(aj_session *session, aj_outcome *outcome, aj_error *error);
 void aj_session_close(aj_session *session);
 
-/* One chunk's sums from one replay, as [scenario][aj_sums_size], and that replay's scratch. */
+/* One chunk's sums from one replay, as [table][aj_sums_size], and that replay's scratch. */
 typedef struct aj_chunk_sums {
     const double *sums;
     double *scratch;

@@ -107,7 +107,7 @@ static size_t largest_take(const pool *c) {
         return 1;
     size_t size =
         aj_sums_size(&kernel->build) + (kernel->arcs ? aj_sums_size(&kernel->arcs->build) : 0);
-    size_t that_fit = SUMS_PER_TAKE / (c->session->job->scenarios * size + 1) + 1;
+    size_t that_fit = SUMS_PER_TAKE / (c->session->paths.task.scenarios * size + 1) + 1;
     return aj_smaller(aj_smaller(that_fit, LARGEST_TAKE), c->end);
 }
 
