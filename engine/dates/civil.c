@@ -4,22 +4,31 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-/* Each day stands for its noon, since in some time zones the C library counts leap seconds. */
-static const time_t DAY = 86400, NOON = 43200;
+/* These count years from March, so that a leap day ends one, and its months follow a pattern of 153
+ * days in five. The calendar repeats every 400 years. */
+enum { DAYS_IN_400_YEARS = 146097, MARCH_OF_YEAR_0 = -719468 };
+
+static int32_t floor_divide(int32_t a, int32_t b) { return a / b - (a % b < 0); }
+
+static int32_t first_of_march(int year) {
+    int32_t leap_days = floor_divide(year, 4) - floor_divide(year, 100) + floor_divide(year, 400);
+    return MARCH_OF_YEAR_0 + 365 * year + leap_days;
+}
+
+static int days_before(int months_since_march) { return (153 * months_since_march + 2) / 5; }
 
 aj_civil aj_civil_from_day(int32_t day) {
-    time_t seconds = day * DAY + NOON;
-    struct tm fields = {0};
-    gmtime_r(&seconds, &fields);
-    return (aj_civil){fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday};
+    int year = (int)(400 * ((int64_t)day - MARCH_OF_YEAR_0) / DAYS_IN_400_YEARS) + 1;
+    while (first_of_march(year) > day)
+        year--;
+    int days = day - first_of_march(year), months = (5 * days + 2) / 153;
+    return (aj_civil){year + (months >= 10), (months + 2) % 12 + 1, days - days_before(months) + 1};
 }
 
 int32_t aj_day_from_civil(int year, int month, int day) {
-    struct tm fields = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day, .tm_hour = 12};
-    time_t seconds = timegm(&fields);
-    return (int32_t)(seconds / DAY - (seconds < 0));
+    int years = floor_divide(month - 3, 12), months = month - 3 - 12 * years;
+    return first_of_march(year + years) + days_before(months) + day - 1;
 }
 
 /* Exactly `width` digits, and then the character `next`. */

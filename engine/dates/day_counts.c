@@ -41,16 +41,16 @@ typedef struct period {
     aj_date from, to, mover;
 } period;
 
-static int32_t count_after(const period *p, int32_t shift) {
+static int32_t count_on_day(int32_t day, const void *context) {
+    const period *p = context;
+    int32_t shift = day - p->mover.day;
     int32_t from = p->from.day + shift * aj_dates_move_together(p->from, p->mover);
     int32_t to = p->to.day + shift * aj_dates_move_together(p->to, p->mover);
     return p->count(from, to);
 }
 
 static int32_t change_by_next_day(int32_t day, const void *context) {
-    const period *p = context;
-    int32_t shift = day - p->mover.day;
-    return count_after(p, shift + 1) - count_after(p, shift);
+    return count_on_day(day + 1, context) - count_on_day(day, context);
 }
 
 /* The count is a straight line for as long as each day changes it by the same amount. */
@@ -62,9 +62,10 @@ static aj_value move_with(aj_date mover, counter count, aj_date from, aj_date to
 }
 
 static aj_value count_between(counter count, aj_date from, aj_date to) {
-    aj_value value = aj_number(count(from.day, to.day));
+    /* A period that moves as a whole, such as a tenor from today, keeps its length. */
     if (aj_dates_move_together(from, to))
-        return move_with(from, count, from, to, value);
+        return aj_number(aj_date_decide(from, count_on_day, &(period){count, from, to, from}));
+    aj_value value = aj_number(count(from.day, to.day));
     /* Each end was tried with the other held still, which says nothing of both moving at once. */
     if (from.tape && to.tape) {
         aj_date_day(from);

@@ -5,6 +5,7 @@
 #include "engine/dates/civil.h"
 
 #include <math.h>
+
 bool aj_date_make(int year, int month, int day, aj_date *date, aj_error *error) {
     if (!aj_civil_exists((aj_civil){year, month, day}))
         return aj_fail(error, AJ_INVALID, "there is no such date as %04d-%02d-%02d", year, month,
@@ -116,7 +117,7 @@ const aj_calendar *aj_calendar_named(const char *name, aj_error *error) {
 
 aj_date_text aj_input_format(const aj_tape *tape, size_t input, double value) {
     bool is_day = value == floor(value) && value >= AJ_FIRST_DAY && value <= AJ_LAST_DAY;
-    if (is_day && aj_tape_input_is_date(tape, input))
+    if (is_day && tape && aj_tape_input_is_date(tape, input))
         return aj_date_format(aj_fixed_date((int32_t)value));
     aj_date_text out;
     aj_format(out.text, sizeof out.text, "%s", aj_shortest(value).text);

@@ -43,7 +43,8 @@ AJ_API aj_date_text aj_tenor_format(aj_tenor tenor);
 /* Its value in bindings and results is its day. Its Greek is per day, as the date moves forward. */
 AJ_API aj_date aj_date_input(aj_tape *tape, const char *name, aj_date value);
 AJ_API bool aj_tape_input_is_date(const aj_tape *tape, size_t input);
-/* A value of that input: as a date if it is one, and else in the fewest digits that are exact. */
+/* A value of that input: as a date if it is one, and else, or with no tape, in the fewest digits
+ * that are exact. */
 AJ_API aj_date_text aj_input_format(const aj_tape *tape, size_t input, double value);
 
 /* Decisions. The last gives the date's day, as for a label, and so allows no other. */
