@@ -66,4 +66,6 @@ void aj_get_const(aj_reader *in, aj_tape *tape) {
     if (aj_tape_allocated(tape, elements != NULL) && !in->fault)
         aj_tape_keep_const(tape, shape, elements);
     free(elements);
+    aj_expect(in, !has_kinds || aj_tape_const_data(tape, aj_tape_consts(tape) - 1),
+              "a const of numbers alone lists their kinds");
 }

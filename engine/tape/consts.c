@@ -75,10 +75,14 @@ const aj_const *aj_tape_const(const aj_tape *tape, size_t index) {
     return index < tape->consts.count ? &tape->consts.items[index].setting : NULL;
 }
 
+const aj_datum *aj_tape_const_data(const aj_tape *tape, size_t index) {
+    return index < tape->consts.count ? tape->consts.items[index].data : NULL;
+}
+
 aj_datum aj_tape_const_datum(const aj_tape *tape, size_t index, size_t element) {
     const aj_const *setting = aj_tape_const(tape, index);
     if (!setting || element >= setting->count)
         return (aj_datum){.kind = AJ_MISSING_DATUM};
-    const aj_datum *data = tape->consts.items[index].data;
+    const aj_datum *data = aj_tape_const_data(tape, index);
     return data ? data[element] : (aj_datum){AJ_NUMBER_DATUM, .number = setting->values[element]};
 }

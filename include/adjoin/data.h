@@ -37,5 +37,7 @@ AJ_API void aj_tape_note_const_data(aj_tape *tape, const char *name, const aj_ax
 /* An element of any const, which is missing past the end. Its aj_const has NaN for each that is
  * not a number. */
 AJ_API aj_datum aj_tape_const_datum(const aj_tape *tape, size_t index, size_t element);
+/* All of them, or NULL if they are numbers. */
+AJ_API const aj_datum *aj_tape_const_data(const aj_tape *tape, size_t index);
 
 #endif

@@ -10,6 +10,7 @@
 
 #define VERSION_1 SOURCE_DIR "/tests/engine/version1.tape"
 #define VERSION_2 SOURCE_DIR "/tests/engine/version2.tape"
+#define DATED SOURCE_DIR "/tests/engine/dated.tape"
 #define SCRATCH BUILD_DIR "/test_save.tape"
 
 static void cube(const double *x, size_t count, double *y, void *data) {
@@ -167,10 +168,26 @@ static aj_tape *record_arrays(void) {
     return tape;
 }
 
-/* version2.tape was put together from docs/tape-format.md, without the writer. */
-TEST(the_writer_follows_the_specification) {
-    aj_tape *tape = record_arrays();
-    aj_text file = contents(VERSION_2);
+static const aj_datum TRADE[] = {{AJ_TEXT_DATUM, .text = "put"},
+                                 {AJ_NUMBER_DATUM, .number = 4400},
+                                 {AJ_DATE_DATUM, .day = 20987},
+                                 {AJ_TENOR_DATUM, .tenor = {1, 6, 0, -2}},
+                                 {.kind = AJ_MISSING_DATUM}};
+
+/* A date input that a decision narrows, and consts of every kind. */
+static aj_tape *record_dated(void) {
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_date today = aj_date_input(tape, "today", aj_fixed_date(20815));
+    assert_true(aj_date_before(today, aj_fixed_date(20987)));
+    aj_output(tape, "days", aj_days(today, aj_fixed_date(20987)));
+    aj_tape_note_const_data(tape, "trade", &(aj_axis){AJ_COUNT(TRADE), NULL}, 1, TRADE);
+    aj_tape_note_const_data(tape, "kind", NULL, 0, TRADE);
+    return tape;
+}
+
+/* It frees the tape. */
+static void assert_saves_as(aj_tape *tape, const char *path) {
+    aj_text file = contents(path);
     size_t length;
     char *bytes = aj_tape_save_bytes(tape, &length, NULL);
     assert_int_equal(length, file.length);
@@ -178,6 +195,36 @@ TEST(the_writer_follows_the_specification) {
     aj_string_free(bytes);
     aj_text_free(&file);
     aj_tape_free(tape);
+}
+
+/* Both files were put together from docs/tape-format.md, without the writer. */
+TEST(the_writer_follows_the_specification) {
+    assert_saves_as(record_arrays(), VERSION_2);
+    assert_saves_as(record_dated(), DATED);
+}
+
+TEST(the_file_with_dates_and_text_still_loads) {
+    aj_error error;
+    aj_tape *tape = aj_tape_load(DATED, NULL, &error);
+    assert_succeeds(tape, error);
+    aj_result *result = run(tape, &(aj_binding){"today", 20986}, &error);
+    assert_null(run(tape, &(aj_binding){"today", 20987}, &error));
+    assert_mentions(error.message, "record again for 2027-06-18");
+    aj_tape_free(tape);
+    assert_exactly(aj_result_value(result, "days").value, 1);
+
+    const aj_tape *kept = aj_kernel_about(aj_result_about(result)->kernel)->tape;
+    static const char *const shown[] = {"put", "4400", "2027-06-18", "1Y6M-2D", "N/A"};
+    for (size_t k = 0; k < AJ_COUNT(TRADE); k++) {
+        aj_datum datum = aj_tape_const_datum(kept, 0, k);
+        assert_string_equal(aj_datum_format(datum, &(aj_date_text){0}), shown[k]);
+        assert_exactly(aj_tape_const(kept, 0)->values[k], k == 1 ? 4400 : NAN);
+        for (size_t other = 0; other < AJ_COUNT(TRADE); other++)
+            assert_int_equal(aj_datum_equal(datum, TRADE[other]), other == k);
+    }
+    assert_false(aj_tape_const(kept, 1)->is_array);
+    assert_string_equal(aj_tape_const_data(kept, 1)->text, "put");
+    aj_result_free(result);
 }
 
 static void assert_label(const aj_tape *tape, aj_array_role role, size_t axis, aj_axis_label last) {
@@ -243,6 +290,7 @@ static void truncate_and_flip(const char *path) {
 TEST(every_truncation_and_flipped_bit_is_refused) {
     truncate_and_flip(VERSION_1);
     truncate_and_flip(VERSION_2);
+    truncate_and_flip(DATED);
 }
 
 /* The file with one byte changed, under a checksum that is right. */
@@ -355,6 +403,7 @@ static void alter_each_byte(const char *path) {
 TEST(altered_contents_are_never_trusted) {
     alter_each_byte(VERSION_1);
     alter_each_byte(VERSION_2);
+    alter_each_byte(DATED);
 }
 
 static void assert_saves_but_is_refused(aj_tape *tape, const char *why) {
@@ -391,6 +440,12 @@ TEST(what_the_recorder_refuses_is_refused) {
     tape = record_arrays();
     tape->consts.items[0].setting.count--;
     assert_saves_but_is_refused(tape, "does not match its const");
+    tape = record_dated();
+    tape->dates.items[0].first = tape->dates.items[0].last + 1;
+    assert_saves_but_is_refused(tape, "days of a date input");
+    tape = record_dated();
+    tape->consts.items[1].data = &(aj_datum){AJ_DATE_DATUM, .day = INT32_MAX};
+    assert_saves_but_is_refused(tape, "no number, date, tenor or text");
 }
 
 TEST(a_missing_or_different_native_op_is_refused) {
@@ -435,6 +490,7 @@ int main(void) {
         cmocka_unit_test(the_version_1_file_still_loads),
         cmocka_unit_test(the_writer_follows_the_specification),
         cmocka_unit_test(the_version_2_file_still_loads),
+        cmocka_unit_test(the_file_with_dates_and_text_still_loads),
         cmocka_unit_test(every_truncation_and_flipped_bit_is_refused),
         cmocka_unit_test(a_newer_version_is_refused),
         cmocka_unit_test(version_1_holds_no_later_opcode),
