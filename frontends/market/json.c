@@ -16,7 +16,7 @@ typedef struct importer {
     aj_axis axes[AJ_MAX_AXES];
     size_t axis_count;
     AJ_VECTOR(aj_datum) elements;
-    bool has_no_memory;
+    aj_arena scratch; /* for the value's text; `failed` once any memory has run out */
     aj_sentence fault;
     aj_error *error;
 } importer;
@@ -47,13 +47,19 @@ static void pass_keys_inside(importer *in, json_t *value) {
 
 /* ---- A value, or lists of them ---- */
 
+/* NULL for what is no string. */
+static const char *text_of(importer *in, const json_t *item) {
+    char *text = aj_arena_string(&in->scratch, json_string_value(item));
+    return text ? aj_trim(text) : NULL;
+}
+
 /* These two add elements, or say what is wrong. A number may be in quotes. */
 static const char *add_element(importer *in, const json_t *item) {
     if (json_is_null(item))
         return "has no value: it is null";
     if (json_is_boolean(item))
         return "must be a number, a date, a tenor or text";
-    const char *text = json_string_value(item);
+    const char *text = text_of(in, item);
     aj_cell_reading reading = {.datum.number = json_number_value(item)};
     if (text)
         reading = aj_read_value(text, aj_market_style(in->market));
@@ -61,7 +67,7 @@ static const char *add_element(importer *in, const json_t *item) {
     if (reading.fault)
         return aj_say(&in->fault, "has the value %s",
                       aj_say_fault(&fault, in->market, text, reading));
-    in->has_no_memory |= !aj_push(&in->elements, reading.datum);
+    in->scratch.failed |= !aj_push(&in->elements, reading.datum);
     return NULL;
 }
 
@@ -87,7 +93,7 @@ static void find_axes(importer *in, const json_t *value) {
 static bool add_entry(importer *in, json_t *value, const char *fault) {
     static const aj_axis_label no_labels[1];
     aj_entry entry = {.name.text = in->name.data, .file = in->file->name, .line = in->line};
-    entry.written = json_string_value(value);
+    entry.written = text_of(in, value);
     if (entry.written && aj_names_unit(entry.written))
         in->file->unit_line = entry.line;
     in->elements.count = 0;
@@ -98,8 +104,9 @@ static bool add_entry(importer *in, json_t *value, const char *fault) {
     if (!entry.fault)
         entry.data = (aj_data){in->axes, in->axis_count, in->elements.items, in->elements.count};
     pass_keys_inside(in, value);
-    return in->has_no_memory ? aj_fail_memory(in->error)
-                             : aj_market_add(in->market, entry, in->error);
+    bool ok = in->scratch.failed ? aj_fail_memory(in->error) : aj_market_add(in->market, entry, in->error);
+    aj_arena_free(&in->scratch);
+    return ok;
 }
 
 /* ---- Objects ---- */

@@ -9,7 +9,8 @@
 static const char *const label_headings[] = {
     "date", "dates", "day", "datum", "time", "timestamp", "period", "tenor", "term", "maturity",
     "expiry", "pillar", "strike", "id", "trade", "name", "label", "ticker", "symbol", "asset",
-    "index", "underlying", "currency", "ccy", NULL};
+    "index", "underlying", "currency", "ccy", "ref", "reference", "deal", "code", "no", "number",
+    "#", "moneyness", "delta", "year", "years", NULL};
 static const char *const overnight_tenors[] = {
     "on", "o/n", "tn", "t/n", "sn", "s/n", "sw", "spot", "overnight", NULL};
 // clang-format on
@@ -42,6 +43,20 @@ static size_t filled_cells(const aj_row *row) {
     for (size_t column = 0; column < row->count; column++)
         count += *row->cells[column] != '\0';
     return count;
+}
+
+static bool has_letter_or_digit(const char *text) {
+    while (*text && !aj_is_letter(*text) && !aj_is_digit(*text) && !(*text & 0x80))
+        text++;
+    return *text;
+}
+
+/* As a line of dashes is. */
+static bool is_decoration(const aj_row *row) {
+    for (size_t column = 0; column < row->count; column++)
+        if (has_letter_or_digit(row->cells[column]))
+            return false;
+    return true;
 }
 
 /* Whether a value of the row is a number or a date, or stands for a missing one. */
@@ -112,7 +127,7 @@ static size_t first_used_column(const finder *f) {
 
 /* Whether the lower row is the header, and the upper one a title that happens to be as wide. */
 static bool is_header_below(const finder *f, const aj_row *upper, const aj_row *lower) {
-    if (label_kind(f, lower) != AJ_TEXT_DATUM)
+    if (label_kind(f, lower) != AJ_TEXT_DATUM || is_decoration(lower))
         return false;
     const char *label = label_of(f, lower);
     bool is_over_series = lower + 1 < f->end && label_kind(f, lower + 1) != AJ_TEXT_DATUM;
@@ -203,6 +218,8 @@ static bool is_footnote(const finder *f, const aj_row *row) {
     const char *label = label_of(f, row);
     if (label_kind(f, row) != AJ_TEXT_DATUM || aj_count_numbers(row))
         return false;
+    if (is_decoration(row))
+        return true;
     bool is_sentence = strchr(label, ' ') && filled_cells(row) == 1 && is_after_gap(f, row);
     return f->outline->kind != AJ_TEXT_DATUM || !*label || *label == '*' || is_sentence ||
            (starts_with_word(label, openings) && !has_figures(f, row));
@@ -211,7 +228,7 @@ static bool is_footnote(const finder *f, const aj_row *row) {
 /* Text between the rows, such as a line of units under the header. */
 static bool is_caption(const finder *f, const aj_row *row) {
     if (!*label_of(f, row))
-        return !has_figures(f, row) && (filled_cells(row) == 1 || !f->outline->rows.count);
+        return !aj_count_numbers(row) && (filled_cells(row) == 1 || !f->outline->rows.count);
     return f->outline->kind != AJ_TEXT_DATUM && filled_cells(row) == 1 &&
            label_kind(f, row) == AJ_TEXT_DATUM && !aj_is_digit(*label_of(f, row));
 }
@@ -234,7 +251,7 @@ static bool add_row(const finder *f, const aj_row *row) {
     const char *label = label_of(f, row), *file = f->sheet->file;
     if (row->count > outline->width)
         return refuse_long_row(f, row, outline->width);
-    if (!*label)
+    if (!*label || (*label == '#' && aj_means_no_value(label)))
         return aj_fail_at(f->error, file, row->line, "this row has values, but no label");
     if (aj_is_total(label))
         return aj_fail_at(f->error, file, row->line,
@@ -251,7 +268,7 @@ static bool add_rows(const finder *f, const aj_row *first) {
     while (end > first && is_footnote(f, end - 1))
         heed_unit(outline, --end);
     for (const aj_row *row = first; row < end; row++) {
-        if (repeats_header(outline->header, row))
+        if (is_decoration(row) || repeats_header(outline->header, row))
             continue;
         if (is_caption(f, row))
             heed_unit(outline, row);
@@ -262,14 +279,20 @@ static bool add_rows(const finder *f, const aj_row *first) {
                                              "there are no rows below this header");
 }
 
-/* One row of names over one row of numbers, whose first would pass for a label. */
-static bool check_direction(const finder *f) {
+/* Numbers down the first column may be values: in one row under a row of names, or where the labels
+ * are in another column. Its heading can say that they are not. */
+static bool check_labels(const finder *f) {
     const aj_outline *outline = f->outline;
-    bool is_transposed = outline->rows.count == 1 && outline->kind == AJ_NUMBER_DATUM &&
-                         outline->header && !has_header_corner(f, outline->header);
-    return !is_transposed ||
-           aj_fail_at(f->error, f->sheet->file, outline->rows.items[0]->line,
-                      "expected labels down the first column, not a column for each label");
+    const aj_row *header = outline->header;
+    if (outline->kind != AJ_NUMBER_DATUM || !header || heads_labels(label_of(f, header)))
+        return true;
+    bool are_elsewhere = outline->rows.count == 1 && *label_of(f, header);
+    for (size_t column = outline->label + 1; column < header->count; column++)
+        are_elsewhere |= aj_is_one_of(header->cells[column], label_headings);
+    return !are_elsewhere ||
+           aj_fail_at(f->error, f->sheet->file, header->line,
+                      "the first column must hold the row labels, but its numbers look like "
+                      "values; put the labels first, or head it with a word such as id");
 }
 
 bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error) {
@@ -286,5 +309,5 @@ bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error
     for (const aj_row *title = f.first; title < top; title++)
         heed_unit(outline, title);
     return check_header(&f, top) && add_rows(&f, outline->header ? top + 1 : top) &&
-           check_direction(&f);
+           check_labels(&f);
 }

@@ -92,6 +92,7 @@ TEST(every_form_of_a_curve_gives_the_same_array) {
         "tenor,rate\nON,0.01\n1M,0.02\n18M,0.03", "ON,0.01\n1 Mo,0.02\n1.5 Yr,0.03",
         "Point;Zero\nON;1%\n1m;2%\n18-month;3%", "As of,2026-12-28\nPoint,Zero\nON,0.01\n1M,0.02\n18M,0.03",
         "Curve\nTenor,2026-12-28\nON,0.01\n1M,0.02\n18M,0.03\n\nClosing mids",
+        "tenor,rate\n,-\n-----,----\nON,0.01\n1M,0.02\n18M,0.03\n=====",
         "tenor,rate,comment\nON,0.01,\n1M,0.02,stale\n18M,0.03,"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++)
         check(forms[i], "{ON: 0.01, 1M: 0.02, 18M: 0.03}");
@@ -137,7 +138,8 @@ TEST(a_bad_or_ambiguous_table_is_refused_with_line_and_cause) {
         {"SPX,6000\nNKY,35000", "t:1: this row could be the header or the first row of values..."},
         {"2024-01-02,1,2\n2024-01-03,3,4", "t:1: this row could be the header..."},
         {"EQ-1,put,4400\nEQ-2,call,5800", "t:1: this row could be the header..."},
-        {"SX5E,SPX\n4300,6000", "t:2: ...first column..."},
+        {"SX5E,SPX\n4300,6000", "t:1: ...first column..."},
+        {"Close,Date\n101,2024-01-02\n102,2024-01-03", "t:1: ...first column..."},
         {"tenor,rate\n1Y,1\n2Y,2\n\ntenor,vol\n3Y,3", "t:5: ...second header..."}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
         char expected[128];
