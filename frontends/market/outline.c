@@ -10,7 +10,7 @@ static const char *const label_headings[] = {
     "date", "dates", "day", "datum", "time", "timestamp", "period", "tenor", "term", "maturity",
     "expiry", "pillar", "strike", "id", "trade", "name", "label", "ticker", "symbol", "asset",
     "index", "underlying", "currency", "ccy", "ref", "reference", "deal", "code", "no", "number",
-    "#", "moneyness", "delta", "year", "years", NULL};
+    "#", "moneyness", "delta", "year", "years", "parameter", "key", NULL};
 static const char *const overnight_tenors[] = {
     "on", "o/n", "tn", "t/n", "sn", "s/n", "sw", "spot", "overnight", NULL};
 // clang-format on
@@ -84,8 +84,13 @@ static bool heads_labels(const char *cell) {
     return false;
 }
 
-static bool has_header_corner(const finder *f, const aj_row *row) {
-    return !*label_of(f, row) || heads_labels(label_of(f, row));
+static bool has_named_corner(const finder *f, const aj_row *row) {
+    return aj_is_one_of(label_of(f, row), label_headings);
+}
+
+/* Whether the row starts as a header does. */
+static bool has_corner(const finder *f, const aj_row *row) {
+    return !*label_of(f, row) || has_named_corner(f, row);
 }
 
 /* ---- The header ---- */
@@ -127,26 +132,31 @@ static size_t first_used_column(const finder *f) {
 
 /* Whether the lower row is the header, and the upper one a title that happens to be as wide. */
 static bool is_header_below(const finder *f, const aj_row *upper, const aj_row *lower) {
-    if (label_kind(f, lower) != AJ_TEXT_DATUM || is_decoration(lower))
+    if (lower + 1 == f->end || label_kind(f, lower) != AJ_TEXT_DATUM || is_decoration(lower))
         return false;
-    const char *label = label_of(f, lower);
-    bool is_over_series = lower + 1 < f->end && label_kind(f, lower + 1) != AJ_TEXT_DATUM;
-    bool is_upper_sure = aj_is_one_of(label_of(f, upper), label_headings) || !*label_of(f, upper);
-    if (has_figures(f, lower) && *label)
-        return is_over_series && heads_labels(label);
-    if (!*label)
-        return !is_upper_sure && filled_cells(lower) + f->outline->label + 1 == lower->count &&
-               !aj_unit_in(lower).text && (is_after_gap(f, lower) || is_over_series);
-    if (aj_is_one_of(label, label_headings))
-        return is_over_series || !is_upper_sure || is_after_gap(f, lower);
-    return !is_upper_sure && (is_over_series || is_after_gap(f, lower));
+    bool is_over_series = label_kind(f, lower + 1) != AJ_TEXT_DATUM;
+    bool is_set_apart = is_after_gap(f, lower) && has_figures(f, lower + 1);
+    bool may_be_title = !has_named_corner(f, upper) || is_set_apart;
+    if (!*label_of(f, lower)) {
+        bool heads_every_column = f->outline->label + 1 + filled_cells(lower) == lower->count;
+        return !has_corner(f, upper) && heads_every_column && !aj_unit_in(lower).text &&
+               (is_set_apart || is_over_series);
+    }
+    if (has_figures(f, lower))
+        return may_be_title && is_over_series && heads_labels(label_of(f, lower));
+    if (has_named_corner(f, lower))
+        return may_be_title || is_over_series;
+    return !has_corner(f, upper) && (is_set_apart || is_over_series);
 }
 
 static const aj_row *find_header(const finder *f) {
     const aj_row *header = next_full_row(f, f->first);
-    for (const aj_row *lower; (lower = next_full_row(f, header + 1)) < f->end; header = lower)
-        if (!is_header_below(f, header, lower))
+    for (const aj_row *row = header + 1; row < f->end; row++) {
+        bool is_full = row->count >= f->usual_width;
+        if (is_full ? !is_header_below(f, header, row) : aj_count_numbers(row) > 0)
             break;
+        header = is_full ? row : header;
+    }
     return header;
 }
 
@@ -182,23 +192,32 @@ static bool refuse_long_row(const finder *f, const aj_row *row, size_t width) {
                       row->count, width);
 }
 
-/* A first row with figures could be data. Two columns of a series need no header. */
+static bool is_pair(const finder *f, const aj_row *row) {
+    return row->count == f->outline->label + 2;
+}
+
+/* Numbers and dates may head columns, as they do in a vol surface. */
+static bool could_be_data(const finder *f, const aj_row *row) {
+    bool is_series = f->outline->kind != AJ_TEXT_DATUM;
+    if (is_series && label_kind(f, row) == f->outline->kind)
+        return true;
+    if (!has_figures(f, row) || has_corner(f, row))
+        return false;
+    const char *corner = label_of(f, row);
+    bool names_both_axes = heads_labels(corner) && !strpbrk(corner, "0123456789");
+    return is_pair(f, row) || !(is_series || names_both_axes);
+}
+
+/* Two columns of a series need no header. */
 static bool check_header(const finder *f, const aj_row *row) {
     aj_outline *outline = f->outline;
-    bool is_series = outline->kind != AJ_TEXT_DATUM, is_pair = row->count == outline->label + 2;
-    bool is_like_the_rest = label_kind(f, row) == outline->kind;
-    bool is_sure = !*label_of(f, row) || aj_is_one_of(label_of(f, row), label_headings);
-    bool is_data = is_series ? is_like_the_rest || (is_pair && has_figures(f, row) && !is_sure)
-                             : has_figures(f, row) &&
-                                   !(is_pair ? is_sure
-                                             : has_header_corner(f, row) &&
-                                                   !strpbrk(label_of(f, row), "0123456789"));
-    if (!is_data)
+    if (!could_be_data(f, row))
         return true;
     if (row > f->first && filled_cells(row - 1) > 1 && !is_after_gap(f, row))
         return refuse_long_row(f, row, row[-1].count);
     outline->header = NULL;
-    return (is_series && is_pair && is_like_the_rest) ||
+    return (outline->kind != AJ_TEXT_DATUM && label_kind(f, row) == outline->kind &&
+            is_pair(f, row)) ||
            aj_fail_at(f->error, f->sheet->file, row->line,
                       "this row could be the header or the first row of values; a table needs a "
                       "header whose first cell is empty or a word such as name, date or tenor");
@@ -212,25 +231,33 @@ static bool starts_with_word(const char *cell, const char *const *words) {
     return aj_is_one_of(word.text, words);
 }
 
+/* A row that has no place among dates, tenors or numbers. One that starts with a digit is more
+ * likely mistyped. */
+static bool is_stray_text(const finder *f, const aj_row *row) {
+    return f->outline->kind != AJ_TEXT_DATUM && label_kind(f, row) == AJ_TEXT_DATUM &&
+           !aj_is_digit(*label_of(f, row));
+}
+
 /* Among names, a row with no values may be one whose cells are empty. */
 static bool is_footnote(const finder *f, const aj_row *row) {
-    static const char *const openings[] = {"source", "sources", "note", "notes", NULL};
+    static const char *const openings[] = {"source", "sources", "note", "notes", "*", NULL};
     const char *label = label_of(f, row);
-    if (label_kind(f, row) != AJ_TEXT_DATUM || aj_count_numbers(row))
-        return false;
     if (is_decoration(row))
         return true;
-    bool is_sentence = strchr(label, ' ') && filled_cells(row) == 1 && is_after_gap(f, row);
-    return f->outline->kind != AJ_TEXT_DATUM || !*label || *label == '*' || is_sentence ||
-           (starts_with_word(label, openings) && !has_figures(f, row));
+    if (aj_count_numbers(row))
+        return false;
+    if (is_stray_text(f, row) && f->outline->kind != AJ_NUMBER_DATUM)
+        return true;
+    bool is_sentence = strchr(label, ' ') && filled_cells(row) == 1 && is_after_gap(f, row) &&
+                       label_kind(f, row) == AJ_TEXT_DATUM;
+    return is_sentence || (starts_with_word(label, openings) && !has_figures(f, row));
 }
 
 /* Text between the rows, such as a line of units under the header. */
 static bool is_caption(const finder *f, const aj_row *row) {
     if (!*label_of(f, row))
         return !aj_count_numbers(row) && (filled_cells(row) == 1 || !f->outline->rows.count);
-    return f->outline->kind != AJ_TEXT_DATUM && filled_cells(row) == 1 &&
-           label_kind(f, row) == AJ_TEXT_DATUM && !aj_is_digit(*label_of(f, row));
+    return filled_cells(row) == 1 && is_stray_text(f, row);
 }
 
 /* As where files were joined end to end. */

@@ -39,7 +39,8 @@ static bool bind(const aj_tape *tape, const aj_target *target, const aj_setting 
     for (size_t i = 0; i < target->count; i++) {
         aj_element element = setting->elements.items[i];
         if (element.datum.kind == AJ_MISSING_DATUM)
-            return aj_fail(error, AJ_INVALID, "%s", element.datum.text);
+            return aj_fail(error, AJ_INVALID, "%s; a saved tape needs every element of an input",
+                           element.datum.text);
         size_t input = aj_target_input(target, i);
         double value = aj_input_value_of(element.datum);
         if (!element.from && value == aj_tape_input_value(tape, input))

@@ -26,8 +26,9 @@ static void end_cell(void *bytes, __attribute__((unused)) size_t length, void *d
     const char *cell = r->unused;
     r->unused = stpcpy(r->unused, aj_trim(bytes)) + 1;
     r->failed |= !aj_push(&r->sheet->cells, cell);
+    r->row.written = r->sheet->cells.count - r->first;
     if (*cell)
-        r->row.count = r->sheet->cells.count - r->first;
+        r->row.count = r->row.written;
 }
 
 static void end_row(__attribute__((unused)) int terminator, void *data) {

@@ -9,6 +9,7 @@ typedef struct aj_row {
     const char **cells;
     size_t count;
     int line;
+    size_t written; /* the count with those empty cells */
 } aj_row;
 
 /* Starts zeroed but for its first three fields, and needs freeing even after a failure. */

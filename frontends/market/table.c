@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "frontends/market/datum.h"
 #include "frontends/market/number.h"
+#include "frontends/market/records.h"
 #include "frontends/market/survey.h"
 
 enum { MOST_NAMED_GAPS = 100000 }; /* past these, the gaps in a row share one message */
@@ -260,6 +261,26 @@ static bool read_cells(importer *in, const aj_rank *order) {
 
 /* ---- The table ---- */
 
+/* A cell that was left out moves the later ones to the wrong columns. But where most rows are
+ * short, as in half of a correlation matrix, they are meant to be. */
+static void doubt_short_row(importer *in) {
+    const aj_outline *outline = &in->outline;
+    const aj_row *first = NULL;
+    size_t short_rows = 0;
+    for (size_t i = outline->rows.count; i--;) {
+        const aj_row *row = outline->rows.items[i];
+        bool is_short = row->written < outline->width && row->count > outline->label + 1;
+        short_rows += is_short;
+        first = is_short ? row : first;
+    }
+    bool ends_in_notes = aj_is_notes_heading(aj_outline_heading(outline, outline->width - 1));
+    if (first && 2 * short_rows < outline->rows.count && !ends_in_notes)
+        in->entry.doubt = aj_say(&in->doubt,
+                                 "on line %d has fewer cells than its header, so the last were "
+                                 "taken to be empty; end the row with separators if they are",
+                                 first->line);
+}
+
 static bool read_data(importer *in) {
     size_t axis_count = in->survey.columns.count > 1 ? 2 : 1;
     aj_axis *axes = aj_arena_array(&in->market->arena, axis_count, aj_axis);
@@ -280,6 +301,7 @@ static bool read_table(importer *in, const char *text, const char *column) {
                              .error = in->error};
     if (!aj_survey_columns(&in->survey, column) || !read_data(in))
         return false;
+    doubt_short_row(in);
     if (in->needs_unit)
         in->entry.unit = in->survey.unit;
     return aj_market_keep(in->market, in->entry, in->error);

@@ -109,6 +109,9 @@ TEST(each_kind_of_table) {
           "{007: {index: \"7203\", code: \"0700\", expiry: 1Y, size: 10}, "
           "1e5: {index: \"SPX\", code: \"1299\", expiry: 2027-06-18, size: -4}, "
           "EQ-3: {index: \"NKY\", code: \"5\", expiry: 2028-04-03, size: ?}}\nt:4: 'x[EQ-3][size]' ...'tbd'...");
+    check("Contract,kind\n\nA,put\nB,call", "{A: \"put\", B: \"call\"}");
+    check("id,index\n1001,SPX\n1002,SPX\nA7,NKY", "{1001: \"SPX\", 1002: \"SPX\", A7: \"NKY\"}");
+    check("id,a,b\nA,1,2\nB,3\nC,5,6", "{A: {a: 1, b: 2}, B: {a: 3, b: ?}, C: {a: 5, b: 6}}\n...ambiguous: t:1: 'x' on line 3 has fewer cells...");
     check("name,spot\nSPX,1\nS&P 400,", "{SPX: 1, S&P 400: ?}\nt:3: ...");
     check("Date,Close\n2024-01-02,.\n2024-01-03,ND\n2024-01-04,#DIV/0!\n2024-01-05\n2024-01-08,1",
           "{2024-01-02: ?, 2024-01-03: ?, 2024-01-04: ?, 2024-01-05: ?, 2024-01-08: 1}\nt:2: ...");
