@@ -56,6 +56,10 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
     if (!aj_tape_ok(tape, error) || !aj_options_read(&check->compile, options->compile, error) ||
         !aj_options_read(&check->run, options->run, error))
         return false;
+    aj_risk_options gammas = {sizeof gammas, .gammas = options->gammas,
+                              .gamma_count = options->gamma_count};
+    if (options->gamma_count && !aj_risk_accepts(tape, &check->compile, &gammas, error))
+        return false;
     aj_stages_open(&check->stages, &check->run);
     /* With everything hoisted, no backend would do any work, and all would agree. */
     check->is_random = has_random_output(tape);

@@ -99,7 +99,33 @@ static double check_gammas(const char *backend, aj_sampler sampler, aj_error *er
     return found;
 }
 
-/* A ladder with gammas by both methods, and its page. */
+/* Two tapes with a jump and a kink between them, and the page. */
+static double explain(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char *const scripts[] = {
+        "input x = [0, 0]\ninput old = 1\noutput y = old + x[0]\n",
+        "input x = [1, 1]\noutput y = where(x[0] > 0.7, 1, 0) + abs(x[1] - 0.3)\n"
+        "output z = normal()\n"};
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 2;
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_tape *tapes[2] = {0};
+    for (size_t i = 0; i < 2 && (i == 0 || tapes[0]); i++)
+        tapes[i] = aj_script_record_text("t", scripts[i], strlen(scripts[i]), NULL, NULL, error);
+    aj_explain_options options = {sizeof options, &compile, .run = &run};
+    aj_explanation *explanation = tapes[1] ? aj_explain(tapes[0], tapes[1], &options, error) : NULL;
+    char *page = explanation ? aj_explain_html(explanation, "t", error) : NULL;
+    double part = page ? aj_explain_part(explanation, 0, 1)->estimate.value : NAN;
+    aj_string_free(page);
+    aj_explanation_free(explanation);
+    aj_tape_free(tapes[0]);
+    aj_tape_free(tapes[1]);
+    return part;
+}
+
+/* A grid with gammas by both methods, and its page. */
 static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
     static const char script[] = "input x = 1\nz = x * normal()\noutput y = [abs(z - 1), z^2]\n";
     aj_compile_options compile = aj_compile_defaults();
@@ -108,8 +134,9 @@ static double ladder(const char *backend, aj_sampler sampler, aj_error *error) {
     run.paths = 3;
     run.sampler = sampler;
     run.threads = 1;
-    aj_risk_options options = {sizeof options, &run, (const char *[]){"x"}, 1,
-                               .ladder = &(aj_ladder){"x", 1, 2, 2}};
+    aj_grid_axis grid[] = {{{"x", 1, 1, 1}, AJ_MOVE_TO}, {{"x", 1, 2, 2}, AJ_MOVE_TIMES}};
+    aj_risk_options options = {sizeof options, &run,           (const char *[]){"x"}, 1,
+                               .grid = grid,   .grid_count = 2};
     aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
     aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
     aj_risk *risk = kernel ? aj_risk_run(kernel, &options, error) : NULL;
@@ -276,6 +303,8 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 
+TEST(any_allocation_may_fail_in_an_explain) { fail_each_allocation(explain, "scalar", AJ_PHILOX); }
+
 TEST(any_allocation_may_fail_in_the_jump_pass) {
     fail_each_allocation(jump, "bytecode", AJ_PHILOX);
 }
@@ -352,6 +381,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
+        cmocka_unit_test(any_allocation_may_fail_in_an_explain),
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
         cmocka_unit_test(any_allocation_may_fail_under_a_condition),
