@@ -321,9 +321,10 @@ TEST(what_the_greeks_miss_is_left_and_warned_of) {
     requests[0].compile.jumps = AJ_JUMPS_OFF;
     requests[1].compile.greeks = spot;
     requests[1].compile.greek_count = 1;
-    static const char *const scripts[] = {DIGITAL, FORMULA,
-                                          "input spot = 100\ninput vol = 0.2\n"
-                                          "op f(x) = x\nderivative f(x) = 2\noutput y = spot + f(vol)\n"};
+    static const char *const scripts[] = {
+        DIGITAL, FORMULA,
+        "input spot = 100\ninput vol = 0.2\n"
+        "op f(x) = x\nderivative f(x) = 2\noutput y = spot + f(vol)\n"};
     static const char *const causes[] = {"miss a jump", "gets no Greeks", "wrong rule"};
     split digital = true_parts(true, crash);
     double left[] = {digital.spot + digital.vol, true_parts(false, crash).vol, -0.1};
