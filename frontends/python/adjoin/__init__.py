@@ -3,8 +3,21 @@
 from . import standard
 from ._arrays import Array
 from ._check import BackendCheck, Check, GammaCheck, GreekCheck
+from ._dates import (
+    Date,
+    add_business_days,
+    add_tenor,
+    adjust,
+    business_days,
+    days,
+    is_business_day,
+    schedule,
+    years,
+)
+from ._explain import ExplainedOutput, Explanation, explain
 from ._figures import Estimate, Figures
 from ._kernel import Backend, Job, Kernel, backends
+from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
 from ._ops import Op, op
@@ -23,7 +36,7 @@ from ._primitives import (
     uniform,
     where,
 )
-from ._result import Output, Result, RunRecord
+from ._result import Grid, Output, Result, RunRecord
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
 from .errors import (
@@ -51,14 +64,19 @@ __all__ = [
     "CancelledError",
     "Check",
     "Condition",
+    "Date",
     "Estimate",
+    "ExplainedOutput",
+    "Explanation",
     "Figures",
     "GammaCheck",
     "GreekCheck",
+    "Grid",
     "InvalidError",
     "Job",
     "JumpWarning",
     "Kernel",
+    "Labelled",
     "NotFiniteError",
     "NotFiniteWarning",
     "Op",
@@ -71,8 +89,15 @@ __all__ = [
     "UnreliableWarning",
     "Value",
     "abs",
+    "add_business_days",
+    "add_tenor",
+    "adjust",
     "backends",
+    "business_days",
+    "days",
     "exp",
+    "explain",
+    "is_business_day",
     "load",
     "load_ops",
     "log",
@@ -84,10 +109,12 @@ __all__ = [
     "piecewise",
     "record",
     "require",
+    "schedule",
     "script",
     "sqrt",
     "stop",
     "uniform",
     "where",
+    "years",
 ]
 __all__ += standard.__all__

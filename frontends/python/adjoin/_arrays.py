@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ._labelled import Labelled, by_label, match, with_labels
 from ._values import Condition, Value, power
 
 
@@ -54,7 +55,7 @@ _ARITHMETIC = {"add", "subtract", "multiply", "divide", "negative", "positive", 
 _ARITHMETIC |= {"matmul", "vecdot", "matvec", "vecmat", "conjugate"}
 
 
-class Array(np.ndarray[Any, np.dtype[np.object_]]):
+class Array(Labelled):
     """An array of recorded values, on which `np.exp`, `np.maximum` and the like record."""
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
@@ -72,7 +73,9 @@ def _plain(x: Any) -> Any:
     """What NumPy will work on without calling us back."""
     if isinstance(x, list | tuple):
         return type(x)(map(_plain, x))
-    return np.asarray(x, dtype=object) if isinstance(x, Array | Value | Condition) else x
+    if isinstance(x, Array | Value | Condition):
+        return np.asarray(x, dtype=object)
+    return np.asarray(x) if isinstance(x, Labelled) else x
 
 
 def _ours(x: Any) -> Any:
@@ -87,12 +90,13 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     """A function of numbers, broadcast over any operands that are arrays."""
     if all(isinstance(x, Value | Condition | float | int) for x in operands):
         return function(*operands)
-    arrays = [np.asarray(x, dtype=object) for x in operands]
+    matched, labels = match(operands)
+    arrays = [np.asarray(x, dtype=object) for x in matched]
     result = np.frompyfunc(function, len(operands), 1)(*arrays)
     if not isinstance(result, np.ndarray) or not result.size:
         return result
     result = np.array(result.tolist())  # results that are arrays become the last axis
-    return _ours(result)
+    return with_labels(_ours(result), labels)
 
 
 def _recorder_for(name: str) -> Callable[..., Any]:
@@ -106,6 +110,10 @@ def _recorder_for(name: str) -> Callable[..., Any]:
 
 
 def record_ufunc(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
+    return by_label(_record_matched, ufunc, method, inputs, options)
+
+
+def _record_matched(ufunc: np.ufunc, method: str, inputs: Any, options: dict[str, Any]) -> Any:
     if ufunc in (np.logical_and, np.logical_or) and method == "reduce":
         # `any` and `all` ask for bools, which a recorded condition cannot become.
         options = {"initial": ufunc.identity, **options, "dtype": object}
@@ -133,6 +141,10 @@ def record_function(function: Any, arguments: Any, options: dict[str, Any]) -> A
         ufunc = np.logical_or if function is np.any else np.logical_and
         options = {"axis": arguments[1] if arguments[1:] else None, **options}
         return record_ufunc(ufunc, "reduce", arguments[:1], options)
+    if function is np.dot and all(np.ndim(x) in (1, 2) for x in arguments):
+        return np.matmul(*arguments, **options)
+    if function in (np.sum, np.cumsum) and isinstance(arguments[0], Array):
+        return getattr(arguments[0], function.__name__)(*arguments[1:], **options)
     if function is np.clip:
         return _clip(*arguments, **options)
     options = {name: _plain(option) for name, option in options.items()}

@@ -56,10 +56,6 @@ def _verdict(item: Pointer) -> tuple[str, str]:
     return text(lib.aj_check_verdict_name(item.verdict)), text(item.reason)
 
 
-def _estimate(item: Pointer) -> Estimate:
-    return Estimate(item.value, item.error)
-
-
 def _counts(about: Pointer, what: str) -> dict[str, int]:
     verdicts = ("passed", "open", "skipped", "failed")
     return {verdict: getattr(about, f"{verdict}_{what}") for verdict in verdicts}
@@ -85,7 +81,7 @@ class Check(Table):
         self.greeks = []
         for number, it in enumerate(each(lib.aj_check_greek, check)):
             bump = lib.aj_check_bump(check, number, it.telling_bump)
-            greek, slope = _estimate(it.greek), bump.slope if bump else nan
+            greek, slope = Estimate._from_c(it.greek), bump.slope if bump else nan
             names = outputs.names[it.output], inputs.names[it.input]
             mirror = None if it.mirror == NOT_FOUND else inputs.names[it.mirror]
             self.greeks.append(GreekCheck(*names, *_verdict(it), greek, slope, mirror))
@@ -95,9 +91,9 @@ class Check(Table):
                 inputs.names[it.by],
                 inputs.names[it.input],
                 *_verdict(it),
-                _estimate(it.gamma),
+                Estimate._from_c(it.gamma),
                 text(it.method),
-                _estimate(it.second_difference),
+                Estimate._from_c(it.second_difference),
                 it.tolerance,
             )
             for it in each(lib.aj_check_gamma, check)

@@ -10,7 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._labelled import with_labels
+from ._labels import Axes
 from ._layout import Layout, plain
+from ._library import Pointer
 
 Numbers = NDArray[np.float64]  # whose last axis is a value and its error
 Places = NDArray[np.int64]
@@ -23,9 +26,13 @@ class Estimate:
     value: Any
     error: Any
 
+    @staticmethod
+    def _from_c(estimate: Pointer) -> Estimate:
+        return Estimate(estimate.value, estimate.error)
 
-def estimate(numbers: Numbers) -> Estimate:
-    return Estimate(plain(numbers[..., 0]), plain(numbers[..., 1]))
+
+def estimate(numbers: Numbers, labels: Axes) -> Estimate:
+    return Estimate(*(with_labels(plain(numbers[..., k]), labels) for k in (0, 1)))
 
 
 class Axis:
@@ -103,9 +110,14 @@ class Figures(Mapping[str, Any]):
     An array's axes follow those of the output. Elements that were not asked for are NaN.
     """
 
-    def __init__(self, stored: SparseArray, indices: tuple[Places, ...], *axes: Axis) -> None:
+    _labels: Axes | None = None  # as version 0.1.0 pickled it
+
+    def __init__(
+        self, stored: SparseArray, indices: tuple[Places, ...], labels: Axes | None, *axes: Axis
+    ) -> None:
         self._stored = stored
         self._indices = indices  # the outputs, and any inputs chosen so far
+        self._labels = labels  # of those
         self._axes = axes
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -122,9 +134,10 @@ class Figures(Mapping[str, Any]):
         if columns.size and not (columns >= 0).any():
             raise KeyError(f"no derivative by '{name}' was asked for")
         indices = (*self._indices, columns)
+        labels = None if self._labels is None else self._labels + axis.inputs.labels(name)
         if later:
-            return Figures(self._stored, indices, *later)
-        return estimate(self._stored.take(*indices))
+            return Figures(self._stored, indices, labels, *later)
+        return estimate(self._stored.take(*indices), labels or ())
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._axes[0].groups)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any
 
-from ._layout import Inputs
+from ._layout import Inputs, number
 from ._library import (
     Arena,
     FilePath,
@@ -16,13 +16,14 @@ from ._library import (
     call,
     call_for_bytes,
     each,
-    empty_market,
     encode,
     ffi,
     lib,
     text,
+    warn,
     whole,
 )
+from ._market import DATE_ORDER, DateOrder, new_market
 from ._options import (
     CompileOptions,
     Names,
@@ -35,7 +36,7 @@ from ._options import (
     watched,
 )
 from ._result import Greeks, Result
-from ._warnings import read_warnings, warn
+from ._warnings import read_warnings
 from .errors import NotFiniteWarning
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from ._tape import Tape
 
     Scenarios = Iterable[Inputs] | Mapping[str, Inputs] | DataFrame | FilePath
+    Ladder = tuple[str, Any, Any, int]
 
 
 @dataclass(frozen=True)
@@ -68,17 +70,25 @@ def _vetted(result: Result) -> Result:
     return result
 
 
+def _ladders(given: Any) -> list[Ladder]:
+    is_grid = isinstance(given, list | tuple) and not isinstance(given[0], str)
+    ladders = list(given) if is_grid else [given]
+    if not all(isinstance(it, list | tuple) and len(it) == 4 for it in ladders):
+        raise TypeError("a ladder is (input, from, to, count), and a grid is a list of them")
+    return ladders
+
+
 class Kernel:
     """From `Tape.compile`. Threads may run one at once, and unpickling compiles it again."""
 
     def __init__(self, tape: Tape, paths: float, options: CompileOptions) -> None:
         arena = Arena()
-        wanted = compile_options(arena, paths, **options)
+        wanted = compile_options(arena, tape, paths, **options)
         self._c = call(lib.aj_compile, tape._c, wanted, free=lib.aj_kernel_free)
         self.tape = tape
         self.backend = text(lib.aj_kernel_about(self._c).backend)
         found = each(lib.aj_kernel_warning, self._c)
-        self.warnings = read_warnings(found, tape._inputs, tape._outputs)
+        self.warnings = read_warnings(found, tape._inputs.names, tape._outputs.names)
         self._greeks = Greeks.of_kernel(self._c, tape._inputs, tape._outputs)
         self._options = {**options, "backend": self.backend, "greeks": self._greeks.by.names}
         if options.get("greeks_of") is not None:
@@ -100,7 +110,8 @@ class Kernel:
         *,
         gammas: Names = (),
         scenarios: Scenarios | None = None,
-        ladder: tuple[str, float, float, int] | None = None,
+        ladder: Ladder | Sequence[Ladder] | None = None,
+        dates: DateOrder | None = None,
         progress: Progress = False,
         **options: Unpack[RunOptions],
     ) -> Result:
@@ -108,38 +119,56 @@ class Kernel:
 
         `gammas` names inputs by which to differentiate every Greek again. `scenarios` reruns on
         the same draws: a list of inputs, a dict of them by label, a DataFrame with a row for each,
-        or a CSV file. So does `ladder=(input, from, to, count)`. `progress` is True for a bar, or
-        a function of the fraction done, which may return False to cancel.
+        or a CSV file, whose dates are in the order `dates`. So does `ladder=(input, from, to,
+        count)`, and a list of ladders makes a grid. In all of these, and in `inputs`, a name such
+        as "spot*" or "vol+" is a shift. `progress` is True for a bar, or a function of the fraction
+        done, which may return False to cancel.
         """
-        arena, by = Arena(), listed(gammas)
-        run = run_options(arena, self.tape._inputs, paths, **options)
-        rows = [] if scenarios is None else self._scenarios(arena, scenarios)
+        arena, by = Arena(), listed(gammas, self.tape._inputs)
+        run = run_options(arena, self.tape, paths, **options)
         request = arena.options("aj_risk_options", run=run)
         request.gammas, request.gamma_count = arena.strings(by), len(by)
+        if isinstance(scenarios, str | os.PathLike):
+            rows = self._read_scenarios(arena, scenarios, run, dates)
+        else:
+            rows = (
+                []
+                if scenarios is None
+                else self._scenarios(arena, scenarios, options.get("inputs"))
+            )
         if rows:
             request.scenarios, request.scenario_count = arena.array("aj_scenario", rows), len(rows)
         if ladder:
-            if isinstance(ladder, str | Mapping) or len(ladder) != 4:
-                raise TypeError("a ladder is (input, from, to, count)")
-            name, start, end, count = ladder
-            rungs = (arena.string(name), start, end, whole("a ladder's count", count))
-            request.ladder = arena.array("aj_ladder", [rungs])
+            axes = [self._grid_axis(arena, it) for it in _ladders(ladder)]
+            request.grid, request.grid_count = arena.array("aj_grid_axis", axes), len(axes)
         with watched(run, progress):
             risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
         return _vetted(Result._from_risk(risk, self.tape._outputs, self._greeks))
 
-    def _scenarios(self, arena: Arena, scenarios: Any) -> list[Pointer]:
-        if isinstance(scenarios, str | os.PathLike):
-            source = (empty_market({}), encode(scenarios), self.tape._c)
-            file = call(lib.aj_market_read_scenarios, *source, free=lib.aj_bindings_free)
-            columns = lib.aj_bindings_columns(arena.keep(file))
-            doubts = each(lib.aj_bindings_warning, file)
-            warn(*read_warnings(doubts, self.tape._inputs, self.tape._outputs))
-            rows = enumerate(each(lib.aj_bindings_row, file))
-            return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
+    def _grid_axis(self, arena: Arena, ladder: Ladder) -> Pointer:
+        key, *ends, count = ladder
+        name, move = self.tape._inputs.move_of(key)
+        read = self.tape._inputs.level if move == lib.AJ_MOVE_TO else number
+        first, last = (read(name, end) for end in ends)
+        return (arena.string(name), first, last, whole("a ladder's count", count)), move
+
+    def _read_scenarios(
+        self, arena: Arena, path: FilePath, run: Pointer, dates: DateOrder | None
+    ) -> list[Pointer]:
+        tape, market = self.tape, new_market({lib.AJ_MARKET_DATE_ORDER: DATE_ORDER}, dates)
+        source = (market, encode(path), tape._c, run.inputs, run.input_count)
+        file = call(lib.aj_market_read_scenarios_at, *source, free=lib.aj_bindings_free)
+        columns = lib.aj_bindings_columns(arena.keep(file))
+        doubts = each(lib.aj_bindings_warning, file)
+        warn(*read_warnings(doubts, tape._inputs.names, tape._outputs.names))
+        rows = enumerate(each(lib.aj_bindings_row, file))
+        return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
+
+    def _scenarios(self, arena: Arena, scenarios: Any, inputs: Inputs | None) -> list[Pointer]:
+        layout, base = self.tape._inputs, self.tape._values_with(inputs)
         return [
-            {"label": arena.string(str(label)), **bindings(arena, self.tape._inputs, inputs)}
-            for label, inputs in self._labelled(scenarios)
+            (arena.string(str(label)), *bindings(arena, layout.flatten(moved, base)))
+            for label, moved in self._labelled(scenarios)
         ]
 
     def _labelled(self, scenarios: Any) -> list[tuple[object, Any]]:
@@ -165,7 +194,7 @@ class Job:
     options: RunOptions
 
     def _to_c(self, arena: Arena) -> Pointer:
-        return run_options(arena, self.kernel.tape._inputs, self.paths, **self.options)
+        return run_options(arena, self.kernel.tape, self.paths, **self.options)
 
     def split(self, count: int) -> list[range]:
         """The job's chunks, as `count` even ranges."""

@@ -4,7 +4,8 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 from types import FrameType
@@ -95,15 +96,6 @@ def encode(string: FilePath) -> bytes:
     return encoded
 
 
-def empty_market(keywords: Mapping[int, str]) -> Pointer:
-    """A market whose refusals recommend only the options that have one of these `keywords`."""
-    market = own(lib.aj_market_new(), lib.aj_market_free)
-    for option in ffi.typeof("aj_market_option").elements:
-        name = encode(keywords[option]) if option in keywords else ffi.NULL
-        call(lib.aj_market_name_option, market, option, name)
-    return market
-
-
 def choice(what: str, given: str, choices: tuple[str, ...]) -> int:
     """The value of a C enum whose members are `choices` in order."""
     if given not in choices:
@@ -124,6 +116,11 @@ def user_frame() -> tuple[FrameType, int]:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(("adjoin.", "numpy.")):
         frame, level = frame.f_back, level + 1
     return frame, level
+
+
+def warn(*found: Warning) -> None:
+    for warning in found:
+        warnings.warn(warning, stacklevel=user_frame()[1])
 
 
 class Arena:

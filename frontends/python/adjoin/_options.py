@@ -1,15 +1,20 @@
 """The keywords of compiling and running, and their C structs."""
 
+from __future__ import annotations
+
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from ._layout import Inputs, Layout
 from ._library import Arena, Pointer, callback, choice, ffi, whole
 from ._result import JUMP_MODES, PRECISIONS, SAMPLERS
+
+if TYPE_CHECKING:
+    from ._tape import Tape
 
 Names = str | Iterable[str]
 Progress = bool | Callable[[float], object]
@@ -34,12 +39,16 @@ class RunOptions(TypedDict, total=False):
     factors: int
 
 
-def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+class CompileAndRunOptions(CompileOptions, RunOptions): ...
+
+
+def listed(names: Names, layout: Layout) -> list[str]:
+    return [layout.spelt(name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def compile_options(
     arena: Arena,
+    tape: Tape,
     paths: float,
     backend: str = "auto",
     greeks: Names | None = None,
@@ -50,8 +59,8 @@ def compile_options(
     device: int = 0,
     hoist: bool = True,
 ) -> Pointer:
-    names = [] if greeks is None else listed(greeks)
-    outputs = [] if greeks_of is None else listed(greeks_of)
+    names = [] if greeks is None else listed(greeks, tape._inputs)
+    outputs = [] if greeks_of is None else listed(greeks_of, tape._outputs)
     return arena.options(
         "aj_compile_options",
         backend=arena.string(backend),
@@ -68,15 +77,14 @@ def compile_options(
     )
 
 
-def bindings(arena: Arena, layout: Layout, inputs: Inputs) -> dict[str, Any]:
-    """The two fields that run options and scenarios both have."""
-    rows = [(arena.string(name), value) for name, value in layout.flatten(inputs)]
-    return {"inputs": arena.array("aj_binding", rows), "input_count": len(rows)}
+def bindings(arena: Arena, flat: Mapping[str, float]) -> tuple[Pointer, int]:
+    rows = [(arena.string(name), value) for name, value in flat.items()]
+    return arena.array("aj_binding", rows), len(rows)
 
 
 def run_options(
     arena: Arena,
-    layout: Layout,
+    tape: Tape,
     paths: float,
     seed: int = 42,
     inputs: Inputs | None = None,
@@ -84,6 +92,7 @@ def run_options(
     sampler: str = "philox",
     factors: int = 1,
 ) -> Pointer:
+    bound, count = bindings(arena, tape._bound(inputs))
     return arena.options(
         "aj_run_options",
         paths=whole("paths", paths),
@@ -91,7 +100,18 @@ def run_options(
         threads=whole("threads", threads, bits=31),
         sampler=choice("sampler", sampler, SAMPLERS),
         factors=whole("factors", factors, bits=31),
-        **bindings(arena, layout, {} if inputs is None else inputs),
+        inputs=bound,
+        input_count=count,
+    )
+
+
+def compile_and_run_options(
+    arena: Arena, tape: Tape, paths: float, options: CompileAndRunOptions
+) -> tuple[Pointer, Pointer]:
+    running: Any = {k: v for k, v in options.items() if k in RunOptions.__annotations__}
+    compiling: Any = {k: v for k, v in options.items() if k not in running}
+    return compile_options(arena, tape, paths, **compiling), run_options(
+        arena, tape, paths, **running
     )
 
 

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._figures import Axis, Estimate, Figures, Numbers, Places, SparseArray, estimate, places_of
+from ._labels import Labels
 from ._layout import Layout
 from ._library import Pointer, call, each, ffi, lib, text
 from ._table import Table, frame_of
 from ._warnings import read_warnings
+from .errors import InvalidError
 
 if TYPE_CHECKING:
     import pandas
@@ -93,15 +95,39 @@ class Output(Estimate):
     """From the base run, with the error of that difference. It is 0 but in a scenario."""
 
 
+@dataclass(frozen=True)
+class Grid(Estimate):
+    """An output over a run's ladders. Each is an axis, labelled by its rungs."""
+
+    change: Estimate = field(repr=False)
+    """From the base run."""
+
+
+def _rungs_of(risk: Pointer, inputs: Layout) -> tuple[Labels, ...]:
+    about, axes = lib.aj_risk_about(risk), []
+    stride = about.scenario_count
+    for a in range(about.grid_count):
+        ladder, is_levels = about.grid[a].ladder, about.grid[a].move == lib.AJ_MOVE_TO
+        stride //= ladder.count
+        element = int(inputs.find(text(ladder.input))) if is_levels else NOT_FOUND
+        rungs = (lib.aj_risk_rung(risk, r * stride, a) for r in range(ladder.count))
+        axes.append(Labels(inputs.shown(element, rung) for rung in rungs))
+    return tuple(axes)
+
+
 class Result(Table):
     """The outputs by name. With just one, the result has that one's `value`, `greeks` and so on."""
+
+    _rungs: tuple[Labels, ...] = ()
 
     def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
         about, inputs = lib.aj_result_about(result), greeks.by.inputs
         self.run = _run_record(about)
         values = ffi.unpack(about.inputs, len(inputs.names))
         self.inputs = inputs.gather(np.array(values, float))
-        self.warnings = read_warnings(each(lib.aj_result_warning, result), inputs, outputs)
+        self.warnings = read_warnings(
+            each(lib.aj_result_warning, result), inputs.names, outputs.names
+        )
         """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
         self.label = ""
         self._input_values: list[float] = values
@@ -158,7 +184,9 @@ class Result(Table):
             self._read_gammas(risk, at, greeks)
         self._read_roundoff(lib.aj_risk_roundoff, risk, at)
         if at == BASE:
-            self.warnings = read_warnings(each(lib.aj_risk_warning, risk), self._by.inputs, outputs)
+            found = each(lib.aj_risk_warning, risk)
+            self.warnings = read_warnings(found, self._by.inputs.names, outputs.names)
+            self._rungs = _rungs_of(risk, self._by.inputs)
             self._moved = [about.moved[m] for m in range(about.moved_count)]
             scenarios = range(about.scenario_count)
             self.scenarios = [cls._from_risk(risk, outputs, greeks, s) for s in scenarios]
@@ -184,25 +212,39 @@ class Result(Table):
         }
 
     def __getitem__(self, name: str) -> Output:
-        rows = self._outputs.find(name)
-        own = estimate(self._values[rows])
+        rows, labels = self._outputs.find(name), self._outputs.labels(name)
+        own, change = estimate(self._values[rows], labels), estimate(self._changes[rows], labels)
         by, again = self._by, self._again
         if rows.size and not any(self._has_greeks[row] for row in rows.flat):
             by = again = Axis(by.inputs, [])
-        greeks = Figures(self._greeks, (rows,), by)
-        gammas = Figures(self._gammas, (rows,), again, by)
-        return Output(own.value, own.error, greeks, gammas, estimate(self._changes[rows]))
+        greeks = Figures(self._greeks, (rows,), labels, by)
+        gammas = Figures(self._gammas, (rows,), labels, again, by)
+        return Output(own.value, own.error, greeks, gammas, change)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs.groups)
 
-    @cached_property
-    def _only(self) -> Output:
+    def _only_name(self) -> str:
         if len(names := list(self)) != 1:
             raise AttributeError(
                 f"there are several outputs; choose one, as in result[{names[0]!r}]"
             )
-        return self[names[0]]
+        return names[0]
+
+    @cached_property
+    def _only(self) -> Output:
+        return self[self._only_name()]
+
+    def grid(self, output: str | None = None) -> Grid:
+        """An output over the rungs of the run's ladders. Its own axes come last."""
+        if not self._rungs:
+            raise InvalidError("this is not the result of a run with a ladder")
+        name = self._only_name() if output is None else output
+        rows, labels = self._outputs.find(name), self._rungs + self._outputs.labels(name)
+        shape = (*map(len, self._rungs), *rows.shape, 2)
+        own = estimate(np.reshape([it._values[rows] for it in self.scenarios], shape), labels)
+        change = estimate(np.reshape([it._changes[rows] for it in self.scenarios], shape), labels)
+        return Grid(own.value, own.error, change)
 
     @property
     def value(self) -> Any:
@@ -250,7 +292,10 @@ class Result(Table):
         titles = ("output", "greek", "gamma", ["value", "error"], ["change", "change_error"])
         yield row(["scenario", *(self._by.inputs.names[m] for m in moved)], titles)
         for result in [self, *self.scenarios]:
-            scenario = [result.label, *(result._input_values[m] for m in moved)]
+            scenario = [
+                result.label,
+                *(self._by.inputs.shown(m, result._input_values[m]) for m in moved),
+            ]
             for figure in result._figures(sparse):
                 is_zero = not is_exact and figure[:3] in result._roundoff
                 yield row(scenario, (*figure[:3], [0.0, 0.0], figure[4]) if is_zero else figure)

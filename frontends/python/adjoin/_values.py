@@ -86,8 +86,8 @@ def _operator(name: str, reflected: bool = False) -> Any:
     """Between numbers, the primitive. Anything else is left to the other operand, such as NumPy."""
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: _Recorded, other: object) -> Any:
-        if not isinstance(other, _Recorded | float | int | Real):
+    def method(self: _Numeric, other: object) -> Any:
+        if not isinstance(other, _Numeric | float | int | Real):
             return NotImplemented
         return primitive(function, other, self) if reflected else primitive(function, self, other)
 
@@ -97,7 +97,7 @@ def _operator(name: str, reflected: bool = False) -> Any:
 def _comparison(name: str) -> Any:
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: _Recorded, other: Any) -> Any:
+    def method(self: _Numeric, other: Any) -> Any:
         if np.ndim(other):
             return NotImplemented
         return Condition(located(function, to_c(self), to_c(other)))
@@ -105,8 +105,8 @@ def _comparison(name: str) -> Any:
     return method
 
 
-class _Recorded:
-    """The operators of values and conditions, and what lets `np.exp(x)` and `np.where` record."""
+class Recorded:
+    """What belongs to one recording."""
 
     __slots__ = ("_c", "_recording")
 
@@ -121,6 +121,12 @@ class _Recorded:
                 "it uses as an argument, and no value outlives adjoin.record"
             )
         return self._c
+
+
+class _Numeric(Recorded):
+    """The operators of values and conditions, and what lets `np.exp(x)` and `np.where` record."""
+
+    __slots__ = ()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         from ._arrays import record_ufunc
@@ -159,7 +165,7 @@ class _Recorded:
     __ge__, __le__ = _comparison("at_least"), _comparison("at_most")
 
     def __eq__(self, other: object) -> Any:
-        if not isinstance(other, _Recorded | Real):
+        if not isinstance(other, _Numeric | Real):
             return NotImplemented
         operands = to_c(self), to_c(other)
         if any(map(lib.aj_has_slope, operands)):
@@ -179,7 +185,7 @@ class _Recorded:
         )
 
 
-class Value(_Recorded):
+class Value(_Numeric):
     """A number that depends on an input or a draw. Arithmetic on it goes on the tape."""
 
     __slots__ = ()
@@ -210,7 +216,7 @@ def _derive(function: Pointer, *parts: Condition) -> Condition:
     return Condition(located(function, *(part._in_c() for part in parts)), function, parts)
 
 
-class Condition(_Recorded):
+class Condition(_Numeric):
     """A comparison of recorded values, or a join of some by `&`, `|` and `~`.
 
     It is for `where`, `piecewise` and `require`. Anywhere else it is 1 where it holds, or else 0.
@@ -254,7 +260,7 @@ class Condition(_Recorded):
 
 def power(base: Any, exponent: Any) -> Any:
     """As in a script, a whole constant exponent multiplies, and so suits a base of any sign."""
-    if isinstance(exponent, _Recorded) or not float(exponent).is_integer() or abs(exponent) > 2**53:
+    if isinstance(exponent, _Numeric) or not float(exponent).is_integer() or abs(exponent) > 2**53:
         return primitive(lib.aj_pow, base, exponent)
     if exponent < 0:
         return primitive(lib.aj_div, 1, power(base, -exponent))

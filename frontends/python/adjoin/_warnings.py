@@ -1,10 +1,8 @@
-"""The library's warnings, read into Python's classes and issued."""
+"""The library's warnings, read into Python's classes."""
 
-import warnings
 from collections.abc import Iterable
 
-from ._layout import Layout
-from ._library import Pointer, text, user_frame
+from ._library import Pointer, text
 from .errors import AdjoinWarning, JumpWarning, RequirementWarning, UnreliableWarning
 
 _CLASSES: dict[str, type[AdjoinWarning]] = {
@@ -14,17 +12,14 @@ _CLASSES: dict[str, type[AdjoinWarning]] = {
 }
 
 
-def read_warnings(found: Iterable[Pointer], inputs: Layout, outputs: Layout) -> list[AdjoinWarning]:
+def read_warnings(
+    found: Iterable[Pointer], inputs: list[str], outputs: list[str]
+) -> list[AdjoinWarning]:
     return [
         _CLASSES.get(text(it.kind), AdjoinWarning)(
             text(it.message),
-            [inputs.names[it.inputs[i]] for i in range(it.input_count)],
-            [outputs.names[it.outputs[o]] for o in range(it.output_count)],
+            [inputs[it.inputs[i]] for i in range(it.input_count)],
+            [outputs[it.outputs[o]] for o in range(it.output_count)],
         )
         for it in found
     ]
-
-
-def warn(*found: AdjoinWarning) -> None:
-    for warning in found:
-        warnings.warn(warning, stacklevel=user_frame()[1])
