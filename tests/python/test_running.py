@@ -100,8 +100,9 @@ def test_a_series_keeps_its_labels():
     tape = pickle.loads(pickle.dumps(aj.record(lambda v: v[0] + 10 * v[1], {"v": curve})))
     assert tape.compile().run(inputs={"v": 2 * curve}).value == 42
     assert tape.compile().run(inputs={"v": [2, 1]}).value == 12
-    with pytest.raises(aj.InvalidError, match="labels"):
-        tape.compile().run(inputs={"v": curve[::-1]})
+    assert tape.compile().run(inputs={"v": curve[::-1]}).value == 21
+    with pytest.raises(aj.InvalidError, match="labels than recorded, such as 3y"):
+        tape.compile().run(inputs={"v": curve.rename({"2y": "3y"})})
 
 
 @pytest.mark.parametrize(

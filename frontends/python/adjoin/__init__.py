@@ -36,6 +36,8 @@ from ._primitives import (
     uniform,
     where,
 )
+from ._print import print as print  # not in __all__, where it would hide the built-in one
+from ._whole_arrays import correlation_matrix, sort
 from ._result import Grid, Output, Result, RunRecord
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
@@ -56,6 +58,8 @@ from .standard import *  # noqa: F403
 __version__ = _text(_lib.aj_version())
 
 __all__ = [
+    "correlation_matrix",
+    "sort",
     "AdjoinError",
     "AdjoinWarning",
     "Array",

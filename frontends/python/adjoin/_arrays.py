@@ -86,6 +86,11 @@ def _ours(x: Any) -> Any:
     return x.view(Array) if x.ndim else x.item()
 
 
+def from_objects(array: Any) -> Any:
+    """Of plain numbers if none is recorded. Elements that are arrays become the last axis."""
+    return _ours(np.array(array.tolist()))
+
+
 def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     """A function of numbers, broadcast over any operands that are arrays."""
     if all(isinstance(x, Value | Condition | float | int) for x in operands):
@@ -95,8 +100,7 @@ def elementwise(function: Callable[..., Any], *operands: Any) -> Any:
     result = np.frompyfunc(function, len(operands), 1)(*arrays)
     if not isinstance(result, np.ndarray) or not result.size:
         return result
-    result = np.array(result.tolist())  # results that are arrays become the last axis
-    return with_labels(_ours(result), labels)
+    return with_labels(from_objects(result), labels)
 
 
 def _recorder_for(name: str) -> Callable[..., Any]:

@@ -71,9 +71,17 @@ def _days_between(start: object, end: object) -> Any:
     return from_c(located(lib.aj_days, _to_c(start), _to_c(end)))
 
 
+def _is_tenor(x: object) -> bool:
+    return isinstance(x, str) and x[-1:].isalpha()
+
+
+def _years_between(start: object, end: object, day_count: int) -> Any:
+    end = _add(start, end) if _is_tenor(end) else end
+    return from_c(located(lib.aj_years, _to_c(start), _to_c(end), day_count))
+
+
 def _is_step(x: object) -> bool:
-    is_tenor = isinstance(x, str) and x[-1:].isalpha()
-    return is_tenor or isinstance(x, timedelta) or is_number(x)
+    return _is_tenor(x) or isinstance(x, timedelta) or is_number(x)
 
 
 def _subtract(a: object, b: object) -> Any:
@@ -106,8 +114,11 @@ class Date(Recorded):
     def __init__(self, c_date: Pointer) -> None:
         super().__init__("aj_date", c_date)
 
+    def __str__(self) -> str:
+        return str(date_of(self._c.day))
+
     def __repr__(self) -> str:
-        return f"<adjoin.Date, {date_of(self._c.day)} as recorded>"
+        return f"<adjoin.Date, {self} as recorded>"
 
     def date(self) -> Any:
         """The `datetime.date`, as for a label. The tape then holds for this day alone."""
@@ -154,14 +165,14 @@ def days(start: Any, end: Any) -> Any:
 
 
 def years(start: Any, end: Any = None, day_count: str = "ACT/365F") -> Any:
-    """The year fraction, or with no `end` the length of a tenor.
+    """The year fraction to a date or over a tenor. With no `end`, the length of a tenor.
 
     The other day counts are "ACT/360", "30/360", "30E/360" and "ACT/ACT".
     """
     if end is None:
         return _over(lambda tenor: lib.aj_tenor_years(_tenor(tenor)), start)
     basis = _made("aj_day_count", lib.aj_day_count_named, encode(day_count))
-    return _over(lambda a, b: from_c(located(lib.aj_years, _to_c(a), _to_c(b), basis)), start, end)
+    return _over(lambda a, b: _years_between(a, b, basis), start, end)
 
 
 def is_business_day(day: Any, calendar: Calendar) -> Any:

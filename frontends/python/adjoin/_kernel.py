@@ -35,6 +35,7 @@ from ._options import (
     run_options,
     watched,
 )
+from ._print import show_path
 from ._result import Greeks, Result
 from ._warnings import read_warnings
 from .errors import NotFiniteWarning
@@ -112,6 +113,7 @@ class Kernel:
         scenarios: Scenarios | None = None,
         ladder: Ladder | Sequence[Ladder] | None = None,
         dates: DateOrder | None = None,
+        print_path: int = 0,
         progress: Progress = False,
         **options: Unpack[RunOptions],
     ) -> Result:
@@ -122,7 +124,7 @@ class Kernel:
         or a CSV file, whose dates are in the order `dates`. So does `ladder=(input, from, to,
         count)`, and a list of ladders makes a grid. In all of these, and in `inputs`, a name such
         as "spot*" or "vol+" is a shift. `progress` is True for a bar, or a function of the fraction
-        done, which may return False to cancel.
+        done, which may return False to cancel. `print_path` is the path that a `print` shows.
         """
         arena, by = Arena(), listed(gammas, self.tape._inputs)
         run = run_options(arena, self.tape, paths, **options)
@@ -141,6 +143,7 @@ class Kernel:
         if ladder:
             axes = [self._grid_axis(arena, it) for it in _ladders(ladder)]
             request.grid, request.grid_count = arena.array("aj_grid_axis", axes), len(axes)
+        show_path(self.tape._c, run, print_path)
         with watched(run, progress):
             risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
         return _vetted(Result._from_risk(risk, self.tape._outputs, self._greeks))

@@ -42,7 +42,7 @@ def _spelling(label: Any) -> str:
     return str(as_date(label) or "")
 
 
-def _key(label: object) -> object:
+def _canonical(label: object) -> object:
     """Equal for a date and its timestamp, for 90 and "90", and for "12M" and "1Y"."""
     spelt = _spelling(label)
     if (tenor := parse("aj_tenor", spelt)) is not None:
@@ -54,12 +54,12 @@ class Labels(tuple[Any, ...]):
     """Those of one axis."""
 
     @cached_property
-    def keys(self) -> list[object]:
-        return [_key(label) for label in self]
+    def canonical(self) -> list[object]:
+        return [_canonical(label) for label in self]
 
     @cached_property
     def _positions(self) -> dict[object, int]:
-        return {key: position for position, key in enumerate(self.keys)}
+        return {key: position for position, key in enumerate(self.canonical)}
 
     @property
     def are_distinct(self) -> bool:
@@ -78,16 +78,16 @@ class Labels(tuple[Any, ...]):
     def position(self, label: object) -> int:
         if not self.are_distinct:
             raise KeyError(f"some label is there twice, so {label!r} cannot be looked up")
-        if (position := self._positions.get(_key(label))) is None:
+        if (position := self._positions.get(_canonical(label))) is None:
             raise KeyError(f"there is no label {as_date(label) or label}")
         return position
 
     def positions_in(self, other: Labels) -> list[int] | None:
         """Where each of these is among the other's, or None unless all are there."""
-        if self is other or self.keys == other.keys:
+        if self is other or self.canonical == other.canonical:
             return list(range(len(self)))
-        if self.are_distinct and other.are_distinct and self._positions.keys() <= set(other.keys):
-            return [other._positions[key] for key in self.keys]
+        if self.are_distinct and other.are_distinct and self._positions.keys() <= set(other.canonical):
+            return [other._positions[key] for key in self.canonical]
         return None
 
 

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ._arrays import as_array, elementwise
+from ._labelled import match, with_labels
+from ._labels import labels_of
 from ._library import Arena, Pointer, call, callback, each, ffi, lib, own, text
 from ._values import current, from_c, located, recording_on, to_c
 from .errors import InvalidError
@@ -107,6 +109,18 @@ class Op:
             for finding in each(lib.aj_op_report_finding, report):
                 if not finding.passed:
                     raise InvalidError(f"the op '{self.__name__}' fails: {text(finding.detail)}")
+
+
+class Correlate(Op):
+    """The standard op, whose result takes the labels of its matrix."""
+
+    def _apply(self, arguments: list[Any]) -> Any:
+        matrix, draws = arguments
+        if len(axes := labels_of(matrix)) != 2 or not axes[0]:
+            return super()._apply(arguments)
+        in_row_order = with_labels(np.zeros(len(axes[0])), axes[:1])
+        (_, matrix, draws), _ = match([in_row_order, matrix, draws])
+        return with_labels(super()._apply([matrix, draws]), axes[:1])
 
 
 def _python_name(name: str) -> str:

@@ -2,31 +2,26 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, as_array, elementwise
+from ._labels import split
 from ._library import Pointer, encode, lib
-from ._values import Condition, Recording, Value, current, from_c, located, primitive, to_c
+from ._values import Condition, Value, from_c, located, primitive, recording_for, to_c
 from .errors import InvalidError
-
-
-def _recording(what: str) -> Recording:
-    if not (recording := current.get()):
-        raise InvalidError(f"{what} works only in a function that adjoin.record is recording")
-    return recording
 
 
 def normal() -> Value:
     """A standard normal draw. Draws are numbered in the order recorded."""
-    return Value(located(lib.aj_normal, _recording("normal").tape))
+    return Value(located(lib.aj_normal, recording_for("normal").tape))
 
 
 def uniform() -> Value:
     """A draw between 0 and 1."""
-    return Value(located(lib.aj_uniform, _recording("uniform").tape))
+    return Value(located(lib.aj_uniform, recording_for("uniform").tape))
 
 
 def normals(*shape: int) -> Array:
@@ -55,14 +50,23 @@ def abs(x: Any) -> Any:
     return _each(lib.aj_abs, x)
 
 
-def max(a: Any, b: Any) -> Any:
-    """At a tie, each gets half the slope."""
-    return _each(lib.aj_max, a, b)
+def _extreme(function: Pointer, a: Any, b: Any) -> Any:
+    if b is not None:
+        return _each(function, a, b)
+    elements = split("the array", a)[0]
+    if not elements.ndim or not elements.size:
+        raise InvalidError("max and min take two arguments, or one array that is not empty")
+    return reduce(partial(primitive, function), elements.ravel().tolist())
 
 
-def min(a: Any, b: Any) -> Any:
-    """At a tie, each gets half the slope."""
-    return _each(lib.aj_min, a, b)
+def max(a: Any, b: Any = None) -> Any:
+    """Of two, or over one array. At a tie, each gets half the slope."""
+    return _extreme(lib.aj_max, a, b)
+
+
+def min(a: Any, b: Any = None) -> Any:
+    """Of two, or over one array. At a tie, each gets half the slope."""
+    return _extreme(lib.aj_min, a, b)
 
 
 def stop(x: Any) -> Any:
@@ -93,7 +97,7 @@ def require(condition: Any, message: str) -> None:
 
     One that depends on a draw fails no run, and warns if any path breaks it.
     """
-    recording = _recording("require")
+    recording = recording_for("require")
     for one in np.asarray(condition, dtype=object).flat:
         if isinstance(one, Condition):
             margin = located(lib.aj_margin, one._continuous())

@@ -43,6 +43,12 @@ class Recording:
 current: ContextVar[Recording | None] = ContextVar("recording", default=None)
 
 
+def recording_for(what: str) -> Recording:
+    if not (recording := current.get()):
+        raise InvalidError(f"{what} works only in a function that adjoin.record is recording")
+    return recording
+
+
 @contextmanager
 def recording_on(tape: Pointer, op_call: Pointer = None) -> Iterator[Recording]:
     recording = Recording(tape, op_call)
