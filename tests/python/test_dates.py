@@ -44,7 +44,11 @@ def test_theta_looks_forward_from_any_kind_of_date(today):
 
 def test_a_run_takes_other_days_until_a_decision_would_change(kernel, tmp_path):
     kernel.tape.save(tmp_path / "call.tape")
-    for same in kernel, pickle.loads(pickle.dumps(kernel)), aj.load(tmp_path / "call.tape").compile():
+    for same in (
+        kernel,
+        pickle.loads(pickle.dumps(kernel)),
+        aj.load(tmp_path / "call.tape").compile(),
+    ):
         for inputs in {"today": date(2027, 1, 4)}, {"today": "2027-01-04"}, {"today+": 7}:
             assert same.run(inputs=inputs).value == pytest.approx(black(358))
         with pytest.raises(aj.InvalidError, match="record again for 2027-12-28"):
@@ -57,7 +61,9 @@ def test_scenarios_and_ladders_of_dates(kernel):
     frame = pd.DataFrame({"today": pd.to_datetime(days)})
     for options in {"scenarios": frame}, {"ladder": ("today", days[0], days[2], 3)}:
         result = kernel.run(**options)
-        assert [s.value for s in result.scenarios] == pytest.approx(black(np.array([365, 358, 351])))
+        assert [s.value for s in result.scenarios] == pytest.approx(
+            black(np.array([365, 358, 351]))
+        )
         assert list(result.to_frame().query("greek == ''")["today"]) == [TODAY, *days]
     assert result.grid().value[days[1]] == pytest.approx(black(358))
 
@@ -145,7 +151,12 @@ def test_calendars_and_schedules():
 
 
 def test_consts_of_every_kind_are_noted(tmp_path):
-    consts = {"kind": "put", "expiry": EXPIRY, "tenor": "18M", "fixings": {TODAY: 1.5, EXPIRY: None}}
+    consts = {
+        "kind": "put",
+        "expiry": EXPIRY,
+        "tenor": "18M",
+        "fixings": {TODAY: 1.5, EXPIRY: None},
+    }
     aj.record(lambda x, **_: x, {"x": 1}, consts).save(tmp_path / "t.tape")
     kept = aj.load(tmp_path / "t.tape").consts
     fixings = kept.pop("fixings")

@@ -18,8 +18,8 @@ INITIAL = pd.Series({"SPX": 5000.0, "SX5E": 4000.0})
 VOL = pd.DataFrame([[0.25, 0.22], [0.24, 0.21]], ["6M", "1Y"], [90, 100])
 
 
-def run(function, inputs, **options):
-    return aj.record(function, inputs).compile().run(1, **options)
+def run(function, recorded, **options):
+    return aj.record(function, recorded).compile().run(1, **options)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,13 @@ def test_elements_still_answer_to_their_positions():
 
 @pytest.mark.parametrize(
     "index",
-    [[1, 2, 5], [0, 1, 2], ["a", "a", "b"], ["", "a", "b"], pd.MultiIndex.from_product([[1], ["a", "b", "c"]])],
+    [
+        [1, 2, 5],
+        [0, 1, 2],
+        ["a", "a", "b"],
+        ["", "a", "b"],
+        pd.MultiIndex.from_product([[1], ["a", "b", "c"]]),
+    ],
 )
 def test_an_index_that_cannot_name_elements_leaves_them_their_positions(index):
     curve = pd.Series([1.0, 2.0, 3.0], index)

@@ -53,7 +53,7 @@ def test_a_history_has_gaps_that_matter_only_if_read(tmp_path):
     (tmp_path / "t.adj").write_text("const close\noutput y = close[2024-01-03]")
     from_file = aj.load(tmp_path / "t.adj", tables={"close": (tmp_path / "h.csv", "Close")})
     assert from_file.compile().run().value == 103
-    source = 'const h\nconst column\noutput y = h[2024-01-03][column]'
+    source = "const h\nconst column\noutput y = h[2024-01-03][column]"
     assert aj.script(source, {"h": history, "column": "Close"}).compile().run().value == 103
     with pytest.raises(aj.InvalidError, match="2024-01-03"):
         aj.script(source, {"h": history, "column": "Open"})
@@ -71,7 +71,12 @@ def test_plain_arrays_and_series_still_fill_an_array_with_no_labels(tmp_path):
     source = "input v = [0, 0, 0, 0]\noutput y = v[1]"
     aj.script(source).save(tmp_path / "t.tape")
     table = pd.DataFrame([[1, 2], [3, 4]], ["a", "b"], ["c", "d"])
-    for v in table, table.to_numpy(), pd.Series([1, 2, 3, 4], [*"abcd"]), pd.Series([1, 2, 3, 4], [1, 2, 5, 10]):
+    for v in (
+        table,
+        table.to_numpy(),
+        pd.Series([1, 2, 3, 4], [*"abcd"]),
+        pd.Series([1, 2, 3, 4], [1, 2, 5, 10]),
+    ):
         for tape in aj.script(source, {"v": v}), aj.load(tmp_path / "t.tape", {"v": v}):
             assert tape.compile().run().greeks["v[1]"].value == 1
             assert tape.inputs["v"].tolist() == [1, 2, 3, 4]

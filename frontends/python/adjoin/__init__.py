@@ -37,10 +37,10 @@ from ._primitives import (
     where,
 )
 from ._print import print as print  # not in __all__, where it would hide the built-in one
-from ._whole_arrays import correlation_matrix, sort
 from ._result import Grid, Output, Result, RunRecord
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
+from ._whole_arrays import correlation_matrix, sort
 from .errors import (
     AdjoinError,
     AdjoinWarning,
@@ -58,8 +58,6 @@ from .standard import *  # noqa: F403
 __version__ = _text(_lib.aj_version())
 
 __all__ = [
-    "correlation_matrix",
-    "sort",
     "AdjoinError",
     "AdjoinWarning",
     "Array",
@@ -98,6 +96,7 @@ __all__ = [
     "adjust",
     "backends",
     "business_days",
+    "correlation_matrix",
     "days",
     "exp",
     "explain",
@@ -115,6 +114,7 @@ __all__ = [
     "require",
     "schedule",
     "script",
+    "sort",
     "sqrt",
     "stop",
     "uniform",

@@ -86,7 +86,11 @@ class Labels(tuple[Any, ...]):
         """Where each of these is among the other's, or None unless all are there."""
         if self is other or self.canonical == other.canonical:
             return list(range(len(self)))
-        if self.are_distinct and other.are_distinct and self._positions.keys() <= set(other.canonical):
+        if (
+            self.are_distinct
+            and other.are_distinct
+            and self._positions.keys() <= set(other.canonical)
+        ):
             return [other._positions[key] for key in self.canonical]
         return None
 

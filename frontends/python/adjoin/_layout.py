@@ -144,7 +144,11 @@ class Layout:
             if not given or not own:
                 continue
             if (positions := given.positions_in(own)) is None:
-                odd = [it for it, key in zip(given, given.canonical, strict=True) if key not in own.canonical]
+                odd = [
+                    it
+                    for it, key in zip(given, given.canonical, strict=True)
+                    if key not in own.canonical
+                ]
                 which = f"such as {odd[0]}" if odd else "or one twice"
                 raise InvalidError(f"'{name}' has other labels than recorded, {which}")
             group = group.take(positions, axis)

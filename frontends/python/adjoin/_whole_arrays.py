@@ -30,7 +30,10 @@ def sort(a: Any) -> Any:
     """Every element, from the least up. Each keeps its Greeks."""
     items = list(split("the array", a)[0].flat)
     for i, j in _merge_exchange(len(items)):
-        items[i], items[j] = _primitives.min(items[i], items[j]), _primitives.max(items[i], items[j])
+        items[i], items[j] = (
+            _primitives.min(items[i], items[j]),
+            _primitives.max(items[i], items[j]),
+        )
     return from_objects(as_array(items))
 
 
