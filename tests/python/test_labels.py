@@ -84,6 +84,14 @@ def test_a_table_has_its_greeks_as_a_table(tmp_path):
     assert_frame_equal(greek * VOL.iloc[::-1, ::-1], want * VOL)
 
 
+def test_figures_combine_with_pandas():
+    deltas = run(lambda spot: spot @ spot, {"spot": SPOT}).greeks["spot"].value
+    assert (INITIAL + deltas).to_dict() == (INITIAL + 2 * SPOT).to_dict()
+    total = SPOT.copy()
+    total += deltas
+    assert_series_equal(total, 3 * SPOT)
+
+
 def test_dates_as_labels():
     zero = pd.Series([0.03, 0.04], pd.to_datetime(["2027-03-15", "2028-03-15"]))
     result = run(lambda zero: {"flows": 100 * zero}, {"zero": zero})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,13 @@ class Labelled(np.ndarray[Any, np.dtype[Any]]):
     """
 
     labels: Axes = ()
-    __array_priority__ = __pandas_priority__ = 5000  # or pandas would match by position
+    __array_priority__ = 5000
+
+    @property
+    def __pandas_priority__(self) -> int:
+        """pandas leaves `series + array` to us, but fails if told to leave `series += array`."""
+        caller = sys._getframe(1).f_back
+        return 0 if caller and caller.f_code.co_name == "_inplace_method" else 5000
 
     def _positions(self, key: Any) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
@@ -88,12 +95,9 @@ class Labelled(np.ndarray[Any, np.dtype[Any]]):
         import pandas
 
         def index(labels: Labels | None, length: int) -> Any:
-            is_dates = labels and all(isinstance(label, date) for label in labels)
-            return (
-                pandas.to_datetime(list(labels or ()))
-                if is_dates
-                else list(labels or range(length))
-            )
+            items = list(labels or range(length))
+            is_dates = items and all(isinstance(item, date) for item in items)
+            return pandas.to_datetime(items) if is_dates else pandas.Index(items)
 
         axes = list(map(index, self.labels or (None,) * self.ndim, self.shape))
         if self.ndim == 2:
