@@ -67,6 +67,8 @@ static bool has_whole_year(const char *pattern, const char *text, const char *en
 }
 
 static void try_format(const struct format *format, const char *text, candidates *found) {
+    if (strchr(format->pattern, 'b') && !strpbrk(text, "JFMASONDjfmasond"))
+        return; /* no month starts anywhere, and strptime is slow to find that out */
     struct tm time = {0};
     const char *end = aj_parse_time(text, format->pattern, &time);
     int year = time.tm_year + 1900;
@@ -90,7 +92,8 @@ static candidates find_candidates(const char *text) {
         return found;
     char plain[LONGEST];
     unify_separators(text, plain);
-    const char *after_weekday = aj_parse_time(plain, "%a/", &(struct tm){0});
+    const char *after_weekday =
+        aj_is_letter(*plain) ? aj_parse_time(plain, "%a/", &(struct tm){0}) : NULL;
     for (size_t i = 0; i < AJ_COUNT(formats) && found.orders != ANY_ORDER; i++)
         try_format(&formats[i], after_weekday ? after_weekday : plain, &found);
     return found;

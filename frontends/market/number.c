@@ -20,7 +20,7 @@ typedef struct parts {
 } parts;
 
 static bool skip(const char **at, const char *expected) {
-    bool found = strncmp(*at, expected, strlen(expected)) == 0;
+    bool found = **at == *expected && strncmp(*at, expected, strlen(expected)) == 0;
     if (found)
         *at += strlen(expected) + strspn(*at + strlen(expected), " ");
     return found;
