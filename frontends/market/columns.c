@@ -163,14 +163,14 @@ bool aj_columns_add(aj_columns *c, const char *text, int line, bool may_be_other
                aj_refuse_unknown(&c->finder, c->source.options, &h.entry, error);
     column col = {text, h.entry.name.text, h.entry.operation,
                   .target = &c->targets.list.items[h.target]};
-    if (col.target->is_const)
-        h.entry.fault = "is a const, which shapes the tape; only an input can change in a scenario";
-    else if (!locate(c, &h, &col.block, error))
+    if (!locate(c, &h, &col.block, error))
         return false;
-    else if (col.block.first == AJ_NOT_FOUND)
+    if (col.block.first == AJ_NOT_FOUND)
         return true;
-    else
-        h.entry.fault = claim(c, &col);
+    h.entry.fault =
+        col.target->is_const
+            ? "is a const, which shapes the tape; only an input can change in a scenario"
+            : claim(c, &col);
     if (h.entry.fault)
         return aj_refuse_fault(&h.entry, error);
     *is_added = true;

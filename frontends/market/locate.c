@@ -152,7 +152,7 @@ bool aj_locate_part(aj_locator *locator, const aj_portion *part, bool may_lack, 
         return narrow(locator, part, 0, (aj_axis){.length = block->count}, may_lack, block, error);
     if (part->count > setting->axes.count) {
         block->first = AJ_NOT_FOUND;
-        return (may_lack && part->count > 1) || refuse_subscripts(setting, part, error);
+        return may_lack || refuse_subscripts(setting, part, error);
     }
     block->axis_count = setting->axes.count - part->count;
     for (size_t k = 0; k < part->count && block->first != AJ_NOT_FOUND; k++)

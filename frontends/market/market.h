@@ -44,6 +44,7 @@ typedef struct aj_market_file {
     bool is_table;
 } aj_market_file;
 
+enum { AJ_MOST_NAMED_GAPS = 100000 }; /* of an array; its later missing cells share messages */
 enum { AJ_MARKET_OPTIONS = AJ_MARKET_DATE_ORDER + 1 };
 
 struct aj_market {

@@ -1,5 +1,11 @@
 #include "frontends/market/put.h"
 
+bool aj_change_forget_labels(aj_change *c) {
+    bool had_memory = !c->locator.finders.count || aj_locator_ready(&c->locator);
+    aj_locator_free(&c->locator);
+    return had_memory || aj_fail_memory(c->error);
+}
+
 /* ---- Kinds ---- */
 
 static bool is_time(aj_datum_kind kind) { return kind == AJ_DATE_DATUM || kind == AJ_TENOR_DATUM; }

@@ -14,6 +14,9 @@ typedef struct aj_change {
     aj_error *error;
 } aj_change;
 
+/* Call it before the setting's axes change. It refuses if any search for a label lacked memory. */
+bool aj_change_forget_labels(aj_change *change);
+
 /* Whether the entry, which is for all of the setting, has just the setting's shape and labels. */
 bool aj_put_fits(aj_change *change, const aj_entry *entry);
 /* Refuses one value for an array, an array for one value, and so on, for this many axes. */

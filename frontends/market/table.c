@@ -7,8 +7,6 @@
 #include "frontends/market/records.h"
 #include "frontends/market/survey.h"
 
-enum { MOST_NAMED_GAPS = 100000 }; /* past these, the gaps in a row share one message */
-
 typedef struct importer {
     aj_market *market;
     const char *file;
@@ -172,7 +170,7 @@ static aj_excerpt name_of(const importer *in, cell c) {
 }
 
 static aj_datum gap(importer *in, cell c) {
-    bool is_named = ++in->gaps <= MOST_NAMED_GAPS;
+    bool is_named = ++in->gaps <= AJ_MOST_NAMED_GAPS;
     if (!is_named && in->row_gap)
         return (aj_datum){AJ_MISSING_DATUM, .text = in->row_gap};
     aj_error said;

@@ -19,18 +19,23 @@ static const aj_axis *axis_of(const aj_portion *part, size_t axis) {
     return axis < part->count ? NULL : &part->entry->data.axes[axis - part->count];
 }
 
-/* Whole numbers are positions if they start from 0, or from 1 by mistake. Strikes do neither. */
+static bool is_surely_label(const aj_portion *part, size_t axis) {
+    aj_subscript written = part->subscripts[axis];
+    return written.is_quoted || (aj_position_of(written) == AJ_NOT_FOUND &&
+                                 aj_portion_label(part, axis).datum.kind == AJ_NUMBER_DATUM);
+}
+
+/* Whole numbers are positions if they start from 0, or from 1 by mistake. Strikes do neither, and
+ * with -5 or 0.5 among them they are no positions at all. */
 static bool wants_labels(aj_widening widening, size_t axis_count, size_t axis) {
     bool counts = false;
     for (const aj_portion *part = widening.parts; part < widening.parts + widening.count; part++) {
         if (!has_rank(part, axis_count))
             continue;
         const aj_axis *own = axis_of(part, axis);
-        size_t position = own ? 0 : aj_position_of(part->subscripts[axis]);
-        if (own ? own->labels != NULL
-                : position == AJ_NOT_FOUND || part->subscripts[axis].is_quoted)
+        if (own ? own->labels != NULL : is_surely_label(part, axis))
             return true;
-        counts |= position <= 1;
+        counts |= own || aj_position_of(part->subscripts[axis]) <= 1;
     }
     return !counts;
 }
