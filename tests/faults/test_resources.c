@@ -269,6 +269,39 @@ static double read_files(const char *backend, aj_sampler sampler, aj_error *erro
     return value;
 }
 
+static bool fill_with_labels(aj_market *market, aj_error *error) {
+    static const char quotes[] = "{\"s\": {\"A\": 1, \"B\": \"2\"}, \"c\": {\"2Y\": 3, \"6M\": 4}}";
+    static const char closes[] = "Date,A,B\n2024-01-03,1,\n2024-01-02,5,6\n";
+    static const char vols[] = "name,2Y,12M\nA,7,8\n";
+    return aj_market_read_text(market, "m", quotes, sizeof quotes - 1, error) &&
+           aj_market_read_table_text(market, "h", "h", closes, sizeof closes - 1, NULL, error) &&
+           aj_market_read_table_text(market, "v", "v", vols, sizeof vols - 1, NULL, error) &&
+           aj_market_set(market, "h[2024-01-04]={A: 9}", error) &&
+           aj_market_set(market, "s[B]*=2", error);
+}
+
+/* Labels, tables and shifts, on a script and then on its tape. */
+static double read_tables(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    static const char script[] = "input s\ninput v = {A: {1Y: 0, 2Y: 0}}\nconst c = {1Y: 0}\n"
+                                 "const h\noutput y = sum(s)\n";
+    static const char scenarios[] = "s*,v[A][12M]\n2,3\n";
+    aj_market *market = aj_market_new(), *shift = aj_market_new();
+    aj_tape *tape = fill_with_labels(market, error) && aj_market_set(shift, "v[A]+=1", error)
+                        ? aj_script_record_text("y", script, sizeof script - 1, NULL, market, error)
+                        : NULL;
+    aj_bindings *row = tape ? aj_market_resolve(shift, tape, error) : NULL;
+    aj_bindings *rows =
+        row ? aj_bindings_read_text("s", scenarios, sizeof scenarios - 1, tape, false, error) : NULL;
+    double value = rows ? aj_bindings_row(rows, 0)[1].value + aj_bindings_row(row, 0)->value : NAN;
+    aj_bindings_free(rows);
+    aj_bindings_free(row);
+    aj_tape_free(tape);
+    aj_market_free(shift);
+    aj_market_free(market);
+    return value;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
@@ -319,7 +352,7 @@ TEST(any_allocation_may_fail_under_a_condition) {
     fail_each_allocation(watch, "bytecode", AJ_PHILOX);
 }
 
-TEST(any_allocation_may_fail_in_reading_files) { fail_each_allocation(read_files, "", AJ_PHILOX); }
+TEST(any_allocation_may_fail_in_reading_files) { fail_each_allocation(read_files, "", AJ_PHILOX); fail_each_allocation(read_tables, "", AJ_PHILOX); }
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
     aj_tape *tape = random_tape(1);
