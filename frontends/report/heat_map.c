@@ -12,7 +12,7 @@ typedef struct drawing {
     size_t rows, columns;
     bool is_dense;
     size_t row_step, column_step; /* from one label to the next */
-    double lowest, highest;
+    double lowest, highest, mean_error;
 } drawing;
 
 static drawing measure(const aj_heat_map *map) {
@@ -25,6 +25,7 @@ static drawing measure(const aj_heat_map *map) {
     for (size_t cell = 0; cell < d.rows * d.columns; cell++) {
         d.lowest = fmin(d.lowest, map->cells[cell].value);
         d.highest = fmax(d.highest, map->cells[cell].value);
+        d.mean_error += fmax(map->cells[cell].error, 0) / (double)(d.rows * d.columns);
     }
     return d;
 }
@@ -67,10 +68,17 @@ static void add_header(aj_text *page, const drawing *d) {
     }
 }
 
-/* Every cell has the places that give the largest a few digits, so that a column lines up. */
-static aj_digits brief(double value, double largest) {
+static double largest_of(const drawing *d) { return fmax(fabs(d->lowest), fabs(d->highest)); }
+
+static int decimals_for(double size, int digits) { return digits - 1 - (int)floor(log10(size)); }
+
+/* Every cell has the same places, so that a column lines up: those that give the largest a few
+ * digits, unless the errors support fewer. */
+static aj_digits brief(const drawing *d, double value) {
     aj_digits digits;
-    int decimals = largest > 0 ? DIGITS - 1 - (int)floor(log10(largest)) : 0;
+    int decimals = largest_of(d) > 0 ? decimals_for(largest_of(d), DIGITS) : 0;
+    if (isnormal(d->mean_error) && decimals_for(d->mean_error, 2) < decimals)
+        decimals = decimals_for(d->mean_error, 2);
     if (decimals > 2 * DIGITS || decimals < -2 * DIGITS)
         aj_format(digits.text, sizeof digits.text, "%.3g", value);
     else if (fabs(value) < pow(10, decimals > 0 ? -decimals : 0) / 2)
@@ -85,13 +93,11 @@ static void add_cell(aj_text *page, const drawing *d, aj_estimate cell) {
         aj_text_add(page, d->is_dense ? "<td title=\"n/a\"></td>" : "<td>n/a</td>");
         return;
     }
-    double largest = fmax(fabs(d->lowest), fabs(d->highest));
-    double strength = cell.value ? fabs(cell.value) / largest : 0;
+    double strength = cell.value ? fabs(cell.value) / largest_of(d) : 0;
     aj_rounded full = aj_round_to_error(cell.value, cell.error);
     aj_text_printf(page, "<td style=\"background:#%s%02x\" title=\"%s ± %s\">%s</td>",
                    cell.value < 0 ? "d2604f" : "3b7cc9", (unsigned)(190 * strength),
-                   full.value.text, full.error.text,
-                   d->is_dense ? "" : brief(cell.value, largest).text);
+                   full.value.text, full.error.text, d->is_dense ? "" : brief(d, cell.value).text);
 }
 
 static void add_row(aj_text *page, const drawing *d, size_t row) {

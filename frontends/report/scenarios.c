@@ -6,6 +6,7 @@
 #include <math.h>
 
 enum { MOST_OUTPUTS = 12, MOST_GREEKS = 6, MOST_INPUTS = 8 };
+enum { MOST_ACROSS = 12, MOST_CELLS = 100000 }; /* in the heat map of an array */
 
 typedef enum series_kind { VALUE, CHANGE, GREEK, GAMMA } series_kind;
 
@@ -153,15 +154,23 @@ static bool read_array(const report *r, size_t output, const aj_array_info *arra
     return has_any;
 }
 
+/* A long array of one axis runs down the page. */
+static void map_array(aj_text *page, const report *r, const aj_array_info *array) {
+    aj_axis column[] = {array->axes[0], {1, &(aj_axis_label){.text = ""}}};
+    aj_heat_map map = {array->axes, NULL, array->axis_count, r->cells};
+    if (array->axis_count == 1 && array->count > MOST_ACROSS)
+        map = (aj_heat_map){column, NULL, AJ_COUNT(column), r->cells};
+    aj_page_heat_map(page, &map, "d/d %s%s", array->name,
+                     aj_risk_about(r->risk)->scenario_count ? ", in the base run" : "");
+}
+
 static void map_arrays(aj_text *page, const report *r, size_t output) {
     const aj_array_info *array;
     aj_page_heat_maps(page);
     for (size_t a = 0; (array = aj_arrays_at(r->arrays, a)); a++) {
         bool is_table = array->has_labels || array->axis_count > 1;
-        if (is_table && array->count <= AJ_MAX_SCENARIOS && read_array(r, output, array))
-            aj_page_heat_map(page, &(aj_heat_map){array->axes, NULL, array->axis_count, r->cells},
-                             "d/d %s%s", array->name,
-                             aj_risk_about(r->risk)->scenario_count ? ", in the base run" : "");
+        if (is_table && array->count <= MOST_CELLS && read_array(r, output, array))
+            map_array(page, r, array);
     }
     aj_page_gallery_end(page);
 }

@@ -19,8 +19,8 @@ static bool fail_at(enum aj_waypoint waypoint, aj_error *error) {
 
 /* ---- The two markets ---- */
 
-static bool bind(aj_explainer *e, enum aj_waypoint waypoint, const aj_binding *own, size_t own_count,
-                 aj_error *error) {
+static bool bind(aj_explainer *e, enum aj_waypoint waypoint, const aj_binding *own,
+                 size_t own_count, aj_error *error) {
     const aj_tape *tape = waypoint == AJ_FIRST_MARKET ? e->from : e->to;
     const aj_run_options *run = &e->paths.options;
     aj_binding *bindings = aj_arena_array(&e->arena, run->input_count + own_count, aj_binding);
@@ -31,7 +31,8 @@ static bool bind(aj_explainer *e, enum aj_waypoint waypoint, const aj_binding *o
         bindings[count++] = run->inputs[b];
     for (size_t b = 0; own && b < own_count; b++)
         bindings[count++] = own[b];
-    return aj_bind_inputs(tape, bindings, count, e->inputs[waypoint], error) || fail_at(waypoint, error);
+    return aj_bind_inputs(tape, bindings, count, e->inputs[waypoint], error) ||
+           fail_at(waypoint, error);
 }
 
 /* A script may keep its clock as a number, and two parts cannot have one name. */
@@ -45,7 +46,8 @@ static bool is_of_today(const aj_tape *tape, size_t input) {
 static void place_start(aj_explainer *e) {
     for (size_t i = 0; i < aj_tape_inputs(e->to); i++) {
         size_t match = aj_tape_find_input(e->from, aj_tape_input_name(e->to, i));
-        e->goes_first[i] = match == AJ_NOT_FOUND || is_of_today(e->to, i) || is_of_today(e->from, match);
+        e->goes_first[i] =
+            match == AJ_NOT_FOUND || is_of_today(e->to, i) || is_of_today(e->from, match);
         e->has_today |= e->goes_first[i];
         e->inputs[AJ_START_OF_LINE][i] =
             e->goes_first[i] ? e->inputs[AJ_SECOND_MARKET][i] : e->inputs[AJ_FIRST_MARKET][match];
@@ -73,8 +75,8 @@ static bool are_one_calculation(const aj_tape *a, const aj_tape *b) {
     return strcmp(hashes[0], hashes[1]) == 0;
 }
 
-/* The first tape is only valued, and on the second's backend, so that "today" holds no difference
- * between backends. A const that changed nothing still belongs in its run's record. */
+/* The first tape is only valued. It gets a kernel even if it is the same calculation, since its
+ * consts and its warnings may differ. */
 static bool compile(aj_explainer *e, const aj_compile_options *given, aj_error *error) {
     static const char *const none[1];
     aj_compile_options options = aj_compile_defaults();
@@ -87,7 +89,8 @@ static bool compile(aj_explainer *e, const aj_compile_options *given, aj_error *
     options.greeks = none;
     options.greeks_of = NULL;
     options.greek_count = 0;
-    e->first = e->from == e->to ? e->second : aj_compile_on(e->second->backend, e->from, &options, error);
+    options.paths = e->paths.options.paths;
+    e->first = e->from == e->to ? e->second : aj_compile(e->from, &options, error);
     return e->first;
 }
 
