@@ -63,6 +63,8 @@ static void add_output(rows *r, const aj_explained_output *output) {
     cli_table_estimate(table, output->to);
     cli_table_estimate(table, output->change);
     cli_table_end_row(table);
+    if (!output->is_split && !table->is_csv)
+        return;
     for (size_t part = 0; part < output->part_count; part++)
         add_part(r, part);
     name_row(r, "unexplained", "");

@@ -103,22 +103,24 @@ static void add_parts(aj_text *page, const aj_explanation *explanation, size_t o
 /* ---- The page ---- */
 
 /* A book's total goes before its trades. */
-static ranking rank_outputs(aj_text *page, const aj_explanation *explanation) {
+static ranking rank_outputs(aj_text *page, const aj_explanation *explanation, bool must_be_split) {
     const aj_explained_output *output;
     ranking outputs = {0};
-    for (size_t o = 0; (output = aj_explain_output(explanation, o)); o++)
-        page->failed |=
-            !aj_push(&outputs, (ranked){o, !strchr(output->name, '['), size_of(output->change)});
+    for (size_t o = 0; (output = aj_explain_output(explanation, o)); o++) {
+        ranked place = {o, !strchr(output->name, '['), size_of(output->change)};
+        if (output->is_split || !must_be_split)
+            page->failed |= !aj_push(&outputs, place);
+    }
     return outputs;
 }
 
-static void add_summary(aj_text *page, const aj_explanation *explanation, ranking *outputs) {
-    size_t count = choose(outputs, MOST_ROWS);
+static void add_summary(aj_text *page, const aj_explanation *explanation) {
+    ranking outputs = rank_outputs(page, explanation, false);
+    size_t count = choose(&outputs, MOST_ROWS);
     aj_page_element(page, "h2", "Changes");
     aj_page_table(page, "output,#from,#±,#to,#±,#change,#±,#unexplained,#±");
     for (size_t i = 0; i < count; i++) {
-        const aj_explained_output *output =
-            aj_explain_output(explanation, outputs->items[i].number);
+        const aj_explained_output *output = aj_explain_output(explanation, outputs.items[i].number);
         aj_page_row(page);
         aj_page_element(page, "td", "%s", output->name);
         aj_page_estimate(page, output->from);
@@ -127,20 +129,20 @@ static void add_summary(aj_text *page, const aj_explanation *explanation, rankin
         aj_page_estimate(page, output->unexplained);
     }
     aj_page_table_end(page);
+    free(outputs.items);
 }
 
 static void add_outputs(aj_text *page, const aj_explanation *explanation) {
-    ranking outputs = rank_outputs(page, explanation);
-    size_t count = choose(&outputs, MOST_OUTPUTS);
-    for (int pass = 0; pass < 2; pass++)
-        for (const ranked *r = outputs.items; r < outputs.items + count; r++) {
-            if (r->leads != (pass == 0))
-                continue;
-            aj_page_element(page, "h2", "%s", aj_explain_output(explanation, r->number)->name);
-            add_waterfall(page, explanation, r->number);
-            add_parts(page, explanation, r->number);
-        }
-    add_summary(page, explanation, &outputs);
+    ranking outputs = rank_outputs(page, explanation, true);
+    size_t count = aj_smaller(outputs.count, MOST_OUTPUTS);
+    if (outputs.count > count)
+        qsort(outputs.items, outputs.count, sizeof *outputs.items, by_rank);
+    for (size_t i = 0; i < count; i++) {
+        size_t output = outputs.items[i].number;
+        aj_page_element(page, "h2", "%s", aj_explain_output(explanation, output)->name);
+        add_waterfall(page, explanation, output);
+        add_parts(page, explanation, output);
+    }
     free(outputs.items);
 }
 
@@ -160,6 +162,7 @@ char *aj_explain_html(const aj_explanation *explanation, const char *title, aj_e
     for (size_t i = 0; (warning = aj_explain_warning(explanation, i)); i++)
         aj_page_warning(&page, warning);
     add_outputs(&page, explanation);
+    add_summary(&page, explanation);
     aj_page_record(&page, "Run record: the first market", aj_result_about(about->from));
     aj_page_table_end(&page);
     aj_page_record(&page, "Run record: the second market", aj_result_about(about->to));

@@ -51,6 +51,8 @@ typedef struct aj_explained_output {
     const char *name;
     aj_estimate from, to, change, unexplained;
     size_t part_count;
+    bool is_split; /* false if the options give it no Greeks, so that all but "today" is unexplained
+                    */
 } aj_explained_output;
 
 /* "today", an input that the output depends on, or an array of them. The error covers the

@@ -1,7 +1,5 @@
 #include "risk/explain/panel.h"
 
-#include <float.h>
-
 /* A line may take FEWEST_RUNS, and more as long as they are within a budget of paths times nodes.
  */
 static const double FEWEST_RUNS = 250, MOST_RUNS = 5000, BUDGET = 5e8;
@@ -14,6 +12,7 @@ typedef struct walk {
     AJ_VECTOR(aj_panel) panels; /* in the order made, so the widest go first */
     size_t next;
     size_t most_runs;
+    double skipped; /* the width of the jumps */
     double *inputs; /* [node][input] */
     double *shares; /* by input */
     aj_arena arena;
@@ -32,7 +31,7 @@ aj_estimate aj_estimate_rest(const aj_integral *integral, size_t output, const d
 }
 
 double aj_beyond_noise(const aj_integral *integral, aj_estimate estimate) {
-    return fmax(fabs(estimate.value) - integral->significance * estimate.error, 0);
+    return fmax(fabs(estimate.value) - integral->significance * fmax(estimate.error, 0), 0);
 }
 
 double aj_negligible(const aj_integral *integral, size_t output, double noise, double gross) {
@@ -51,7 +50,7 @@ static double largest_moved_input(const aj_line *line) {
  * standard deviations of a path, as that of a digital which pays on one path in 25 is. */
 static void measure_outputs(aj_integral *integral, const aj_result *from, const aj_result *to) {
     const aj_kernel *kernel = integral->line.kernel;
-    double epsilon = kernel->info.precision == AJ_FP32 ? FLT_EPSILON : DBL_EPSILON;
+    double epsilon = aj_line_epsilon(&integral->line);
     double input = largest_moved_input(&integral->line);
     bool is_whole = aj_has_every_greek(&integral->line);
     for (size_t o = 0; o < kernel->plan.outputs; o++) {
@@ -181,10 +180,24 @@ static bool share_out(walk *w, const double *before, const double *after) {
     return true;
 }
 
+/* A kernel rounds a condition in its own way, so the two sides must lie clear of that rounding. */
+static aj_stretch widen(walk *w, aj_stretch jump, aj_stretch within) {
+    const aj_line *line = &w->integral->line;
+    aj_line_point(line, jump.from, w->inputs);
+    aj_cross_jump(&w->boundaries, jump.to, w->inputs, w->shares);
+    double margin = 0;
+    for (size_t i = 0; i < line->kernel->plan.inputs; i++)
+        if (w->shares[i])
+            margin += 8 * aj_line_epsilon(line) *
+                      fabs(w->shares[i] * w->inputs[i] / aj_line_move(line, i));
+    return (aj_stretch){fmax(jump.from - margin, within.from), fmin(jump.to + margin, within.to)};
+}
+
 /* Conditions that are met at the same point are crossed one at a time. */
 static bool split_at_jump(walk *w, aj_panel panel, aj_stretch jump, aj_error *error) {
     aj_panel middle = {jump, .first = values_at(w, jump.from, error)};
     middle.last = middle.first;
+    w->skipped += jump.to - jump.from;
     while (middle.last && can_split(w) &&
            aj_cross_jump(&w->boundaries, jump.to, w->inputs, w->shares)) {
         const double *before = middle.last;
@@ -219,7 +232,7 @@ static void accept(walk *w) {
 static bool take_panel(walk *w, aj_panel panel, aj_error *error) {
     aj_stretch jump = panel.stretch;
     if (aj_find_boundary(&w->boundaries, AJ_JUMP, &jump) && can_split(w))
-        return split_at_jump(w, panel, jump, error);
+        return split_at_jump(w, panel, widen(w, jump, panel.stretch), error);
     bool is_enough = false;
     for (size_t rule = AJ_GAUSS_RULE, done = 0; rule <= AJ_KRONROD_RULE && !is_enough; rule++) {
         if (!run_nodes(w, panel.stretch, done, aj_rule_nodes(rule), error))
@@ -231,6 +244,14 @@ static bool take_panel(walk *w, aj_panel panel, aj_error *error) {
         return split_in_two(w, panel, error);
     accept(w);
     return true;
+}
+
+static void allow_for_skipped(const walk *w) {
+    const aj_integral *integral = w->integral;
+    for (size_t g = 0; g < integral->line.kernel->figures.greeks.count; g++) {
+        aj_share *share = &integral->shares.items[g];
+        share->bias += w->skipped * fabs(aj_estimate_means(integral->paths, share->means).value);
+    }
 }
 
 static bool open_shares(aj_integral *integral) {
@@ -267,6 +288,8 @@ bool aj_integrate(aj_integral *integral, aj_end from, aj_end to, aj_error *error
         set_tolerances(&w, from.result, to.result);
     while (ok && w.next < w.panels.count)
         ok = take_panel(&w, w.panels.items[w.next++], error);
+    if (ok)
+        allow_for_skipped(&w);
     aj_boundaries_close(&w.boundaries);
     free(w.panels.items);
     aj_arena_free(&w.arena);

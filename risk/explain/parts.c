@@ -183,7 +183,7 @@ static void judge_rest(lister *l, size_t output, const sum *rest, size_t first,
     made->change.error = hypot(made->change.error, aj_unseen_noise(integral, output, left->value));
     left->error = hypot(left->error, rest->bias);
     left->error += left->value ? integral->scales[output].rounding : 0;
-    if (l->e->second->has_greeks[output] &&
+    if (made->is_split &&
         aj_beyond_noise(integral, *left) > aj_negligible(integral, output, noise, gross))
         aj_concern_add(&l->e->unexplained, output, AJ_NOT_FOUND);
 }
@@ -200,7 +200,8 @@ static bool list_output(lister *l, size_t output) {
                     : tape->outputs.items[output],
         .from = value_at(l, AJ_FIRST_MARKET, output),
         .to = value_at(l, AJ_SECOND_MARKET, output),
-        .change = estimate(l, &change)};
+        .change = estimate(l, &change),
+        .is_split = is_gone || l->e->second->has_greeks[output]};
     l->to->first_parts[output] = l->to->parts.count;
     bool ok = list_today(l, output);
     size_t first_on_line = l->to->parts.count;

@@ -251,6 +251,22 @@ TEST(a_barrier_on_a_running_minimum_is_explained_when_the_spot_passes_it) {
     aj_explanation_free(explanation);
 }
 
+/* In fp32, the doubles on the two sides of the barrier are one number. */
+TEST(a_jump_is_crossed_however_the_kernel_rounds_its_condition) {
+    static const char script[] =
+        "input x = 100\noutput y = where(min(exp(x / 49), 99 + normal()) > 6.9, 1, 0)\n";
+    request r = moving(&(aj_binding){"x", 90}, 1);
+    r.run.paths = 128;
+    r.compile.backend = "simd";
+    r.compile.precision = AJ_FP32;
+    r.compile.jumps = AJ_JUMPS_OFF;
+    if (!aj_backend_probe("simd", 0).available)
+        skip();
+    aj_explanation *explanation = explain(script, NULL, r);
+    assert_within(part_of(explanation, 0, "x"), -1, 0);
+    aj_explanation_free(explanation);
+}
+
 TEST(an_infinite_greek_at_an_end_does_no_harm) {
     static const char script[] = "input x = 0\ninput still = 0\noutput y = sqrt(x) + sqrt(still)\n";
     aj_explanation *explanation = explain(script, NULL, moving(&(aj_binding){"x", 4}, 1));
@@ -374,6 +390,7 @@ int main(void) {
         cmocka_unit_test(a_kink_on_inputs_alone_splits_the_line_once),
         cmocka_unit_test(a_jump_on_inputs_alone_goes_to_those_that_cross_it),
         cmocka_unit_test(a_barrier_on_a_running_minimum_is_explained_when_the_spot_passes_it),
+        cmocka_unit_test(a_jump_is_crossed_however_the_kernel_rounds_its_condition),
         cmocka_unit_test(an_infinite_greek_at_an_end_does_no_harm),
         cmocka_unit_test(an_array_is_one_part_with_the_error_of_its_sum),
         cmocka_unit_test(a_date_moves_first),
