@@ -44,6 +44,11 @@ static void unify_separators(const char *from, char *to) {
             from += gap;
             continue;
         }
+        if (strncmp(from, "Sept", 4) == 0 && !aj_is_letter(from[4])) {
+            to = stpcpy(to, "Sep");
+            from += 4;
+            continue;
+        }
         bool is_digit = aj_is_digit(*from);
         *to++ = *from++;
         from += is_digit && is_ordinal_ending(from) ? 2 : 0;

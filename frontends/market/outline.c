@@ -20,6 +20,7 @@ typedef struct finder {
     const aj_sheet *sheet;
     const aj_row *first, *end;
     size_t usual_width;
+    bool has_tenors; /* without which "ON" and "SPOT" are tickers */
     aj_error *error;
 } finder;
 
@@ -35,7 +36,7 @@ static const char *label_of(const finder *f, const aj_row *row) {
 
 static aj_datum_kind label_kind(const finder *f, const aj_row *row) {
     const char *label = label_of(f, row);
-    return aj_is_one_of(label, overnight_tenors) ? AJ_TENOR_DATUM : kind_of(label);
+    return f->has_tenors && aj_is_one_of(label, overnight_tenors) ? AJ_TENOR_DATUM : kind_of(label);
 }
 
 static size_t filled_cells(const aj_row *row) {
@@ -70,12 +71,19 @@ static bool has_figures(const finder *f, const aj_row *row) {
     return false;
 }
 
+static bool is_pair(const finder *f, const aj_row *row) {
+    return row->count == f->outline->label + 2;
+}
+
 static bool is_after_gap(const finder *f, const aj_row *row) {
     return row > f->first && row->line > row[-1].line + 1;
 }
 
-/* As "Tenor", "Trade date" and "expiry/strike" do. */
+/* As "Tenor", "Trade date", "TradeID" and "expiry/strike" do. */
 static bool heads_labels(const char *cell) {
+    const char *ending = cell + strlen(cell) - aj_smaller(strlen(cell), 2);
+    if (strcmp(ending, "ID") == 0 || strcmp(ending, "Id") == 0)
+        return true;
     aj_excerpt copy = aj_excerpt_of(cell);
     char *rest = copy.text;
     for (const char *word; (word = strsep(&rest, " _/\\(:"));)
@@ -143,13 +151,30 @@ static bool is_header_below(const finder *f, const aj_row *upper, const aj_row *
                (is_set_apart || is_over_series);
     }
     if (has_figures(f, lower))
-        return may_be_title && is_over_series && heads_labels(label_of(f, lower));
+        return may_be_title && is_over_series && !is_pair(f, lower) &&
+               heads_labels(label_of(f, lower));
     if (has_named_corner(f, lower))
         return may_be_title || is_over_series;
     return !has_corner(f, upper) && (is_set_apart || is_over_series);
 }
 
+/* A published history may have any number of facts about it above its header. NULL for any other
+ * table. */
+static const aj_row *header_of_history(const finder *f) {
+    const aj_row *row = f->first;
+    while (row < f->end && (label_kind(f, row) == AJ_TEXT_DATUM || filled_cells(row) == 1))
+        row++;
+    if (row == f->first || row == f->end || label_kind(f, row) != AJ_DATE_DATUM)
+        return NULL;
+    const aj_row *above = row - 1;
+    bool is_header = above->count >= f->usual_width && heads_labels(label_of(f, above)) &&
+                     !has_figures(f, above);
+    return is_header ? above : NULL;
+}
+
 static const aj_row *find_header(const finder *f) {
+    if (header_of_history(f))
+        return header_of_history(f);
     const aj_row *header = next_full_row(f, f->first);
     for (const aj_row *row = header + 1; row < f->end; row++) {
         bool is_full = row->count >= f->usual_width;
@@ -158,6 +183,22 @@ static const aj_row *find_header(const finder *f) {
         header = is_full ? row : header;
     }
     return header;
+}
+
+static bool repeats_one_heading(const finder *f, const aj_row *row) {
+    const char *first = aj_cell(row, f->outline->label + 1);
+    size_t column = f->outline->label + 2;
+    while (column < row->count && strcmp(row->cells[column], first) == 0)
+        column++;
+    return column == row->count && column > f->outline->label + 2;
+}
+
+/* Of a header in two rows, as tickers over "PX_LAST", the one that tells the columns apart. */
+static const aj_row *row_of_headings(const finder *f, const aj_row *header) {
+    bool has_upper =
+        header > f->first && header[-1].count == header->count && !is_after_gap(f, header);
+    return has_upper && repeats_one_heading(f, header) && !has_figures(f, header) ? header - 1
+                                                                                  : header;
 }
 
 /* pandas and R number the rows in a first column with no heading. */
@@ -190,10 +231,6 @@ static bool refuse_long_row(const finder *f, const aj_row *row, size_t width) {
                       "this row has %zu cells, and the header has %zu; a number or a label that "
                       "holds the separator needs quotes around it",
                       row->count, width);
-}
-
-static bool is_pair(const finder *f, const aj_row *row) {
-    return row->count == f->outline->label + 2;
 }
 
 /* Numbers and dates may head columns, as they do in a vol surface. */
@@ -325,15 +362,19 @@ static bool check_labels(const finder *f) {
 bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error) {
     if (!sheet->rows.count)
         return aj_fail(error, AJ_INVALID, "%s is empty: it holds no table", sheet->file);
-    finder f = {outline, sheet, sheet->rows.items, sheet->rows.items + sheet->rows.count, 0, error};
+    finder f = {outline, sheet, sheet->rows.items, sheet->rows.items + sheet->rows.count,
+                .error = error};
     if (!find_usual_width(&f))
         return false;
     outline->label = first_used_column(&f);
-    const aj_row *top = outline->header = find_header(&f);
+    for (const aj_row *row = f.first; row < f.end; row++)
+        f.has_tenors |= aj_read_tenor(label_of(&f, row), &(aj_tenor){0});
+    const aj_row *top = find_header(&f);
+    outline->header = row_of_headings(&f, top);
     outline->label += has_row_numbers(&f, top);
     outline->width = top->count;
     outline->kind = commonest_label_kind(&f, top + 1);
-    for (const aj_row *title = f.first; title < top; title++)
+    for (const aj_row *title = f.first; title < outline->header; title++)
         heed_unit(outline, title);
     return check_header(&f, top) && add_rows(&f, outline->header ? top + 1 : top) &&
            check_labels(&f);

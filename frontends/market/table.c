@@ -43,7 +43,7 @@ static bool refuse_label(const importer *in, const label *l, aj_cell_reading rea
                       aj_say_fault(&fault, in->market, l->text, reading));
 }
 
-/* Under a heading that says so, 20270315 is a date. */
+/* Where dates belong, 20270315 is a date. */
 static aj_cell_reading read_date_label(const char *text, aj_style style) {
     bool is_digits = !text[strspn(text, "0123456789")];
     aj_sentence dashed;
@@ -54,7 +54,7 @@ static aj_cell_reading read_date_label(const char *text, aj_style style) {
         return (aj_cell_reading){.fault = "is a number where a date belongs; in a spreadsheet, "
                                           "format the column as dates"};
     if (reading.datum.kind == AJ_TEXT_DATUM)
-        return (aj_cell_reading){.fault = "is not a date, as the others are"};
+        return (aj_cell_reading){.fault = "is not a date such as 2027-03-15 or 15 March 2027"};
     return reading;
 }
 
@@ -120,13 +120,20 @@ static bool read_headings(importer *in, aj_axis *axis) {
            make_axis(in, labels, NULL, axis);
 }
 
-/* Numbers that large, under such a heading, are dates in another form. */
+/* Labels that were meant as dates must not pass for text or numbers, which stay out of order. */
 static bool are_rows_dated(const aj_outline *outline) {
-    static const char *const headings[] = {"date", "dates", "datum", "day", NULL};
+    static const char *const headings[] = {"date", "dates", "datum", "observation_date", NULL};
     const char *first = aj_cell(outline->rows.items[0], outline->label);
-    return outline->kind == AJ_DATE_DATUM ||
-           (outline->kind == AJ_NUMBER_DATUM && strspn(first, "0123456789") >= 5 &&
-            aj_is_one_of(aj_outline_heading(outline, outline->label), headings));
+    const char *heading = aj_outline_heading(outline, outline->label);
+    switch (outline->kind) {
+    case AJ_DATE_DATUM: return true;
+    case AJ_TEXT_DATUM: return aj_is_one_of(heading, headings) && strpbrk(first, "0123456789");
+    case AJ_NUMBER_DATUM:
+        return aj_is_one_of(heading, headings)
+                   ? strspn(first, "0123456789") >= 5
+                   : !*heading && !read_date_label(first, (aj_style){0}).fault;
+    default: return false;
+    }
 }
 
 static void put_in_date_order(label_list labels, aj_rank *order) {

@@ -82,6 +82,10 @@ TEST(every_form_of_a_history_gives_the_same_table) {
         ",Date,A,B\n0,2024-01-02,1250.5,2\n1,2024-01-15,3,-4",
         "Price,Close,Close\nTicker,A,B\nDate,,\n2024-01-02,1250.5,2\n2024-01-15,3,-4",
         "DATE|A|B|Notes\n20240102|1250.5|2|first, of two\nDATE|A|B|Notes\n20240115|3|-4",
+        "Security,A,B\nStart Date,1/2/2024,1/2/2024\nMultiplier,1,1\n\nTime Period,A,B\n1/2/2024,1250.5,2\n1/15/2024,3,-4",
+        ",A,B\nDates,PX_LAST,PX_LAST\n1/2/2024,1250.5,2\n1/15/2024,3,-4",
+        "Price,A,B\nTicker,SPY,SPY\nDate,,\n2024-01-02,1250.5,2\n2024-01-15,3,-4",
+        ",A,B\n20240115,3,-4\n20240102,1250.5,2\n\nCopyright the publisher",
         "# closes\nDate,\tA,\tB\n2024-01-02,\t1250.5,\t2\n2024-01-15,\t3,\t-4"};
     for (size_t i = 0; i < AJ_COUNT(forms); i++)
         check(forms[i], "{2024-01-02: {A: 1250.5, B: 2}, 2024-01-15: {A: 3, B: -4}}");
@@ -112,6 +116,9 @@ TEST(each_kind_of_table) {
     check("Contract,kind\n\nA,put\nB,call", "{A: \"put\", B: \"call\"}");
     check("id,index\n1001,SPX\n1002,SPX\nA7,NKY", "{1001: \"SPX\", 1002: \"SPX\", A7: \"NKY\"}");
     check("id,a,b\nA,1,2\nB,3\nC,5,6", "{A: {a: 1, b: 2}, B: {a: 3, b: ?}, C: {a: 5, b: 6}}\n...ambiguous: t:1: 'x' on line 3 has fewer cells...");
+    check("Stock,spot\nKEY,15\nON,70", "{KEY: 15, ON: 70}");
+    check("TradeID,index\n1002,SPX\n1001,NKY", "{1002: \"SPX\", 1001: \"NKY\"}");
+    check("Date,Close\n15 Sept 2024,1", "{2024-09-15: 1}");
     check("name,spot\nSPX,1\nS&P 400,", "{SPX: 1, S&P 400: ?}\nt:3: ...");
     check("Date,Close\n2024-01-02,.\n2024-01-03,ND\n2024-01-04,#DIV/0!\n2024-01-05\n2024-01-08,1",
           "{2024-01-02: ?, 2024-01-03: ?, 2024-01-04: ?, 2024-01-05: ?, 2024-01-08: 1}\nt:2: ...");
@@ -127,6 +134,7 @@ TEST(a_bad_or_ambiguous_table_is_refused_with_line_and_cause) {
         {"id,start,end\nA,13/04/2027,03/04/2028", "t:2: 'x[A][end]'...ambiguous..."},
         {"Date,Close\n2027-02-28,1\n2027-02-29,2", "t:3: ...not a day that exists..."},
         {"Date,Close\n2027-02-27,1\n2027-O2-28,2\n2027-03-01,3", "t:3: ...'2027-O2-28', which is not a date..."},
+        {"Date,Close\n15 Okt 2024,1\n14 Okt 2024,2", "t:2: ...is not a date such as..."},
         {"Date,Close\n45293,1\n45294,2", "t:2: ...format the column as dates"},
         {"Date,Close\n2024-01-02,1\n2 Jan 2024,2", "t:3: ...twice, first on line 2"},
         {"Date,1Y,12M\n2024-01-02,1,2", "t:1: ...'12M' is a duplicate..."},
