@@ -97,7 +97,7 @@ static bool copy_axes(aj_grid *grid, const aj_risk_options *options, aj_arena *a
     const aj_grid_axis *axes = options->ladder ? &lone : options->grid;
     grid->axes = aj_arena_array(arena, grid->axis_count, aj_grid_axis);
     grid->inputs = aj_arena_array(arena, grid->axis_count, aj_ids);
-    for (size_t a = 0; !arena->failed && a < grid->axis_count; a++) {
+    for (size_t a = 0; axes && !arena->failed && a < grid->axis_count; a++) {
         grid->axes[a] = axes[a];
         grid->axes[a].ladder.input = aj_arena_string(arena, axes[a].ladder.input);
     }

@@ -26,12 +26,15 @@ static void name_row(rows *r, const char *part, const char *element) {
     }
 }
 
-/* An input has no error, so a blank follows it. */
-static void add_input(cli_table *table, const aj_explained_input *input, double value) {
-    if (isnan(value))
-        cli_table_blanks(table, 1);
-    else
-        cli_table_input(table, value, input->is_date);
+/* An input has no error, so a blank follows each of its two values. */
+static void add_input(cli_table *table, const aj_explained_input *input) {
+    if (!input) {
+        cli_table_blanks(table, 4);
+        return;
+    }
+    cli_table_number(table, input->from, 15);
+    cli_table_blanks(table, 1);
+    cli_table_number(table, input->to, 15);
     cli_table_blanks(table, 1);
 }
 
@@ -42,9 +45,7 @@ static void add_part_row(rows *r, const aj_explained_part *part, const char *wit
         return;
     }
     name_row(r, within ? within : part->name, within ? part->name : "");
-    const aj_explained_input *input = aj_explain_input(r->explanation, part->input);
-    add_input(table, input, input ? input->from : NAN);
-    add_input(table, input, input ? input->to : NAN);
+    add_input(table, aj_explain_input(r->explanation, part->input));
     cli_table_estimate(table, part->estimate);
     cli_table_end_row(table);
 }
@@ -68,13 +69,24 @@ static void add_output(rows *r, const aj_explained_output *output) {
     for (size_t part = 0; part < output->part_count; part++)
         add_part(r, part);
     name_row(r, "unexplained", "");
-    cli_table_blanks(table, 4);
+    add_input(table, NULL);
     cli_table_estimate(table, output->unexplained);
     cli_table_end_row(table);
 }
 
+static aj_date_text day_text(double day) { return aj_date_format(aj_fixed_date((int32_t)day)); }
+
+static void print_dates(const aj_explanation *explanation) {
+    const aj_explained_input *input;
+    for (size_t i = 0; (input = aj_explain_input(explanation, i)); i++)
+        if (input->is_date && fabs(input->to - input->from) > 0)
+            printf("\n'%s' went from %s to %s.", input->name, day_text(input->from).text,
+                   day_text(input->to).text);
+}
+
 static void print_footer(const rows *r) {
     const aj_explain_info *about = aj_explain_about(r->explanation);
+    print_dates(r->explanation);
     printf("\nThe Greeks were integrated over %zu runs on the same draws.", about->runs);
     if (r->zeros)
         printf(" Parts that are exactly 0 are left out (%zu).", r->zeros);

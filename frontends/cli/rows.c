@@ -37,8 +37,12 @@ static void add_header(const cli_figures *all, rows *r) {
 }
 
 static void add_moved(const cli_figures *all, size_t scenario, size_t moved, cli_table *table) {
-    cli_table_input(table, cli_moved_value(all, scenario, moved),
-                    aj_tape_input_is_date(all->tape, all->about->moved[moved]));
+    size_t input = all->about->moved[moved];
+    double value = cli_moved_value(all, scenario, moved);
+    if (aj_tape_input_is_date(all->tape, input))
+        cli_table_text(table, "%s", aj_input_format(all->tape, input, value).text);
+    else
+        cli_table_number(table, value, 15);
 }
 
 /* People see a scenario's name and inputs once, and CSV has them in every row. */

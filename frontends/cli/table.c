@@ -3,7 +3,6 @@
 #include "base/rounding.h"
 #include "base/unicode.h"
 
-#include <adjoin/dates.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -68,13 +67,6 @@ void cli_table_number(cli_table *table, double number, int digits) {
     else if (!table->is_csv)
         aj_format(shown.text, sizeof shown.text, isnan(number) ? "n/a" : "%.*g", digits, number);
     add_digits(table, shown.text);
-}
-
-void cli_table_input(cli_table *table, double value, bool is_date) {
-    if (is_date)
-        cli_table_text(table, "%s", aj_date_format(aj_fixed_date((int32_t)floor(value))).text);
-    else
-        cli_table_number(table, value, 15);
 }
 
 void cli_table_estimate(cli_table *table, aj_estimate estimate) {

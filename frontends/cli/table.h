@@ -27,8 +27,6 @@ void cli_table_titles(cli_table *table, const char *titles);
 void cli_table_blanks(cli_table *table, size_t count);
 /* People see `digits` significant digits. */
 void cli_table_number(cli_table *table, double number, int digits);
-/* An input's value, in full. */
-void cli_table_input(cli_table *table, double value, bool is_date);
 /* Two cells. People see only the digits that the error supports. */
 void cli_table_estimate(cli_table *table, aj_estimate estimate);
 void cli_table_end_row(cli_table *table);

@@ -81,8 +81,8 @@ static void add_part_row(aj_text *page, const aj_explanation *explanation,
     const aj_explained_input *input = aj_explain_input(explanation, part->input);
     aj_page_row(page);
     aj_page_element(page, is_element ? "td class=element" : "td", "%s", part->name);
-    aj_page_input(page, input ? input->from : NAN, input && input->is_date);
-    aj_page_input(page, input ? input->to : NAN, input && input->is_date);
+    aj_page_number(page, input ? input->from : NAN, 15);
+    aj_page_number(page, input ? input->to : NAN, 15);
     aj_page_estimate(page, part->estimate);
 }
 

@@ -102,14 +102,6 @@ void aj_page_number(aj_text *page, double number, int digits) {
     aj_page_element(page, "td class=n", isnan(number) ? "" : "%.*g", digits, number);
 }
 
-void aj_page_input(aj_text *page, double value, bool is_date) {
-    if (is_date && !isnan(value))
-        aj_page_element(page, "td class=n", "%s",
-                        aj_date_format(aj_fixed_date((int32_t)floor(value))).text);
-    else
-        aj_page_number(page, value, 15);
-}
-
 void aj_page_estimate(aj_text *page, aj_estimate estimate) {
     aj_rounded rounded = aj_round_to_error(estimate.value, estimate.error);
     aj_page_element(page, "td class=n", "%s", rounded.value.text);

@@ -21,8 +21,6 @@ void aj_page_row(aj_text *page);
 void aj_page_table_end(aj_text *page);
 /* A cell with `digits` significant digits, empty for NaN. */
 void aj_page_number(aj_text *page, double number, int digits);
-/* A cell with an input's value, empty for NaN. */
-void aj_page_input(aj_text *page, double value, bool is_date);
 /* Two cells, with the digits that the error supports. */
 void aj_page_estimate(aj_text *page, aj_estimate estimate);
 

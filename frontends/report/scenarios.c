@@ -177,6 +177,16 @@ static void map_arrays(aj_text *page, const report *r, size_t output) {
 
 /* ---- The page ---- */
 
+static void add_moved(aj_text *page, const aj_risk *risk, size_t scenario, size_t moved) {
+    size_t input = aj_risk_about(risk)->moved[moved];
+    double value = moved_value(risk, scenario, moved);
+    if (aj_tape_input_is_date(tape_of(risk), input))
+        aj_page_element(page, "td class=n", "%s",
+                        aj_input_format(tape_of(risk), input, value).text);
+    else
+        aj_page_number(page, value, 15);
+}
+
 static void add_row(aj_text *page, const report *r, const selection *list, size_t scenario,
                     size_t moved) {
     const aj_risk *risk = r->risk;
@@ -187,8 +197,7 @@ static void add_row(aj_text *page, const report *r, const selection *list, size_
     else
         aj_page_element(page, "td", "%zu", scenario);
     for (size_t m = 0; m < moved; m++)
-        aj_page_input(page, moved_value(risk, scenario, m),
-                      aj_tape_input_is_date(tape_of(risk), aj_risk_about(risk)->moved[m]));
+        add_moved(page, risk, scenario, m);
     for (size_t i = 0; i < list->count; i++)
         aj_page_estimate(page, read_series(r, &list->items[i], scenario));
 }

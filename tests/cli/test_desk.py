@@ -94,6 +94,7 @@ class Explain(Desk):
         out, _ = self.run_program(f"{self.WORDS} --report e.html")
         self.assertRegex(out, r"\n    spot\[A\] +100 +110 +40 ")
         self.assertNotIn("spot[B]", out)
+        self.assertIn("'today' went from 2026-12-28 to 2026-12-30.", out)
         whole, *rest = self.rows(self.WORDS)
         parts = [float(row["change"]) for row in rest if not row["element"]]
         self.assertAlmostEqual(sum(parts), float(whole["change"]))
@@ -152,7 +153,9 @@ class Grids(Desk):
         )
         self.assert_figure(scenario["outputs"]["y"], 175)
         rows = [row for row in self.rows(self.WORDS) if not row["greek"]]
-        self.assertEqual([row["spot*"] for row in rows], "1 0.5 0.5 1 1 1.5 1.5".split())
+        self.assertEqual(
+            [row["spot*"] for row in rows], ["1", "0.5", "0.5", "1", "1", "1.5", "1.5"]
+        )
         self.assertEqual([row["rate+"] for row in rows[:3]], ["0", "-0.1", "0.1"])
 
     def test_a_grid_and_a_table_of_greeks_are_heat_maps(self) -> None:
