@@ -205,6 +205,7 @@ static bool split_at_jump(walk *w, aj_panel panel, aj_stretch jump, aj_error *er
         if (middle.last && !share_out(w, before, middle.last))
             return aj_fail_memory(error);
     }
+    w->integral->has_missed_jumps |= !can_split(w);
     return middle.last && split(w, panel, middle, error);
 }
 
@@ -231,8 +232,10 @@ static void accept(walk *w) {
 
 static bool take_panel(walk *w, aj_panel panel, aj_error *error) {
     aj_stretch jump = panel.stretch;
-    if (aj_find_boundary(&w->boundaries, AJ_JUMP, &jump) && can_split(w))
+    bool has_jump = aj_find_boundary(&w->boundaries, AJ_JUMP, &jump);
+    if (has_jump && can_split(w))
         return split_at_jump(w, panel, widen(w, jump, panel.stretch), error);
+    w->integral->has_missed_jumps |= has_jump;
     bool is_enough = false;
     for (size_t rule = AJ_GAUSS_RULE, done = 0; rule <= AJ_KRONROD_RULE && !is_enough; rule++) {
         if (!run_nodes(w, panel.stretch, done, aj_rule_nodes(rule), error))

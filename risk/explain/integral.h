@@ -31,8 +31,9 @@ typedef struct aj_integral {
     /* One for each of the kernel's Greeks, in its order, and then those of jumps on the line. */
     AJ_VECTOR(aj_share) shares;
     aj_output_scale *scales;
-    double significance; /* in errors, so that chance passes it in no figure */
-    double precision;    /* that is asked for, as a share of the sizes of an output's parts */
+    double significance;   /* in errors, so that chance passes it in no figure */
+    double precision;      /* that is asked for, as a share of the sizes of an output's parts */
+    bool has_missed_jumps; /* for lack of runs */
     aj_arena arena;
 } aj_integral;
 

@@ -181,10 +181,11 @@ static void judge_rest(lister *l, size_t output, const sum *rest, size_t first,
     aj_estimate *left = &made->unexplained;
     *left = aj_estimate_rest(integral, output, rest->means.of);
     made->change.error = hypot(made->change.error, aj_unseen_noise(integral, output, left->value));
+    aj_estimate on_noise = *left; /* a rule's error is no excuse for a jump that it ran over */
     left->error = hypot(left->error, rest->bias);
     left->error += left->value ? integral->scales[output].rounding : 0;
-    if (made->is_split &&
-        aj_beyond_noise(integral, *left) > aj_negligible(integral, output, noise, gross))
+    if (made->is_split && aj_beyond_noise(integral, integral->has_missed_jumps ? on_noise : *left) >
+                              aj_negligible(integral, output, noise, gross))
         aj_concern_add(&l->e->unexplained, output, AJ_NOT_FOUND);
 }
 

@@ -101,8 +101,11 @@ static const char *likely_cause(const aj_explainer *e) {
         return "an input moved that gets no Greeks";
     if (e->second->jumps.missed.count)
         return "the Greeks miss a jump";
-    return "the Greeks are not the slope of the value, as under a stop or a wrong rule, or the "
-           "value jumps where no condition shows it or more often than the runs could follow";
+    if (e->integral.has_missed_jumps)
+        return "the inputs cross more barriers than the runs could follow; explain fewer trades at "
+               "once, or a smaller move";
+    return "the Greeks are not the slope of the value, as under a wrong rule, or the value jumps "
+           "where no condition shows it";
 }
 
 static bool warn_of_unexplained(aj_explainer *e) {

@@ -353,6 +353,16 @@ TEST(what_the_greeks_miss_is_left_and_warned_of) {
     }
 }
 
+TEST(more_barriers_than_the_runs_can_follow_are_warned_of) {
+    static const char script[] = "input x = 0\nn = 0\nfor i in 0..60 { n += where(x > i, x, 0) }\n"
+                                 "output y = n + 0 * normal()\n";
+    aj_explanation *e = explain(script, NULL, moving(&(aj_binding){"x", 60}, 1));
+    assert_that(aj_explain_about(e)->runs < 300);
+    assert_mentions(warning_of(e, "unexplained")->message, "more barriers");
+    assert_adds_up(e);
+    aj_explanation_free(e);
+}
+
 static bool cancel(double fraction_done, __attribute__((unused)) void *unused) {
     return fraction_done < 0.6;
 }
@@ -396,6 +406,7 @@ int main(void) {
         cmocka_unit_test(a_date_moves_first),
         cmocka_unit_test(what_only_one_market_has_is_in_today),
         cmocka_unit_test(what_the_greeks_miss_is_left_and_warned_of),
+        cmocka_unit_test(more_barriers_than_the_runs_can_follow_are_warned_of),
         cmocka_unit_test(a_failure_says_where),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
