@@ -35,10 +35,15 @@ static double input_of(const pilot *p, size_t r) {
                           p->risk->values[p->point * p->risk->inputs + by]);
 }
 
-static bool moves_a_date(const pilot *p) {
+static bool is_by_date(const pilot *p, size_t r) {
+    return aj_tape_input_is_date(p->risk->kernel->tape, p->group.rows[r].by);
+}
+
+/* Theta may jump at a date that is on a kink, and only the way forward counts. */
+static bool must_go_forward(const pilot *p) {
     for (size_t r = 0; r < p->group.count; r++)
-        if (aj_tape_input_is_date(p->risk->kernel->tape, p->group.rows[r].by))
-            return true;
+        if (is_by_date(p, r))
+            return p->risk->results[p->point]->has_date_ties;
     return false;
 }
 
@@ -95,7 +100,7 @@ static bool run_trial_on(pilot *p, const trial *t, aj_error *error) {
 
 /* Where every side leaves the domain, the sizes become 0. */
 static bool run_trial(pilot *p, trial *t, aj_error *error) {
-    bool is_forward = moves_a_date(p);
+    bool is_forward = must_go_forward(p);
     aj_sides last = is_forward ? AJ_UP_ONLY : AJ_DOWN_ONLY;
     for (t->sides = is_forward ? AJ_UP_ONLY : AJ_BOTH_SIDES; t->sides <= last; t->sides++) {
         if (run_trial_on(p, t, error))
@@ -197,7 +202,8 @@ static void scale_to_full_run(const pilot *p, size_t r, aj_bump_choice *choice) 
     double paths = (double)p->risk->run.paths;
     bool is_central = choice->sides == AJ_BOTH_SIDES;
     choice->size *= pow((double)p->paths / paths, is_central ? 0.2 : 1.0 / 3);
-    double width = (is_central ? 2 : 1) * choice->size / p->spans[r].shortest;
+    double span = is_by_date(p, r) ? p->spans[r].shortest_at_kink : p->spans[r].shortest;
+    double width = (is_central ? 2 : 1) * choice->size / span;
     bool few_cross = width > 0 && paths * width / sqrt(2 * M_PI) < FEWEST_CROSSINGS;
     choice->is_unreliable = choice->size && (few_cross || p->states[r].least_bias > 1);
 }

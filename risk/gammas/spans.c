@@ -9,6 +9,7 @@ typedef struct kink {
     aj_id node, left, right; /* the condition is left less right, which may be AJ_NONE */
     double mean, spread;     /* over the paths */
     double shifts;           /* the sum of the squares of its changes as the inputs are nudged */
+    double mean_shift, covariance; /* of those changes, and of them with the condition, as a sum */
 } kink;
 
 typedef struct gauge {
@@ -28,7 +29,7 @@ static bool list_kinks(gauge *g, const uint8_t *signs) {
         aj_condition condition = aj_kink_of(program, signs, node);
         if (!condition.count)
             continue;
-        kink found = {i, condition.deciding[0], AJ_NONE, 0, 0, 0};
+        kink found = {i, condition.deciding[0], .right = AJ_NONE};
         if (node->op == AJ_OP_FIND)
             found.left = condition.deciding[1];
         else if (condition.count == 2)
@@ -55,19 +56,29 @@ static void add_path(gauge *g, size_t path) {
         double shift = condition_of(k, g->nudged_values) - value;
         k->mean += gap / (double)(path + 1);
         k->spread += gap * (value - k->mean);
-        k->shifts += isfinite(shift) ? shift * shift : 0;
+        shift = isfinite(shift) ? shift : 0;
+        k->shifts += shift * shift;
+        k->mean_shift += (shift - k->mean_shift) / (double)(path + 1);
+        k->covariance += gap * (shift - k->mean_shift);
     }
+}
+
+/* What `shifts` would be if every path were on the kink, from a line through them by condition. */
+static double shifts_at_kink(const kink *k) {
+    double slope = k->covariance / k->spread, at_zero = k->mean_shift - slope * k->mean;
+    double about_line = k->shifts - PATHS * k->mean_shift * k->mean_shift - slope * k->covariance;
+    return PATHS * at_zero * at_zero + fmax(about_line, 0);
 }
 
 static void spread_spans(const gauge *g) {
     const aj_program *program = &g->tape->program;
     for (size_t i = 0; i < program->nodes.count; i++)
-        g->spans[i] = (aj_spans){INFINITY, 0};
+        g->spans[i] = (aj_spans){INFINITY, 0, INFINITY};
     for (size_t n = 0; n < g->kinks.count; n++) {
         const kink *k = &g->kinks.items[n];
         double span = sqrt(k->spread / k->shifts);
         if (isfinite(span) && span > 0)
-            g->spans[k->node] = (aj_spans){span, span};
+            g->spans[k->node] = (aj_spans){span, span, sqrt(k->spread / shifts_at_kink(k))};
     }
     for (size_t i = 0; i < program->nodes.count; i++) {
         const aj_node *node = &program->nodes.items[i];
@@ -75,6 +86,8 @@ static void spread_spans(const gauge *g) {
             aj_spans above = g->spans[aj_operands(program, node)[k]];
             g->spans[i].shortest = fmin(g->spans[i].shortest, above.shortest);
             g->spans[i].longest = fmax(g->spans[i].longest, above.longest);
+            g->spans[i].shortest_at_kink =
+                fmin(g->spans[i].shortest_at_kink, above.shortest_at_kink);
         }
     }
 }
@@ -91,7 +104,8 @@ static void measure(gauge *g, aj_gamma_group group, aj_spans *spans) {
     for (size_t r = 0; r < group.count; r++) {
         aj_spans found = g->spans[g->tape->program.results.items[group.rows[r].output]];
         double nudge = nudge_of(g->inputs[group.rows[r].by]);
-        spans[r] = (aj_spans){found.shortest * nudge, found.longest * nudge};
+        spans[r] = (aj_spans){found.shortest * nudge, found.longest * nudge,
+                              found.shortest_at_kink * nudge};
     }
 }
 

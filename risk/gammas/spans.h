@@ -8,9 +8,12 @@
 
 #include "risk/gammas/gammas.h"
 
-/* Over one output's kinks. With none that the input moves, it is {INFINITY, 0}. */
+/* Over one output's kinks. With none that the input moves, it is {INFINITY, 0, INFINITY}. */
 typedef struct aj_spans {
     double shortest, longest;
+    /* For the paths that are on a kink. Time spreads paths out, but hardly moves those at the
+     * money. */
+    double shortest_at_kink;
 } aj_spans;
 
 /* Measures them for each row on a few paths. False without memory. */

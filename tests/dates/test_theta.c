@@ -218,6 +218,26 @@ TEST(gammas_look_forward_too) {
     aj_risk_free(risk);
 }
 
+/* A bump of the date takes almost no path across a strike at the money, so it can miss half of how
+ * delta decays. */
+TEST(a_gamma_that_few_paths_show_is_not_trusted) {
+    aj_tape *tape =
+        tape_of("input today = 2026-12-28\ninput spot = 100\n"
+                "s = black_scholes_step(spot, 0, 0.2, 0, years(today, 2026-12-29), normal())\n"
+                "output y = max(s - 100, 0)");
+    aj_compile_options compile = on_backend("bytecode");
+    aj_kernel *kernel = aj_compile(tape, &compile, NULL);
+    aj_risk_options options = aj_risk_defaults();
+    options.gammas = (const char *[]){"today"};
+    options.gamma_count = 1;
+    aj_risk *risk = aj_risk_run(kernel, &options, NULL);
+    assert_that(risk && aj_risk_warning(risk, 0));
+    assert_string_equal(aj_risk_warning(risk, 0)->kind, "unreliable");
+    aj_risk_free(risk);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
 /* It frees the tape. */
 static void assert_check_passes(aj_tape *tape) {
     aj_compile_options compile = on_backend("bytecode");
@@ -270,6 +290,7 @@ int main(void) {
         cmocka_unit_test(only_a_kink_that_paths_take_runs_them_again),
         cmocka_unit_test(each_scenario_has_its_own_way_forward),
         cmocka_unit_test(gammas_look_forward_too),
+        cmocka_unit_test(a_gamma_that_few_paths_show_is_not_trusted),
         cmocka_unit_test(the_check_bumps_a_date_forward),
         cmocka_unit_test(the_check_stays_within_the_one_day_allowed),
         cmocka_unit_test(on_the_day_of_expiry_there_is_a_value_and_no_theta),
