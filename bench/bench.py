@@ -6,6 +6,7 @@ A machine's speed drifts, so contenders take turns, and a ratio is the median of
 from __future__ import annotations
 
 import argparse
+import functools
 import itertools
 import os
 import statistics
@@ -254,6 +255,31 @@ def books(_: argparse.Namespace) -> None:
             row([shape, f"{trades:,}", f"{cost.seconds:.2f}", *sizes])
 
 
+def sample_book(options: argparse.Namespace) -> None:
+    """The trades of samples/book, repeated with other strikes."""
+    folder = run.ROOT / "samples" / "book"
+    header, *trades = (folder / "trades.csv").read_text().splitlines()
+    flags = f"--market {folder}/monday.csv --backend bytecode --threads 1 --sparse"
+    heading("The sample book, CPU s", ["Greeks of", "50 trades", "5,000 trades", "ratio"])
+    with tempfile.TemporaryDirectory() as scratch:
+        large = Path(scratch, "trades.csv")
+        rows = [
+            f"{name}-{copy},{index},{kind},{float(strike) + copy},{rest}"
+            for copy in range(100)
+            for name, index, kind, strike, rest in (trade.split(",", 4) for trade in trades)
+        ]
+        large.write_text("\n".join([header, *rows]))
+        for outputs in ("total", "total,value"):
+            command = f"{flags} --greeks-of {outputs} --table trades="
+            field: dict[str, Contender] = {
+                size: functools.partial(run.seconds_of, "book/book", f"{command}{file}")
+                for size, file in [("small", folder / "trades.csv"), ("large", large)]
+            }
+            times = race(field, options.rounds)
+            medians = [f"{statistics.median(laps):.2f}" for laps in times.values()]
+            row([outputs, *medians, ratio(times, "large", "small")])
+
+
 def memory(_: argparse.Namespace) -> None:
     heading("Peak memory, on simd", ["", "paths", "MB"])
     for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
@@ -272,6 +298,7 @@ def main() -> None:
         "threads": threads,
         "compile": compile_times,
         "recording": recording,
+        "sample_book": sample_book,
     }
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "books": books, "memory": memory}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

@@ -62,6 +62,10 @@ def cost_of(name: str, flags: str) -> Cost:
     return Cost(user + system, len(out) / 2**20, kilobytes / 1024)
 
 
+def seconds_of(name: str, flags: str) -> float:
+    return cost_of(name, flags).seconds
+
+
 def backends() -> list[str]:
     listed = json.loads(output_of([BUILD / "adjoin", "backends", "--format", "json"]))
     return [backend["name"] for backend in listed["backends"] if backend["available"]]

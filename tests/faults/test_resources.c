@@ -226,6 +226,18 @@ static double branch(const char *backend, aj_sampler sampler, aj_error *error) {
     return nodes;
 }
 
+/* Dates, labels and tables, and what a path prints. */
+static double terms(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    aj_tape *tape =
+        aj_script_record(SOURCE_DIR "/tests/fuzz/inputs/script/terms.adj", NULL, NULL, error);
+    char *printed = tape ? aj_print_path(tape, NULL, 0, error) : NULL;
+    double size = printed ? (double)(aj_tape_nodes(tape) + strlen(printed)) : NAN;
+    aj_string_free(printed);
+    aj_tape_free(tape);
+    return size;
+}
+
 /* A domain and a requirement that both depend on a draw. */
 static double watch(const char *backend, aj_sampler sampler, aj_error *error) {
     static const char script[] = "z = normal()\nrequire z > 99\noutput y = black(z + 99, 1, 1, 1)";
@@ -349,6 +361,7 @@ TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
 
 TEST(any_allocation_may_fail_under_a_condition) {
     fail_each_allocation(branch, "", AJ_PHILOX);
+    fail_each_allocation(terms, "", AJ_PHILOX);
     fail_each_allocation(watch, "bytecode", AJ_PHILOX);
 }
 

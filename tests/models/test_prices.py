@@ -125,6 +125,21 @@ class Samples(PriceTest):
     def test_cva(self):
         self.sample("cva", sobol(18, 2))
 
+    def test_worst_of_phoenix(self):
+        """worst_of.py simulates the price, the expected cash flows and some of the Greeks."""
+        shutil.copy(ROOT / "samples/worst_of_phoenix.adj", self.folder)
+        expected = json.loads((HERE / "worst_of.json").read_text())
+        power, noise = (16, 0.04) if os.environ.get("ADJOIN_SANITIZE") else (22, 0.004)
+        flags = f"--backend bytecode --greeks-of price {sobol(power, 3)}"
+        report = self.report(f"price worst_of_phoenix.adj {flags}")
+        self.assertEqual(report["warnings"], [])
+        found = dict(figures(report))
+        for name, (want, its_error) in expected.items():
+            with self.subTest(name):
+                error = math.hypot(found[name]["error"], its_error)
+                self.assertLessEqual(error, noise * (6 if "/" in name else 1) * abs(want))
+                self.assertAlmostEqual(found[name]["value"], want, delta=SIGMAS * error)
+
     def test_a_past_fixing_is_judged_exactly(self):
         def price(last_fixing):
             shutil.copy(ROOT / "samples/phoenix.adj", self.folder)

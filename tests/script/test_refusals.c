@@ -2,15 +2,6 @@
 #include "base/text.h"
 #include "tests/support/scripts.h"
 
-typedef struct refusal {
-    const char *script, *place, *cause;
-} refusal;
-
-#define REFUSE(...)                                                                                \
-    const refusal cases[] = {__VA_ARGS__};                                                         \
-    for (size_t i = 0; i < AJ_COUNT(cases); i++)                                                   \
-    assert_script_refused(cases[i].script, NULL, cases[i].place, cases[i].cause)
-
 TEST(an_error_shows_its_line_and_a_caret) {
     aj_error error;
     assert_null(try_script("input strike = 1\n\toutput y = 2 * strke # \u00E9", NULL, &error));

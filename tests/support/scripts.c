@@ -1,5 +1,7 @@
 #include "tests/support/scripts.h"
 
+#include "base/text.h"
+
 aj_tape *try_script(const char *text, const aj_market *market, aj_error *error) {
     return aj_script_record_text("case.adj", text, strlen(text), NULL, market, error);
 }
@@ -19,6 +21,21 @@ void assert_script_refused(const char *text, const aj_market *market, const char
     assert_mentions(error.message, cause);
     assert_mentions(error.message, place);
     assert_int_equal(error.status, AJ_INVALID);
+}
+
+void assert_script_prints(const char *text, const char *printed) {
+    aj_text script = {0};
+    aj_text_printf(&script, "%s\noutput unread = 0\n", text);
+    aj_tape *tape = record_script(script.data, NULL);
+    aj_error error;
+    char *got = aj_print_path(tape, NULL, 0, &error);
+    assert_succeeds(got, error);
+    size_t length = strlen(printed);
+    if (strncmp(got, printed, length) != 0 || strcmp(got + length, "\n") != 0)
+        fail_here("%s\nprinted \"%s\", not \"%s\"", text, got, printed);
+    aj_string_free(got);
+    aj_tape_free(tape);
+    aj_text_free(&script);
 }
 
 aj_result *run_once(aj_tape *tape, aj_error *error) {

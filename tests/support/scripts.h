@@ -12,6 +12,21 @@ aj_tape *record_script(const char *text, const aj_market *market);
 void assert_script_refused(const char *text, const aj_market *market, const char *place,
                            const char *cause);
 
+/* Each case is {script, place, cause}. */
+#define REFUSE(...)                                                                                \
+    const char *const refusals[][3] = {__VA_ARGS__};                                               \
+    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++)                                \
+    assert_script_refused(refusals[i][0], NULL, refusals[i][1], refusals[i][2])
+
+/* Fails the test unless path 0 of the script prints that, and then a newline. It adds an output. */
+void assert_script_prints(const char *text, const char *printed);
+
+/* Each case is {script, printed}. */
+#define PRINTS(...)                                                                                \
+    const char *const prints[][2] = {__VA_ARGS__};                                                 \
+    for (size_t i = 0; i < sizeof prints / sizeof *prints; i++)                                    \
+    assert_script_prints(prints[i][0], prints[i][1])
+
 /* One path on the oracle. It frees the tape. */
 aj_result *run_once(aj_tape *tape, aj_error *error);
 /* The output "y", or with `input` its Greek, from one path. It frees the tape. */
