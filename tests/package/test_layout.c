@@ -53,6 +53,11 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_run_info, arcs, 56);
     assert_place(aj_run_info, warning_count, 64);
     assert_place(aj_risk_info, run_seconds, 48);
+    assert_place(aj_risk_info, grid_count, 64);
+    assert_place(aj_explain_info, run_seconds, 32);
+    assert_place(aj_explained_input, is_date, 24);
+    assert_place(aj_explained_output, is_split, 80);
+    assert_place(aj_explained_part, element_count, 32);
     assert_place(aj_check_info, timed_inputs, 104);
     assert_place(aj_backend_check, run_seconds, 96);
     assert_place(aj_greek_check, paths_to_settle, 72);
