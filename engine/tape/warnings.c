@@ -52,8 +52,7 @@ static void find_inputs(search *s, const bool *wanted) {
     }
 }
 
-void aj_list_names(const aj_names *names, const size_t *numbers, size_t count,
-                       aj_text *message) {
+void aj_list_names(const aj_names *names, const size_t *numbers, size_t count, aj_text *message) {
     for (size_t i = 0; numbers && i < aj_smaller(count, NAMES_SHOWN); i++)
         aj_text_printf(message, "%s%s", i ? ", " : "", names->items[numbers[i]]);
     if (count > NAMES_SHOWN)

@@ -39,9 +39,8 @@ static bool add_kink(aj_program *to, const aj_program *from, aj_id id, const aj_
         names[kink.deciding[kink.count - 1]] == AJ_NONE)
         return true;
     aj_id sides[] = {names[kink.deciding[0]], names[kink.deciding[kink.count - 1]]};
-    aj_id margin = kink.count == 1
-                       ? sides[0]
-                       : aj_program_append(to, (aj_node){AJ_OP_SUB, .count = 2}, sides);
+    aj_id margin =
+        kink.count == 1 ? sides[0] : aj_program_append(to, (aj_node){AJ_OP_SUB, .count = 2}, sides);
     return margin != AJ_NONE && aj_push(&to->results, margin);
 }
 

@@ -1,5 +1,6 @@
-/* What the stages of an explain share. It has three waypoints: the first market on its own tape, the
- * start of the line, which is that market on the second tape and date, and the second market. */
+/* What the stages of an explain share. It has three waypoints: the first market on its own tape,
+ * the start of the line, which is that market on the second tape and date, and the second market.
+ */
 #ifndef AJ_RISK_EXPLAIN_EXPLAIN_H
 #define AJ_RISK_EXPLAIN_EXPLAIN_H
 
@@ -35,10 +36,10 @@ struct aj_explanation {
 /* What is needed only while explaining. */
 typedef struct aj_explainer {
     aj_explanation *explanation;
-    const aj_tape *from, *to;  /* the caller's */
-    aj_kernel *first, *second; /* of those, or one kernel twice */
+    const aj_tape *from, *to;           /* the caller's */
+    aj_kernel *first, *second;          /* of those, or one kernel twice */
     aj_names input_names, output_names; /* of both, numbered as the explanation has them */
-    double *inputs[AJ_WAYPOINTS];  /* the last two are adjacent */
+    double *inputs[AJ_WAYPOINTS];       /* the last two are adjacent */
     const double *means[AJ_WAYPOINTS];
     bool *goes_first; /* by input of the second tape: it moves in the part "today" */
     bool has_today;

@@ -40,8 +40,8 @@ typedef struct aj_job {
     double nudge;
     uint64_t batches; /* the fewest to take errors over; 0 is as many as aj_run takes */
     bool is_pathwise; /* leaves out the jump terms */
-    /* For errors across jobs: a cut of the paths in place of the kernel's own, and where to keep the
-     * means of groups of its chunks. A team keeps none. */
+    /* For errors across jobs: a cut of the paths in place of the kernel's own, and where to keep
+     * the means of groups of its chunks. A team keeps none. */
     const aj_schedule *schedule;
     aj_group_means kept;
 } aj_job;
