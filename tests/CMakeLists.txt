@@ -13,13 +13,17 @@ option(ADJOIN_TEST_VULKAN_EVERYWHERE "Let every test that tries each backend try
 if(NOT ADJOIN_TEST_VULKAN_EVERYWHERE)
     set(without_vulkan VK_ICD_FILENAMES=none VK_DRIVER_FILES=none)
 endif()
+set(with_vulkan "^gpu\\.|^backends\\.every_backend")
+if(NOT ADJOIN_SANITIZE)
+    string(APPEND with_vulkan "|^backends\\.(arcs|random_tapes|trigonometry|lookup)")
+endif()
 
 # Registers a command as a test, with a kernel cache of the build's own. Status 77 is a skip.
 function(adjoin_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
                          ENVIRONMENT "ADJOIN_CACHE=${PROJECT_BINARY_DIR}/kernel-cache;ADJOIN_VERIFY=1")
-    if(NOT name MATCHES "^(gpu\\.|backends\\.(arcs|every_backend|random_tapes|trigonometry|lookup))")
+    if(NOT name MATCHES "${with_vulkan}")
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${without_vulkan})
     endif()
 endfunction()

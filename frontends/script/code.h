@@ -84,9 +84,9 @@ typedef struct builtin {
     const char *name;
     uint8_t least, most; /* arguments */
     uint8_t traits;
+    uint8_t calendar; /* which argument is one, from 1; or 0 */
     opcode opcode;
     bool (*step)(struct machine *m); /* for I_BUILTIN */
-    uint8_t calendar;                /* which argument is one, from 1; or 0 */
 } builtin;
 
 /* NULL past the last. */

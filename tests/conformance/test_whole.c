@@ -72,6 +72,13 @@ static void assert_never_fails(const char *script, uint64_t paths, uint64_t seed
     }
 }
 
+/* Three seeds try each sampler, which is all that a search for memory errors needs. */
+#ifdef __SANITIZE_ADDRESS__
+enum { SEEDS = 3 };
+#else
+enum { SEEDS = 6 };
+#endif
+
 TEST(hard_payoffs_never_fail) {
     static const char *const scripts[] = {
         DIGITAL,
@@ -88,7 +95,7 @@ TEST(hard_payoffs_never_fail) {
     };
     for (size_t i = 0; i < AJ_COUNT(scripts); i++)
         for (uint64_t paths = 3; paths < 4000; paths *= 10)
-            assert_never_fails(scripts[i], paths, 6);
+            assert_never_fails(scripts[i], paths, SEEDS);
 }
 
 TEST(honest_neighbours_of_a_jump_never_fail) {

@@ -46,7 +46,7 @@ static bool pair_by_label(machine *m, const array *pairs, const value *a, const 
 
 static bool entry_of_table(machine *m, const source_of_pairs *s, size_t i, size_t j, value *found) {
     value row = aj_array_get(m, s->given.array, aj_smaller(i, s->given.array->count - 1));
-    if (!s->given.array->labels) {
+    if (!s->names || !s->given.array->labels) {
         if (s->given.array->count != s->count || row.kind != ARRAY || row.array->count != s->count)
             return aj_machine_refuse(m, "the correlations need %zu rows of %zu", s->count,
                                      s->count);

@@ -73,7 +73,7 @@ static bool find(machine *m, const value *given, const value *subscript, size_t 
 
 /* The array keeps its hold on the element. */
 static bool read_element(machine *m, const value *given, const value *subscript, value *element) {
-    size_t index;
+    size_t index = 0;
     if (!find(m, given, subscript, &index))
         return false;
     if (index == AJ_NOT_FOUND)
@@ -195,7 +195,7 @@ bool aj_machine_element(machine *m) {
         return false;
     value element = *variable_at(m, at->n);
     for (size_t depth = at->subscripts; depth--;) {
-        size_t index;
+        size_t index = 0;
         if (!find(m, &element, peek(m, depth), &index))
             return false;
         if (index == AJ_NOT_FOUND && at->starts_from_zero)
@@ -209,7 +209,7 @@ bool aj_machine_element(machine *m) {
 /* Sets the top value in `table`, under the subscripts from `depth` below it. A row is taken out of
  * its table while it changes, so that it is not copied for having two holders. */
 static bool store_in(machine *m, value *table, size_t depth) {
-    size_t index;
+    size_t index = 0;
     value element = {UNSET};
     if (!find(m, table, peek(m, depth), &index))
         return false;
