@@ -42,7 +42,7 @@ bool aj_columns_add(aj_columns *columns, const char *heading, int line, bool may
 bool aj_columns_within_limit(const aj_columns *columns, size_t rows, aj_error *error);
 
 /* Gives a column, counted as they were added, its cell in the next row. */
-void aj_columns_fill(aj_columns *columns, size_t column, const char *cell, aj_datum value);
+void aj_columns_fill(aj_columns *columns, size_t number, const char *cell, aj_datum value);
 /* Then adds that row: levels first, and then shifts from left to right. */
 bool aj_columns_bind(aj_columns *columns, int line, aj_bindings *rows, aj_error *error);
 

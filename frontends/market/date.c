@@ -68,7 +68,8 @@ static bool is_time_or_nothing(const char *rest) {
 static bool has_whole_year(const char *pattern, const char *text, const char *end, int year) {
     if (strchr(pattern, 'Y'))
         return year >= 1000;
-    return aj_is_digit(pattern[1] == 'y' ? text[1] : end[-2]);
+    const char *digits = pattern[1] == 'y' ? text : end - 2;
+    return strspn(digits, "0123456789") >= 2;
 }
 
 static void try_format(const struct format *format, const char *text, candidates *found) {

@@ -46,6 +46,11 @@ static size_t first_used_column(const aj_scan *s) {
     return column;
 }
 
+/* As "Date,2026-12-28" is, above a table of two columns. */
+static bool is_fact(const aj_scan *s, const aj_row *row) {
+    return aj_is_pair(s, row) && aj_has_figures(s, row);
+}
+
 /* Whether the lower row is the header, and the upper one a title that happens to be as wide. */
 static bool is_header_below(const aj_scan *s, const aj_row *upper, const aj_row *lower) {
     if (lower + 1 == s->end || aj_label_kind_of(s, lower) != AJ_TEXT_DATUM ||
@@ -53,17 +58,20 @@ static bool is_header_below(const aj_scan *s, const aj_row *upper, const aj_row 
         return false;
     bool is_over_series = aj_label_kind_of(s, lower + 1) != AJ_TEXT_DATUM;
     bool is_set_apart = aj_is_after_gap(s, lower) && aj_has_figures(s, lower + 1);
-    bool may_be_title = !has_named_corner(s, upper) || is_set_apart;
     if (!*aj_label_cell(s, lower)) {
         bool heads_every_column = s->outline->label + 1 + aj_filled_cells(lower) == lower->count;
-        return !has_corner(s, upper) && heads_every_column && !aj_unit_in(lower).text &&
-               (is_set_apart || is_over_series);
+        bool is_new_start = !has_corner(s, upper) && (is_set_apart || is_over_series);
+        return heads_every_column && !aj_unit_in(lower).text &&
+               (is_new_start ||
+                (is_fact(s, upper) && aj_has_figures(s, lower + 1) && !aj_has_figures(s, lower)));
     }
     if (aj_has_figures(s, lower))
-        return may_be_title && is_over_series && !aj_is_pair(s, lower) &&
+        return (is_set_apart || !has_corner(s, upper)) && is_over_series && !aj_is_pair(s, lower) &&
                aj_heads_labels(aj_label_cell(s, lower));
+    if (is_fact(s, upper))
+        return true;
     if (has_named_corner(s, lower))
-        return may_be_title || is_over_series;
+        return !has_named_corner(s, upper) || is_set_apart || is_over_series;
     return !has_corner(s, upper) && (is_set_apart || is_over_series);
 }
 
@@ -144,7 +152,8 @@ static bool could_be_data(const aj_scan *s, const aj_row *row) {
     if (!aj_has_figures(s, row) || has_corner(s, row))
         return false;
     const char *corner = aj_label_cell(s, row);
-    bool names_both_axes = aj_heads_labels(corner) && !strpbrk(corner, "0123456789");
+    bool names_both_axes =
+        strchr(corner, '\\') || (aj_heads_labels(corner) && !strpbrk(corner, "0123456789"));
     return aj_is_pair(s, row) || !(is_series || names_both_axes);
 }
 

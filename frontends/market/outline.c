@@ -25,15 +25,21 @@ static bool is_footnote(const aj_scan *s, const aj_row *row) {
         return false;
     if (is_stray_text(s, row) && s->outline->kind != AJ_NUMBER_DATUM)
         return true;
-    bool is_sentence = strchr(label, ' ') && aj_filled_cells(row) == 1 && aj_is_after_gap(s, row) &&
-                       aj_label_kind_of(s, row) == AJ_TEXT_DATUM;
-    return is_sentence || (starts_with_word(label, openings) && !aj_has_figures(s, row));
+    if (aj_label_kind_of(s, row) != AJ_TEXT_DATUM)
+        return false;
+    size_t columns = s->outline->width - s->outline->label;
+    bool is_set_apart = aj_is_after_gap(s, row) && 2 * aj_filled_cells(row) <= columns;
+    bool is_sentence = row->written == s->outline->label + 1 && strchr(label, ' ');
+    bool is_credit = starts_with_word(label, openings) || starts_with_word(*row->cells, openings);
+    return is_set_apart || is_sentence || (is_credit && !aj_has_figures(s, row));
 }
 
 /* Text between the rows, such as a line of units under the header. */
 static bool is_caption(const aj_scan *s, const aj_row *row) {
     if (!*aj_label_cell(s, row))
-        return !aj_count_numbers(row) && (aj_filled_cells(row) == 1 || !s->outline->rows.count);
+        return !aj_count_numbers(row) &&
+               ((aj_filled_cells(row) == 1 && row->count < s->outline->width) ||
+                !s->outline->rows.count);
     return aj_filled_cells(row) == 1 && is_stray_text(s, row);
 }
 
@@ -50,6 +56,25 @@ static void heed_unit(aj_outline *outline, const aj_row *row) {
         outline->unit = aj_unit_in(row);
 }
 
+static bool is_all_numbers(const aj_scan *s, const aj_row *row) {
+    return aj_count_numbers(row) + s->outline->label + 1 >= s->outline->width;
+}
+
+/* Words above numbers would otherwise pass for a row of missing cells, and the facts above those
+ * for rows too. A row such as "NKY,tbd" among its like is no header. */
+static bool is_second_header(const aj_scan *s, const aj_row *row) {
+    const aj_outline *outline = s->outline;
+    bool has_corner = aj_is_label_heading(aj_label_cell(s, row));
+    if (has_corner && outline->kind != AJ_TEXT_DATUM)
+        return true;
+    bool is_words = row->count == outline->width && !aj_has_figures(s, row) &&
+                    aj_label_kind_of(s, row) == AJ_TEXT_DATUM;
+    if (!is_words || row + 1 == s->end || !is_all_numbers(s, row + 1))
+        return false;
+    return has_corner || outline->rows.count < 2 || aj_is_after_gap(s, row) ||
+           aj_label_kind_of(s, row + 1) != AJ_TEXT_DATUM;
+}
+
 static bool add_row(const aj_scan *s, const aj_row *row) {
     aj_outline *outline = s->outline;
     const char *label = aj_label_cell(s, row), *file = s->sheet->file;
@@ -60,9 +85,10 @@ static bool add_row(const aj_scan *s, const aj_row *row) {
     if (aj_is_total(label))
         return aj_fail_at(s->error, file, row->line,
                           "'%s' looks like a sum of the rows; remove or rename it", label);
-    if (outline->kind != AJ_TEXT_DATUM && aj_is_label_heading(label))
+    if (is_second_header(s, row))
         return aj_fail_at(s->error, file, row->line,
-                          "this row looks like a second header; a file holds one table");
+                          "this row looks like a second header; a file holds one table, under "
+                          "titles that have fewer cells");
     return aj_push(&outline->rows, row) || aj_fail_memory(s->error);
 }
 

@@ -7,7 +7,7 @@ static const char *const label_headings[] = {
     "date", "dates", "day", "datum", "time", "timestamp", "period", "tenor", "term", "maturity",
     "expiry", "pillar", "strike", "id", "trade", "name", "label", "ticker", "symbol", "asset",
     "index", "underlying", "currency", "ccy", "ref", "reference", "deal", "code", "no", "number",
-    "#", "moneyness", "delta", "year", "years", "parameter", "key", NULL};
+    "#", "moneyness", "delta", "year", "years", "parameter", NULL};
 static const char *const overnight_tenors[] = {
     "on", "o/n", "tn", "t/n", "sn", "s/n", "sw", "spot", "overnight", NULL};
 // clang-format on

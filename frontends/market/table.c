@@ -286,6 +286,18 @@ static void doubt_short_row(importer *in) {
                                  first->line);
 }
 
+/* A last row such as "End of report,," looks just like one whose cells are empty. */
+static void doubt_last_row(importer *in) {
+    const aj_outline *outline = &in->outline;
+    const aj_row *last = outline->rows.items[outline->rows.count - 1];
+    const char *text = last->cells[outline->label];
+    if (outline->kind == AJ_TEXT_DATUM && last->count == outline->label + 1 && strchr(text, ' '))
+        in->entry.doubt = aj_say(&in->doubt,
+                                 "on line %d has the label '%s' and no values; if that is a note, "
+                                 "put a blank line above it",
+                                 last->line, aj_excerpt_of(text).text);
+}
+
 static bool read_data(importer *in) {
     size_t axis_count = in->survey.columns.count > 1 ? 2 : 1;
     aj_axis *axes = aj_arena_array(&in->market->arena, axis_count, aj_axis);
@@ -307,6 +319,7 @@ static bool read_table(importer *in, const char *text, const char *column) {
     if (!aj_survey_columns(&in->survey, column) || !read_data(in))
         return false;
     doubt_short_row(in);
+    doubt_last_row(in);
     if (in->needs_unit)
         in->entry.unit = in->survey.unit;
     return aj_market_keep(in->market, in->entry, in->error);

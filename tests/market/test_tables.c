@@ -74,7 +74,7 @@ TEST(a_number_is_the_nearest_double) {
 TEST(every_form_of_a_history_gives_the_same_table) {
     static const char *const forms[] = {
         "Date,A,B\n2024-01-02,1250.5,2\n2024-01-15,3,-4",
-        "\xEF\xBB\xBF" "Date;A;B\r\n15.01.2024;3;-4\r\n02.01.2024;1.250,5;2\r\n;;\r\n",
+        "\uFEFFDate;A;B\r\n15.01.2024;3;-4\r\n02.01.2024;1.250,5;2\r\n;;\r\n",
         "Closes, in full, by day\n\nDate,A,B,\n1/2/2024,\"$1,250.50\",2,\n1/15/2024,3,(4),\nSource: the desk, London",
         "When\tA\tB\n2 Jan 2024\t1250.5\t2\n15 Jan 2024\t3\t-4",
         "Report,2025\nAs of,2024-01-15\n\nWhen,A,B\n2-Jan-24,1250.5,2\n15-Jan-24,3,-4",
@@ -119,7 +119,9 @@ TEST(each_kind_of_table) {
     check("Stock,spot\nKEY,15\nON,70", "{KEY: 15, ON: 70}");
     check("TradeID,index\n1002,SPX\n1001,NKY", "{1002: \"SPX\", 1001: \"NKY\"}");
     check("Date,Close\n15 Sept 2024,1", "{2024-09-15: 1}");
-    check("name,spot\nSPX,1\nS&P 400,", "{SPX: 1, S&P 400: ?}\nt:3: ...");
+    check("name,spot\nSPX,1\nS&P 400,", "{SPX: 1, S&P 400: ?}\nt:3: ...ambiguous: ...'S&P 400' and no values...");
+    check("Date,2026-12-28\nStock,Spot\nSPX,1\nEnd of report", "{SPX: 1}");
+    check(",KEY,7203\nKEY,1,2\n7203,3,4\n\nDisclaimer", "{KEY: {KEY: 1, 7203: 2}, 7203: {KEY: 3, 7203: 4}}");
     check("Date,Close\n2024-01-02,.\n2024-01-03,ND\n2024-01-04,#DIV/0!\n2024-01-05\n2024-01-08,1",
           "{2024-01-02: ?, 2024-01-03: ?, 2024-01-04: ?, 2024-01-05: ?, 2024-01-08: 1}\nt:2: ...");
 }
@@ -151,6 +153,7 @@ TEST(a_bad_or_ambiguous_table_is_refused_with_line_and_cause) {
         {"EQ-1,put,4400\nEQ-2,call,5800", "t:1: this row could be the header..."},
         {"SX5E,SPX\n4300,6000", "t:1: ...first column..."},
         {"Close,Date\n101,2024-01-02\n102,2024-01-03", "t:1: ...first column..."},
+        {"Currency,USD\nStock,Spot\nSPX,1", "t:2: ...second header..."},
         {"tenor,rate\n1Y,1\n2Y,2\n\ntenor,vol\n3Y,3", "t:5: ...second header..."}};
     for (size_t i = 0; i < AJ_COUNT(cases); i++) {
         char expected[128];

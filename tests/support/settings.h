@@ -12,6 +12,6 @@
 const char *outcome_of(const char *declaration, const aj_market *market);
 
 /* Fails the test unless the outcome is exactly `expected`. A "..." there stands for any text. */
-void assert_outcome(const char *outcome, const char *expected, const char *input);
+void assert_outcome(const char *got, const char *expected, const char *input);
 
 #endif
