@@ -15,6 +15,7 @@ aj_result *aj_result_new(const aj_run_info *info) {
         inputs[i] = info->inputs[i];
     result->info = *info;
     result->warnings = (aj_warnings){0};
+    result->has_date_ties = false;
     result->info.inputs = inputs;
     atomic_fetch_add(&info->kernel->state->references, 1);
     return result;

@@ -8,7 +8,7 @@ struct aj_result {
     aj_run_info info;
     aj_warnings warnings;
     uint64_t batches;
-    bool has_date_ties;     /* in any scenario of its job: see theta.h */
+    bool has_date_ties;     /* a date is on a kink: see theta.h */
     double *largest_shares; /* by figure: see aj_largest_share */
     aj_estimate figures[];  /* the kernel's; those shares and a copy of the inputs follow */
 };

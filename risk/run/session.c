@@ -156,7 +156,8 @@ static aj_estimate estimate(const aj_session *s, const aj_subtree *total, size_t
 static void set_figures(const aj_session *s, const aj_subtree *total, size_t scenario,
                         aj_result *result) {
     result->batches = total->batches;
-    result->has_date_ties = s->paths.ties.count > 0;
+    for (size_t t = 0; t < s->paths.ties.count; t++)
+        result->has_date_ties |= s->paths.ties.items[t].scenario == scenario;
     for (size_t f = 0; f < s->figures; f++) {
         size_t at = scenario * s->figures + f;
         result->figures[f] = estimate(s, total, at, has_exact_spread(s, f));

@@ -13,6 +13,7 @@ import adjoin as aj
 TODAY, EXPIRY = date(2026, 12, 28), date(2027, 12, 28)
 SPELLINGS = [
     TODAY,
+    "2026-12-28",
     datetime(2026, 12, 28, 17, 30),
     pd.Timestamp("2026-12-28"),
     pd.Timestamp("2026-12-28 23:00", tz="America/New_York"),

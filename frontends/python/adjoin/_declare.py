@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import as_array
-from ._data import as_date, data_to_c, day_of
+from ._data import as_date, data_to_c, day_of, parse
 from ._dates import Date
 from ._labelled import with_labels
 from ._labels import Axes, axes_to_c, split
@@ -31,7 +31,7 @@ def note_const(recording: Recording, name: str, value: Any) -> None:
 
 
 def _record_input(tape: Pointer, name: str, value: Any) -> Any:
-    if as_date(value):
+    if as_date(value) or (isinstance(value, str) and parse("aj_date", value) is not None):
         return Date(lib.aj_date_input(tape, encode(name), (ffi.NULL, day_of(value), 0)))
     arena, (array, axes) = Arena(), split(name, value)
     values = numbers(name, array).ravel().tolist()
