@@ -1,6 +1,6 @@
 /* A market file as CSV: a name and a value on each row, perhaps under a title and a header. */
-#include "frontends/market/records.h"
 #include "frontends/market/number.h"
+#include "frontends/market/records.h"
 
 static const char *const name_words[] = {"name",      "names",  "input",    "inputs",
                                          "parameter", "param",  "variable", "key",

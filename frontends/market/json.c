@@ -104,7 +104,8 @@ static bool add_entry(importer *in, json_t *value, const char *fault) {
     if (!entry.fault)
         entry.data = (aj_data){in->axes, in->axis_count, in->elements.items, in->elements.count};
     pass_keys_inside(in, value);
-    bool ok = in->scratch.failed ? aj_fail_memory(in->error) : aj_market_add(in->market, entry, in->error);
+    bool ok = in->scratch.failed ? aj_fail_memory(in->error)
+                                 : aj_market_add(in->market, entry, in->error);
     aj_arena_free(&in->scratch);
     return ok;
 }

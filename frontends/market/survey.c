@@ -1,8 +1,8 @@
 #include "frontends/market/survey.h"
 
 #include "base/unicode.h"
-#include "frontends/market/records.h"
 #include "frontends/market/number.h"
+#include "frontends/market/records.h"
 #include "frontends/market/units.h"
 
 static const aj_row *row_at(const aj_survey *s, size_t row) { return s->outline->rows.items[row]; }

@@ -67,6 +67,11 @@ class Tables(ProgramTest):
         self.assertEqual(self.value(f"worst.adj {self.market} --set kind=put"), -4 * 0.8)
         self.assert_refused("price worst.tape --set kind=put", "cannot change on a saved tape")
 
+    def test_text_that_is_nearly_the_scripts_is_told(self):
+        for kind, cause in ("Call", "case"), ("call.", "a full stop"):
+            report = self.report(f"price worst.adj {self.market} --set kind={kind} --paths 1")
+            self.assertIn(f"differ only in {cause},", report["warnings"][0]["message"])
+
     def test_scenarios_shift_the_market_that_was_given(self):
         self.write("s.csv", "name,spot*,today\ncrash,25%,30/12/2026\n")
         words = f"price worst.adj {self.market} --set spot*=2 --scenarios s.csv --paths 1"

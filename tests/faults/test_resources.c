@@ -304,7 +304,8 @@ static double read_tables(const char *backend, aj_sampler sampler, aj_error *err
                         : NULL;
     aj_bindings *row = tape ? aj_market_resolve(shift, tape, error) : NULL;
     aj_bindings *rows =
-        row ? aj_bindings_read_text("s", scenarios, sizeof scenarios - 1, tape, false, error) : NULL;
+        row ? aj_bindings_read_text("s", scenarios, sizeof scenarios - 1, tape, false, error)
+            : NULL;
     double value = rows ? aj_bindings_row(rows, 0)[1].value + aj_bindings_row(row, 0)->value : NAN;
     aj_bindings_free(rows);
     aj_bindings_free(row);
@@ -365,7 +366,10 @@ TEST(any_allocation_may_fail_under_a_condition) {
     fail_each_allocation(watch, "bytecode", AJ_PHILOX);
 }
 
-TEST(any_allocation_may_fail_in_reading_files) { fail_each_allocation(read_files, "", AJ_PHILOX); fail_each_allocation(read_tables, "", AJ_PHILOX); }
+TEST(any_allocation_may_fail_in_reading_files) {
+    fail_each_allocation(read_files, "", AJ_PHILOX);
+    fail_each_allocation(read_tables, "", AJ_PHILOX);
+}
 
 TEST(a_run_goes_on_with_the_threads_that_start) {
     aj_tape *tape = random_tape(1);

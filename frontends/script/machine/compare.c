@@ -40,14 +40,22 @@ bool aj_machine_is_before(machine *m, const value *a, const value *b, bool *is_b
     return true;
 }
 
-/* A book that says "Put" on one row would otherwise price a call without a word. */
+/* Whether the first is the second with a full stop after it, in any letter case. */
+static bool adds_full_stop(const char *longer, const char *shorter) {
+    while (*shorter && aj_lower(*longer) == aj_lower(*shorter))
+        longer++, shorter++;
+    return !*shorter && strcmp(longer, ".") == 0;
+}
+
+/* A book that says "Put" or "put." on one row would otherwise price a call without a word. */
 static void doubt_case(machine *m, const value *a, const value *b) {
-    if (m->warned == m->frame->at || !aj_same_folded(a->text, b->text))
+    bool is_stop = adds_full_stop(a->text, b->text) || adds_full_stop(b->text, a->text);
+    if (m->warned == m->frame->at || !(is_stop || aj_same_folded(a->text, b->text)))
         return;
     m->warned = m->frame->at;
     char message[3 * sizeof(phrase)];
-    aj_format(message, sizeof message, "\"%s\" and \"%s\" differ only in case, so they are unequal",
-              aj_value_spell(a).text, aj_value_spell(b).text);
+    aj_format(message, sizeof message, "\"%s\" and \"%s\" differ only in %s, so they are unequal",
+              aj_value_spell(a).text, aj_value_spell(b).text, is_stop ? "a full stop" : "case");
     locate(m);
     aj_tape_warn(m->tape, "ambiguous", message);
 }
