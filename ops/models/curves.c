@@ -9,6 +9,24 @@ static aj_memo require_sound_times(aj_call *call, const aj_operand *times) {
     return (aj_memo){0};
 }
 
+/* From the times and the values. Theta looks a moment ahead, when a pillar on today has passed. It
+ * then takes the next pillar's value, which is the same as leaving it out. */
+static aj_memo drop_past_pillar(aj_call *call, const aj_operand *arrays) {
+    const aj_operand *values = &arrays[1];
+    aj_value *kept = aj_call_keep(call, values->count);
+    if (!kept)
+        return (aj_memo){0};
+    for (size_t i = 0; i < values->count; i++)
+        kept[i] = values->items[i];
+    aj_value age = aj_neg(aj_duration(arrays[0].items[0]));
+    kept[0] = aj_piecewise(age, kept[1], kept[0]);
+    return (aj_memo){.array = kept};
+}
+
+static bool may_pass(aj_value time) {
+    return time.tape && time.tape->dates.count && !aj_is_random(time);
+}
+
 aj_curve aj_curve_argument(aj_call *call, size_t first) {
     const aj_operand *times = &call->arguments[first], *values = times + 1;
     bool fits = times->count && times->count == values->count;
@@ -16,7 +34,10 @@ aj_curve aj_curve_argument(aj_call *call, size_t first) {
     if (!fits)
         return (aj_curve){0};
     aj_call_once(call, require_sound_times, times, 1);
-    return (aj_curve){times->items, values->items, times->count};
+    if (times->count == 1 || !may_pass(times->items[0]))
+        return (aj_curve){times->items, values->items, times->count};
+    const aj_value *kept = aj_call_once(call, drop_past_pillar, times, 2).array;
+    return kept ? (aj_curve){times->items, kept, times->count} : (aj_curve){0};
 }
 
 /* Piece i ends at pillar i. The first has no beginning, and the one after the last no end. */

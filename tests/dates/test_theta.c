@@ -281,10 +281,35 @@ TEST(on_the_day_of_expiry_there_is_a_value_and_no_theta) {
     aj_tape_free(tape);
 }
 
+/* Tomorrow's curve has no such pillar, and is flat up to the next. */
+TEST(a_pillar_on_today_is_about_to_pass) {
+    aj_tape *tape =
+        tape_of("input today = 2026-12-28\n"
+                "times = years(today, [2026-12-28, 2027-12-28, 2028-12-28])\n"
+                "t = times[1]\n"
+                "vol = forward_vol(0, t, times, [0.3, 0.2, 0.25])\n"
+                "output formula = black(100, 100, vol, t)\n"
+                "output call = max(black_scholes_step(100, 0, vol, 0, t, normal()) - 100, 0)\n"
+                "output bond = 100 * discount(t, times, [0.05, 0.04, 0.03])\n");
+    aj_compile_options options = on_backend("bytecode");
+    for (int no_hoist = 0; no_hoist < 2; no_hoist++) {
+        options.no_hoist = no_hoist;
+        aj_result *result = run_tape(tape, &options, PATHS);
+        for (size_t o = FORMULA; o <= PATHWISE; o++) {
+            aj_estimate theta = aj_result_greek_at(result, o, TODAY);
+            assert_close(theta.value, exact_theta(o), 1e-7, 4 * theta.error);
+        }
+        assert_close(aj_result_greek_at(result, 2, TODAY).value, 4 * exp(-0.04) / 365, 1e-7, 0);
+        aj_result_free(result);
+    }
+    aj_tape_free(tape);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_pillar_of_any_kind),
         cmocka_unit_test(on_every_backend),
+        cmocka_unit_test(a_pillar_on_today_is_about_to_pass),
         cmocka_unit_test(in_fp32_with_nothing_hoisted),
         cmocka_unit_test(other_figures_are_as_without_theta),
         cmocka_unit_test(only_a_kink_that_paths_take_runs_them_again),
