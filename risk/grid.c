@@ -72,24 +72,59 @@ static bool check_input(const aj_grid_axis *axis, const aj_tape *tape, size_t in
     return !aj_tape_input_is_date(tape, input) || check_days(axis, error);
 }
 
-static bool list_inputs(const aj_grid_axis *axis, const aj_tape *tape, bool *is_moved,
-                        aj_ids *inputs, aj_arena *arena, aj_error *error) {
+static bool names_const(const aj_tape *tape, const char *name) {
+    for (size_t i = 0; name && i < aj_tape_consts(tape); i++) {
+        const char *own = aj_tape_const(tape, i)->name;
+        if (strlen(own) == strcspn(name, "[") && strncmp(own, name, strlen(own)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error) {
+    if (aj_mark_inputs(tape, name, marks, error))
+        return true;
+    return names_const(tape, name) &&
+           aj_fail(error, AJ_INVALID,
+                   "'%s' is a const, which shapes the tape; only an input can move in a ladder",
+                   name);
+}
+
+static size_t count_subscripts(const char *name) {
+    size_t count = 0;
+    for (; *name; name++)
+        count += *name == '[';
+    return count;
+}
+
+/* A ladder of one element takes the tape's spelling of its name. */
+static void respell(aj_ladder *ladder, const char *own, aj_arena *arena) {
+    if (count_subscripts(own) == count_subscripts(ladder->input))
+        ladder->input = aj_arena_string(arena, own);
+}
+
+static bool list_inputs(aj_grid_axis *axis, const aj_tape *tape, bool *is_moved, aj_ids *inputs,
+                        aj_arena *arena, aj_error *error) {
     size_t count = aj_tape_inputs(tape);
     bool *marks = aj_arena_array(arena, count, bool);
     inputs->items = aj_arena_array(arena, count, aj_id);
     if (arena->failed)
         return aj_fail_memory(error);
-    if (!aj_mark_inputs(tape, axis->ladder.input, marks, error))
+    if (!mark_inputs(tape, axis->ladder.input, marks, error))
         return false;
     for (aj_id i = 0; i < count; i++) {
-        if (!marks[i])
+        if (!marks[i] || aj_tape_input_is_empty(tape, i))
             continue;
+        if (!inputs->count)
+            respell(&axis->ladder, aj_tape_input_name(tape, i), arena);
+        if (arena->failed)
+            return aj_fail_memory(error);
         if (!check_input(axis, tape, i, is_moved, error))
             return false;
         is_moved[i] = true;
         inputs->items[inputs->count++] = i;
     }
-    return true;
+    return inputs->count || aj_fail(error, AJ_INVALID, "'%s' " AJ_WAS_EMPTY, axis->ladder.input);
 }
 
 static bool copy_axes(aj_grid *grid, const aj_risk_options *options, aj_arena *arena) {

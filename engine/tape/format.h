@@ -9,8 +9,8 @@ extern const aj_envelope aj_tape_envelope;
 
 /* The recorder's own word. The other flags follow from the operands, and are never stored. */
 enum { AJ_SAVED_FLAGS = AJ_CONTINUOUS | AJ_IN_RULE | AJ_SMOOTH };
-/* In a file only, on an input: the days that it allows follow its value. */
-enum { AJ_SAVED_DATE = 64 };
+/* In a file only, on an input. The days that a date allows follow its value. */
+enum { AJ_SAVED_DATE = 64, AJ_SAVED_EMPTY = 128 };
 
 /* Gives a native op its code, or refuses it. The registry is a layer above this one. */
 typedef bool (*aj_linker)(aj_native *native, const aj_ops *ops, aj_error *error);

@@ -94,14 +94,16 @@ static void read_date_span(loader *l, aj_id node) {
         aj_tape_allocated(l->tape, aj_push(&l->tape->dates, span));
 }
 
-static void read_input(loader *l, bool is_date) {
+static void read_input(loader *l, uint8_t flags) {
     const char *name = aj_get_string(&l->in);
     double value = aj_get_f64(&l->in);
     if (!going(l))
         return;
     aj_id node = aj_input(l->tape, name, value).node;
-    if (is_date)
+    if (flags & AJ_SAVED_DATE)
         read_date_span(l, node);
+    if (flags & AJ_SAVED_EMPTY)
+        aj_tape_note_empty_input(l->tape, l->tape->inputs.count - 1);
 }
 
 static void read_operation(loader *l, aj_opcode op) {
@@ -142,7 +144,7 @@ static void read_node(loader *l) {
     l->tape->scope = (aj_scope){.site = get_site(l), .flags = flags & AJ_SAVED_FLAGS};
     int allowed = op == AJ_OP_SELECT ? AJ_SAVED_FLAGS : AJ_SAVED_FLAGS & ~AJ_CONTINUOUS;
     if (op == AJ_OP_INPUT && l->in.version >= 2)
-        allowed |= AJ_SAVED_DATE;
+        allowed |= flags & AJ_SAVED_DATE ? AJ_SAVED_DATE : AJ_SAVED_EMPTY;
     if (!aj_expect(&l->in, !(flags & ~allowed), "a node has a flag that it cannot have"))
         return;
     l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
@@ -150,7 +152,7 @@ static void read_node(loader *l) {
         return;
     switch (op) {
     case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
-    case AJ_OP_INPUT: read_input(l, flags & AJ_SAVED_DATE); break;
+    case AJ_OP_INPUT: read_input(l, flags); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
     case AJ_OP_ROW: read_row(l); break;

@@ -55,10 +55,15 @@ static void put_input(aj_text *out, const aj_tape *tape, size_t input) {
     }
 }
 
+static uint8_t input_flags(const aj_tape *tape, size_t input) {
+    return (aj_tape_input_is_date(tape, input) ? AJ_SAVED_DATE : 0) |
+           (aj_tape_input_is_empty(tape, input) ? AJ_SAVED_EMPTY : 0);
+}
+
 static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
-    bool is_date = node->op == AJ_OP_INPUT && aj_tape_input_is_date(tape, node->immediate);
+    uint8_t own_flags = node->op == AJ_OP_INPUT ? input_flags(tape, node->immediate) : 0;
     aj_put_u8(out, node->op);
-    aj_put_u8(out, (node->flags & AJ_SAVED_FLAGS) | (is_date ? AJ_SAVED_DATE : 0));
+    aj_put_u8(out, (node->flags & AJ_SAVED_FLAGS) | own_flags);
     aj_put_u32(out, node->site);
     if (node->op == AJ_OP_CONST) {
         aj_put_f64(out, tape->program.constants.items[node->immediate]);

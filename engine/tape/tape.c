@@ -28,6 +28,7 @@ void aj_tape_free(aj_tape *tape) {
     free(tape->signs.items);
     free(tape->input_values.items);
     free(tape->dates.items);
+    free(tape->empty_inputs.items);
     free(tape->draws.items);
     free(tape->natives.items);
     free(tape->sites.items);
@@ -66,6 +67,7 @@ aj_tape *aj_tape_copy(const aj_tape *tape) {
               aj_names_copy(&copy->outputs, &tape->outputs) &&
               aj_names_copy(&copy->strings, &tape->strings) &&
               aj_assign(&copy->input_values, &tape->input_values) &&
+              aj_assign(&copy->empty_inputs, &tape->empty_inputs) &&
               aj_assign(&copy->dates, &tape->dates) && aj_assign(&copy->draws, &tape->draws) &&
               aj_assign(&copy->sites, &tape->sites) && aj_assign(&copy->notes, &tape->notes);
     for (size_t i = 0; i < tape->natives.count; i++)
@@ -178,6 +180,17 @@ aj_date_span *aj_tape_date_span(const aj_tape *tape, size_t input) {
 
 bool aj_tape_input_is_date(const aj_tape *tape, size_t input) {
     return aj_tape_date_span(tape, input) != NULL;
+}
+
+void aj_tape_note_empty_input(aj_tape *tape, size_t input) {
+    if (aj_tape_recording(tape))
+        aj_tape_allocated(tape, aj_push(&tape->empty_inputs, (aj_id)input));
+}
+
+bool aj_tape_input_is_empty(const aj_tape *tape, size_t input) {
+    const aj_ids *empty = &tape->empty_inputs;
+    aj_id key = (aj_id)input;
+    return empty->count && bsearch(&key, empty->items, empty->count, sizeof key, aj_id_order);
 }
 
 const char *aj_tape_output_name(const aj_tape *tape, size_t output) {

@@ -39,23 +39,40 @@ static bool is_plain(const aj_portion *part) {
                        : !aj_has_labels(data.axes, data.axis_count);
 }
 
-static bool is_stranger(const aj_portion *part) {
+/* With no default to go by, "x[0.5]" may show that "x[0]" is a label too. */
+static bool is_stranger(const aj_setting *setting, const aj_portion *part) {
     if (part->count != 1)
         return part->count;
     return aj_position_of(*part->subscripts) == AJ_NOT_FOUND &&
-           aj_portion_label(part, 0).datum.kind != AJ_NUMBER_DATUM;
+           (setting->has_shape || aj_portion_label(part, 0).datum.kind != AJ_NUMBER_DATUM);
 }
 
-/* A file that trades share may hold "spot[SPX]" beside this payoff's plain "spot". */
-static void ignore_strangers(applier *a) {
+static bool is_setting_plain(const applier *a) {
     const aj_setting *setting = a->change.setting;
-    bool is_setting_plain = setting->elements.count && setting->axes.count <= 1 &&
-                            !aj_has_labels(setting->axes.items, setting->axes.count);
+    bool is_shown = setting->has_shape && setting->axes.count <= 1 &&
+                    !aj_has_labels(setting->axes.items, setting->axes.count);
     for (size_t i = 0; !setting->elements.count && i < a->links.count; i++)
-        is_setting_plain |= is_plain(&a->links.items[i]->part);
+        is_shown |= is_plain(&a->links.items[i]->part);
+    return is_shown;
+}
+
+static bool are_strangers_titles(const applier *a) {
+    for (size_t i = 0; i < a->links.count; i++) {
+        const aj_portion *part = &a->links.items[i]->part;
+        if (is_stranger(a->change.setting, part) && !part->entry->may_be_title)
+            return false;
+    }
+    return true;
+}
+
+/* A file that trades share may hold "spot[SPX]" beside this payoff's plain "spot", and any file may
+ * have it as a title. */
+static void ignore_strangers(applier *a) {
+    if (!is_setting_plain(a) || !(a->change.market->ignore_unknown || are_strangers_titles(a)))
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < a->links.count; i++)
-        if (!is_setting_plain || !is_stranger(&a->links.items[i]->part))
+        if (!is_stranger(a->change.setting, &a->links.items[i]->part))
             a->links.items[kept++] = a->links.items[i];
     a->links.count = kept;
 }
@@ -176,8 +193,7 @@ static bool apply_stages(applier *a, const aj_match *match, size_t name) {
     size_t default_count = setting->elements.count;
     if (!gather(a, match, name, FILES))
         return false;
-    if (match->market->ignore_unknown)
-        ignore_strangers(a);
+    ignore_strangers(a);
     if (!apply_levels(a))
         return false;
     if (setting->is_const && default_count && a->part &&

@@ -25,6 +25,15 @@ bool aj_means_no_number(const char *text) {
     return aj_means_no_value(text) || aj_is_one_of(text, words);
 }
 
+bool aj_is_spreadsheet_error(const char *text) {
+    return *text == '#' && strchr("!?", text[strlen(text) - 1]);
+}
+
+bool aj_tells_of_bad_cell(const char *message) {
+    size_t length = strlen(message), ending = strlen(AJ_BAD_CELL_ADVICE);
+    return length >= ending && strcmp(message + length - ending, AJ_BAD_CELL_ADVICE) == 0;
+}
+
 aj_cell_reading aj_read_cell(const char *text, aj_style style) {
     bool assumes_point = style.assumes_point && !style.decimal_marks && !strchr(text, ',');
     aj_reading number =

@@ -30,6 +30,14 @@ bool aj_means_no_value(const char *text);
 /* The same, and also such words as "NA" and "-", which elsewhere may be names. */
 bool aj_means_no_number(const char *text);
 
+/* As "#REF!" and "#NAME?" are. "#N/A" is not, since it says that there is no value. */
+bool aj_is_spreadsheet_error(const char *text);
+
+/* A missing cell's message ends so if the cell is bad, as "#REF!" or "TBC" is among numbers. Such a
+ * cell may well stand for a value, so it must not pass for one that has none. */
+#define AJ_BAD_CELL_ADVICE "; mend it, or leave it empty if there is no value"
+bool aj_tells_of_bad_cell(const char *message);
+
 /* Whether the cell is one of the words, which end with NULL, in any letter case. */
 bool aj_is_one_of(const char *cell, const char *const *words);
 

@@ -1,6 +1,7 @@
 #include "frontends/market/columns.h"
 
 #include "base/level.h"
+#include "engine/tape/tape.h"
 #include "frontends/market/match.h"
 #include "frontends/market/shift.h"
 
@@ -137,6 +138,8 @@ static const char *claim(aj_columns *c, const column *col) {
     if (col->block.axis_count)
         return "is an array; give each element a column, headed like 'name[0]' or 'name[SPX]', or "
                "shift them all under 'name*' or 'name+'";
+    if (slot_of(c, col, 0)->base.kind == AJ_MISSING_DATUM)
+        return AJ_WAS_EMPTY;
     bool is_repeated = slot_of(c, col, 0)->has_level;
     slot_of(c, col, 0)->has_level = true;
     return is_repeated ? repeated : NULL;

@@ -120,6 +120,8 @@ static unsigned allowed_orders(aj_date_style style) {
     }
 }
 
+bool aj_has_mixed_orders(aj_date_style style) { return !allowed_orders(style); }
+
 static const char *why_no_order_fits(aj_date_order stated) {
     switch (stated) {
     case AJ_DAY_FIRST: return "is not a date with the day first";
@@ -170,6 +172,9 @@ static bool read_count_and_unit(const char *text, aj_tenor *tenor) {
     if (unit == 'y' && count != floor(count)) {
         unit = 'm';
         count *= 12;
+    } else if (unit == 'm' && count == 1.5 && aj_is_letter(text[strlen(text) - 2])) {
+        unit = 'w'; /* but "1.5m" is more likely millions */
+        count = 6;
     }
     if (end != text + length || count != floor(count) || count > INT16_MAX)
         return false;

@@ -22,7 +22,11 @@ aj_date_reading aj_read_date(const char *text, aj_date_style style);
 /* Adds what the text proves, as 25/03/2027 does. Gives whether it has the form of a date. */
 bool aj_learn_date_order(aj_date_style *style, const char *text);
 
-/* "3M" and "1Y6M" in any letter case, "1 Mo", "2 Yr", "10-year" and "1.5Y". */
+/* Whether the dates so far leave no order in which all of them are dates. */
+bool aj_has_mixed_orders(aj_date_style style);
+
+/* "3M" and "1Y6M" in any letter case, "1 Mo", "2 Yr", "10-year" and "1.5Y". "1.5 Month" is the US
+ * Treasury's name for its bill of 6 weeks. */
 bool aj_read_tenor(const char *text, aj_tenor *tenor);
 
 #endif

@@ -141,7 +141,8 @@ bool aj_match_complete(const aj_match *match, const aj_setting *setting, aj_erro
     bool may_keep_defaults = !file || setting->is_const || match->market->allow_defaults;
     for (size_t i = 0; i < setting->elements.count; i++) {
         aj_element element = setting->elements.items[i];
-        if (aj_is_unset(element) || (!element.from && !may_keep_defaults))
+        bool is_default = !element.from && element.datum.kind != AJ_MISSING_DATUM;
+        if (aj_is_unset(element) || (is_default && !may_keep_defaults))
             return aj_refuse_missing(match->market, setting, i, file, error);
     }
     return true;

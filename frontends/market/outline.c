@@ -75,6 +75,14 @@ static bool is_second_header(const aj_scan *s, const aj_row *row) {
            aj_label_kind_of(s, row + 1) != AJ_TEXT_DATUM;
 }
 
+/* A spreadsheet labels the sum of a group "EUR Total". */
+static bool is_sum(const char *label) {
+    static const char *const openings[] = {"subtotal", "sub-total", NULL};
+    const char *space = strrchr(label, ' ');
+    return aj_is_total(label) || (space && aj_is_total(space + 1)) ||
+           starts_with_word(label, openings);
+}
+
 static bool add_row(const aj_scan *s, const aj_row *row) {
     aj_outline *outline = s->outline;
     const char *label = aj_label_cell(s, row), *file = s->sheet->file;
@@ -82,7 +90,7 @@ static bool add_row(const aj_scan *s, const aj_row *row) {
         return aj_refuse_long_row(s, row, outline->width);
     if (!*label || (*label == '#' && aj_means_no_value(label)))
         return aj_fail_at(s->error, file, row->line, "this row has values, but no label");
-    if (aj_is_total(label))
+    if (is_sum(label))
         return aj_fail_at(s->error, file, row->line,
                           "'%s' looks like a sum of the rows; remove or rename it", label);
     if (is_second_header(s, row))
@@ -105,8 +113,10 @@ static bool add_rows(const aj_scan *s, const aj_row *first) {
         else if (!add_row(s, row))
             return false;
     }
-    return outline->rows.count || aj_fail_at(s->error, s->sheet->file, first[-1].line,
-                                             "there are no rows below this header");
+    bool is_header_alone = first == s->end && aj_heads_labels(aj_label_cell(s, outline->header));
+    return outline->rows.count || is_header_alone ||
+           aj_fail_at(s->error, s->sheet->file, first[-1].line,
+                      "there are no rows below this header");
 }
 
 /* Numbers down the first column may be values: in one row under a row of names, or where the labels
@@ -125,14 +135,53 @@ static bool check_labels(const aj_scan *s) {
                       "values; put the labels first, or head it with a word such as id");
 }
 
+/* "#EQ-1,put,100" may be a row that is switched off, or one whose label starts so. */
+static bool check_comments(const aj_scan *s) {
+    for (size_t i = 0; i < s->sheet->tight_comments.count; i++) {
+        aj_tight_comment comment = s->sheet->tight_comments.items[i];
+        if (comment.line > aj_outline_line(s->outline) && comment.cells >= s->outline->width)
+            return aj_fail_at(s->error, s->sheet->file, comment.line,
+                              "this line could be a comment or a row; put a space after the # of "
+                              "a comment, or quotes around a label that starts with #");
+    }
+    return true;
+}
+
+/* ---- A list of dates ---- */
+
+static bool is_list_of_dates(const aj_scan *s) {
+    bool has_date = false;
+    for (const aj_row *row = s->first; row < s->end; row++) {
+        if (row->count > 1)
+            return false;
+        has_date = has_date || aj_label_kind_of(s, row) == AJ_DATE_DATUM;
+    }
+    return has_date;
+}
+
+/* Only titles are skipped, so that no mistyped date is lost. */
+static bool add_dates(const aj_scan *s) {
+    aj_outline *outline = s->outline;
+    const aj_row *row = s->first;
+    *outline = (aj_outline){.width = 1, .kind = AJ_DATE_DATUM};
+    while (is_stray_text(s, row))
+        outline->header = row++;
+    for (; row < s->end; row++)
+        if (!aj_push(&outline->rows, row))
+            return aj_fail_memory(s->error);
+    return true;
+}
+
 bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error) {
     if (!sheet->rows.count)
         return aj_fail(error, AJ_INVALID, "%s is empty: it holds no table", sheet->file);
     const aj_row *rows = sheet->rows.items, *first;
     aj_scan scan = {outline, sheet, rows, rows + sheet->rows.count, .error = error};
+    if (is_list_of_dates(&scan))
+        return add_dates(&scan);
     if (!aj_find_header(&scan, &first))
         return false;
     for (const aj_row *title = rows; title < (outline->header ? outline->header : first); title++)
         heed_unit(outline, title);
-    return add_rows(&scan, first) && check_labels(&scan);
+    return add_rows(&scan, first) && check_labels(&scan) && check_comments(&scan);
 }

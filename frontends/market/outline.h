@@ -9,11 +9,14 @@ typedef struct aj_outline {
     const aj_row *header;           /* NULL for two columns that plainly need none */
     size_t label, width;            /* the column of row labels, and the end of the values */
     aj_datum_kind kind;             /* of most row labels */
-    AJ_VECTOR(const aj_row *) rows; /* at least one, and each with a label */
+    AJ_VECTOR(const aj_row *) rows; /* each with a label; none only under a header */
     aj_unit unit;                   /* that a title, a caption or a footnote names */
 } aj_outline;
 
 bool aj_outline_find(aj_outline *outline, const aj_sheet *sheet, aj_error *error);
+
+/* One column of dates, such as holidays. */
+static inline bool aj_outline_is_list(const aj_outline *outline) { return outline->width == 1; }
 
 static inline const char *aj_outline_heading(const aj_outline *outline, size_t column) {
     return outline->header ? aj_cell(outline->header, column) : "";

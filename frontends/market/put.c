@@ -191,6 +191,10 @@ static bool put_array(aj_change *c, aj_link *link, aj_block block) {
         p.positions[a] = aj_arena_array(&scratch, data.axes[a].length, size_t);
         ok = p.positions[a] ? map_axis(c, link, a, p.positions[a]) : aj_fail_memory(c->error);
     }
+    if (ok && link->part.entry->row_lines && !data.count && block.count && !c->may_resize &&
+        !c->market->allow_defaults)
+        ok =
+            aj_refuse_missing(c->market, c->setting, block.first, link->part.entry->file, c->error);
     link->is_used = ok && !data.count;
     ok = ok && (!block.count || put_rows(&p, 0, 0, block.first / block.count));
     aj_arena_free(&scratch);

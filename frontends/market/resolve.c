@@ -1,4 +1,5 @@
 /* Laying a market over a tape that is already recorded. */
+#include "engine/tape/tape.h"
 #include "frontends/market/bindings.h"
 #include "frontends/market/match.h"
 #include "frontends/market/targets.h"
@@ -32,16 +33,30 @@ static bool is_unchanged(const aj_tape *tape, const aj_target *target, const aj_
                       setting->name);
 }
 
-/* Binds each element that the market gives or shifts. Whether the payoff reads a cell is no longer
- * known, so a missing one is refused. */
+/* The payoff may have asked which cells are empty, so just the same ones must be. */
+static bool check_emptiness(const aj_tape *tape, size_t input, aj_element element,
+                            aj_error *error) {
+    bool is_empty = element.datum.kind == AJ_MISSING_DATUM;
+    if (is_empty == aj_tape_input_is_empty(tape, input))
+        return true;
+    if (is_empty)
+        return aj_fail(error, AJ_INVALID,
+                       "%s; a saved tape needs every element that it was recorded with",
+                       element.datum.text);
+    const aj_entry *cause = element.from;
+    return aj_fail_at(error, cause->file, cause->line,
+                      "'%s' " AJ_WAS_EMPTY "; record the script again",
+                      aj_tape_input_name(tape, input));
+}
+
+/* Binds each element that the market gives or shifts. */
 static bool bind(const aj_tape *tape, const aj_target *target, const aj_setting *setting,
                  aj_bindings *row, aj_error *error) {
     for (size_t i = 0; i < target->count; i++) {
         aj_element element = setting->elements.items[i];
-        if (element.datum.kind == AJ_MISSING_DATUM)
-            return aj_fail(error, AJ_INVALID, "%s; a saved tape needs every element of an input",
-                           element.datum.text);
         size_t input = aj_target_input(target, i);
+        if (!check_emptiness(tape, input, element, error))
+            return false;
         double value = aj_input_value_of(element.datum);
         if (!element.from && value == aj_tape_input_value(tape, input))
             continue;

@@ -54,13 +54,23 @@ static bool is_comment(const char *line) {
     return !is_spreadsheet_error && !is_numbered_label && !is_heading;
 }
 
+static void skip_comment(reader *r, const char *text, size_t length, int line) {
+    aj_sentence comment;
+    if (aj_names_unit(aj_say(&comment, "%.*s", (int)length, text)))
+        r->sheet->unit_line = line;
+    if (strchr("# \n", strchr(text, '#')[1]))
+        return;
+    aj_tight_comment tight = {line, .cells = 1};
+    for (size_t i = 0; i < length; i++)
+        tight.cells += text[i] == r->sheet->separator;
+    r->failed |= !aj_push(&r->sheet->tight_comments, tight);
+}
+
 /* A row goes on over several lines while a quote is open. */
 static void parse_line(reader *r, struct csv_parser *parser, const char *text, int line) {
     size_t length = strcspn(text, "\n");
     if (!r->row.line && is_comment(text)) {
-        aj_sentence comment;
-        if (aj_names_unit(aj_say(&comment, "%.*s", (int)length, text)))
-            r->sheet->unit_line = line;
+        skip_comment(r, text, length, line);
         return;
     }
     r->row.line = r->row.line ? r->row.line : line;
@@ -194,6 +204,7 @@ bool aj_sheet_read(aj_sheet *sheet, const char *text, aj_error *error) {
 void aj_sheet_free(aj_sheet *sheet) {
     free(sheet->rows.items);
     free(sheet->cells.items);
+    free(sheet->tight_comments.items);
     free(sheet->text);
 }
 

@@ -12,6 +12,12 @@ typedef struct aj_row {
     size_t written; /* the count with those empty cells */
 } aj_row;
 
+/* A comment with no space after its '#', and how many cells it would have as a row. */
+typedef struct aj_tight_comment {
+    int line;
+    size_t cells;
+} aj_tight_comment;
+
 /* Starts zeroed but for its first three fields, and needs freeing even after a failure. */
 typedef struct aj_sheet {
     const char *file;
@@ -22,6 +28,7 @@ typedef struct aj_sheet {
     int unit_line; /* of a comment, or other text that is skipped, that names a unit; or 0 */
     AJ_VECTOR(aj_row) rows;
     AJ_VECTOR(const char *) cells;
+    AJ_VECTOR(aj_tight_comment) tight_comments;
     char *text;
 } aj_sheet;
 

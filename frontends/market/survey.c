@@ -38,7 +38,8 @@ static bool refuse_column(const aj_survey *s, const char *wanted) {
 
 static bool choose_columns(aj_survey *s, const char *wanted) {
     const aj_outline *outline = s->outline;
-    if (outline->width - outline->label > AJ_MAX_TABLE_CELLS / outline->rows.count + 1)
+    if (outline->width - outline->label >
+        AJ_MAX_TABLE_CELLS / aj_larger(outline->rows.count, 1) + 1)
         return aj_fail(s->error, AJ_INVALID, "%s is past the limit of %d cells in a table", s->file,
                        AJ_MAX_TABLE_CELLS);
     for (size_t at = outline->label + 1; at < outline->width; at++)
@@ -49,6 +50,48 @@ static bool choose_columns(aj_survey *s, const char *wanted) {
         return aj_fail_at(s->error, s->file, aj_outline_line(s->outline),
                           "more than one column is headed '%s'", aj_excerpt_of(wanted).text);
     return s->columns.count || refuse_column(s, wanted ? wanted : "");
+}
+
+/* As "Date" does, and the "Date.1" that pandas makes of it. */
+static bool repeats_heading(const char *heading, const char *of_labels) {
+    aj_excerpt stem = aj_excerpt_of(heading);
+    size_t length = strlen(of_labels);
+    if (strlen(stem.text) < length ||
+        stem.text[length + strspn(stem.text + length, " ._123456789")])
+        return false;
+    stem.text[length] = '\0';
+    return aj_same_folded(stem.text, of_labels);
+}
+
+/* The first row in which the column is a label other than the row's own; or NULL. */
+static const aj_row *find_other_label(const aj_survey *s, size_t at) {
+    const aj_outline *outline = s->outline;
+    const char *heading = aj_outline_heading(outline, at);
+    const char *of_labels = aj_outline_heading(outline, outline->label);
+    if (*of_labels ? !repeats_heading(heading, of_labels) : *heading)
+        return NULL;
+    for (size_t i = 0; i < outline->rows.count; i++) {
+        const char *cell = aj_cell(row_at(s, i), at);
+        bool is_label = *heading ? *cell : aj_read_date(cell, (aj_date_style){0}).is_date;
+        if (is_label && strcmp(cell, aj_cell(row_at(s, i), outline->label)) != 0)
+            return row_at(s, i);
+    }
+    return NULL;
+}
+
+/* Under "Date,SPX,Date,NKY", the values of NKY go with the second dates. */
+static bool has_one_set_of_labels(const aj_survey *s) {
+    size_t last = s->columns.items[s->columns.count - 1].at;
+    for (size_t at = s->outline->label + 2; at < last; at++) {
+        const aj_row *row = find_other_label(s, at);
+        if (row)
+            return aj_fail_at(s->error, s->file, row->line,
+                              "column %zu has the label '%s' in the row of '%s', as if two tables "
+                              "stood side by side; give each a file of its own",
+                              at + 1, aj_excerpt_of(row->cells[at]).text,
+                              aj_excerpt_of(row->cells[s->outline->label]).text);
+    }
+    return true;
 }
 
 /* ---- What they hold ---- */
@@ -127,7 +170,7 @@ static bool drop_asides(aj_survey *s) {
 
 bool aj_survey_columns(aj_survey *s, const char *wanted) {
     s->unit = s->outline->unit;
-    if (!choose_columns(s, wanted))
+    if (!choose_columns(s, wanted) || !has_one_set_of_labels(s))
         return false;
     find_contents(s);
     if (wanted)

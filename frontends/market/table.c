@@ -17,7 +17,8 @@ typedef struct importer {
     aj_sentence doubt;
     bool needs_unit; /* some number would mean another thing in another unit */
     size_t gaps;
-    const char *row_gap; /* the message that the gaps in this row share */
+    const char *row_gaps[2]; /* the messages that this row's empty and bad cells share */
+    aj_date_style all_dates; /* what the labels and the columns prove together */
     aj_arena scratch;
     aj_error *error;
 } importer;
@@ -59,7 +60,7 @@ static aj_cell_reading read_date_label(const char *text, aj_style style) {
 }
 
 /* Among names, "1e5" and "1.10" are names too. */
-static bool read_labels(const importer *in, label_list labels) {
+static bool read_labels(importer *in, label_list labels) {
     aj_style style = in->survey.style;
     size_t numbers = 0, names = 0;
     for (const label *l = labels.items; l < labels.items + labels.count; l++) {
@@ -78,6 +79,7 @@ static bool read_labels(const importer *in, label_list labels) {
             return refuse_label(in, l, reading);
         l->datum = reading.datum;
     }
+    in->all_dates.ruled_out |= style.dates.ruled_out;
     return true;
 }
 
@@ -123,6 +125,8 @@ static bool read_headings(importer *in, aj_axis *axis) {
 /* Labels that were meant as dates must not pass for text or numbers, which stay out of order. */
 static bool are_rows_dated(const aj_outline *outline) {
     static const char *const headings[] = {"date", "dates", "datum", "observation_date", NULL};
+    if (!outline->rows.count)
+        return false;
     const char *first = aj_cell(outline->rows.items[0], outline->label);
     const char *heading = aj_outline_heading(outline, outline->label);
     switch (outline->kind) {
@@ -136,14 +140,16 @@ static bool are_rows_dated(const aj_outline *outline) {
     }
 }
 
-static void put_in_date_order(label_list labels, aj_rank *order) {
-    bool are_all_dates = true;
+/* Labels that are all dates, or all tenors, are sorted. */
+static void put_in_order(label_list labels, aj_rank *order) {
+    bool has_order = true;
     for (size_t i = 0; i < labels.count; i++) {
         aj_datum datum = labels.items[i].datum;
-        are_all_dates &= datum.kind == AJ_DATE_DATUM;
-        order[i] = (aj_rank){are_all_dates ? datum.day : 0, i};
+        bool is_date = datum.kind == AJ_DATE_DATUM, is_tenor = datum.kind == AJ_TENOR_DATUM;
+        has_order &= (is_date || is_tenor) && datum.kind == labels.items->datum.kind;
+        order[i] = (aj_rank){is_date ? datum.day : is_tenor ? aj_tenor_years(datum.tenor) : 0, i};
     }
-    if (are_all_dates)
+    if (has_order)
         aj_sort_ranks(order, labels.count);
 }
 
@@ -159,7 +165,7 @@ static bool read_row_labels(importer *in, aj_rank *order, aj_axis *axis) {
                                   .line = outline->rows.items[i]->line};
     if (!read_labels(in, labels) || !has_no_repeat(in, labels))
         return false;
-    put_in_date_order(labels, order);
+    put_in_order(labels, order);
     return make_axis(in, labels, order, axis);
 }
 
@@ -176,10 +182,7 @@ static aj_excerpt name_of(const importer *in, cell c) {
     return aj_element_excerpt(in->entry.name.text, data.axes, data.axis_count, c.element);
 }
 
-static aj_datum gap(importer *in, cell c) {
-    bool is_named = ++in->gaps <= AJ_MOST_NAMED_GAPS;
-    if (!is_named && in->row_gap)
-        return (aj_datum){AJ_MISSING_DATUM, .text = in->row_gap};
+static const char *describe_gap(const importer *in, cell c, bool is_named, bool is_bad) {
     aj_error said;
     if (!is_named)
         aj_refuse_line(&said, in->file, c.line, "a cell of '%s' that is read has no value",
@@ -191,9 +194,19 @@ static aj_datum gap(importer *in, cell c) {
     else
         aj_refuse_line(&said, in->file, c.line, "'%s' has no value: its cell is empty",
                        name_of(in, c).text);
-    const char *message = aj_arena_string(&in->market->arena, said.message);
-    in->row_gap = is_named ? NULL : message;
-    return (aj_datum){AJ_MISSING_DATUM, .text = message};
+    char message[sizeof said.message + sizeof AJ_BAD_CELL_ADVICE];
+    aj_format(message, sizeof message, "%s%s", said.message, is_bad ? AJ_BAD_CELL_ADVICE : "");
+    return aj_arena_string(&in->market->arena, message);
+}
+
+static aj_datum gap(importer *in, cell c) {
+    bool is_named = ++in->gaps <= AJ_MOST_NAMED_GAPS;
+    bool is_bad = *c.text && (aj_is_spreadsheet_error(c.text) || !aj_means_no_number(c.text));
+    if (is_named)
+        return (aj_datum){AJ_MISSING_DATUM, .text = describe_gap(in, c, true, is_bad)};
+    if (!in->row_gaps[is_bad])
+        in->row_gaps[is_bad] = describe_gap(in, c, false, is_bad);
+    return (aj_datum){AJ_MISSING_DATUM, .text = in->row_gaps[is_bad]};
 }
 
 static void heed_number(importer *in, cell c, aj_cell_reading reading) {
@@ -231,8 +244,7 @@ static bool read_figure(importer *in, const aj_surveyed *column, cell c, aj_datu
 static bool read_cell(importer *in, const aj_surveyed *column, cell c, aj_datum *datum) {
     bool is_text = column->holds == AJ_HOLDS_TEXT;
     bool has_digit = aj_is_digit(*c.text) || strpbrk(c.text, "0123456789");
-    if (is_text ? aj_means_no_value(c.text)
-                : !has_digit || (*c.text == '#' && aj_means_no_value(c.text)))
+    if (aj_is_spreadsheet_error(c.text) || (is_text ? aj_means_no_value(c.text) : !has_digit))
         *datum = gap(in, c);
     else if (is_text)
         *datum = (aj_datum){AJ_TEXT_DATUM, .text = aj_arena_string(&in->market->arena, c.text)};
@@ -253,7 +265,7 @@ static bool read_cells(importer *in, const aj_rank *order) {
     for (size_t i = 0, element = 0; i < rows; i++) {
         const aj_row *row = in->outline.rows.items[order[i].position];
         lines[i] = row->line;
-        in->row_gap = NULL;
+        in->row_gaps[false] = in->row_gaps[true] = NULL;
         for (size_t k = 0; k < columns; k++, element++) {
             const aj_surveyed *column = &in->survey.columns.items[k];
             if (!read_cell(in, column, (cell){aj_cell(row, column->at), row->line, element},
@@ -289,6 +301,8 @@ static void doubt_short_row(importer *in) {
 /* A last row such as "End of report,," looks just like one whose cells are empty. */
 static void doubt_last_row(importer *in) {
     const aj_outline *outline = &in->outline;
+    if (!outline->rows.count)
+        return;
     const aj_row *last = outline->rows.items[outline->rows.count - 1];
     const char *text = last->cells[outline->label];
     if (outline->kind == AJ_TEXT_DATUM && last->count == outline->label + 1 && strchr(text, ' '))
@@ -296,6 +310,36 @@ static void doubt_last_row(importer *in) {
                                  "on line %d has the label '%s' and no values; if that is a note, "
                                  "put a blank line above it",
                                  last->line, aj_excerpt_of(text).text);
+}
+
+/* "Total EUR" may be a sum, but "Total SA" is a company. */
+static void doubt_totals(importer *in) {
+    for (size_t i = in->outline.rows.count; in->outline.kind == AJ_TEXT_DATUM && i--;) {
+        const aj_row *row = in->outline.rows.items[i];
+        aj_excerpt text = aj_excerpt_of(row->cells[in->outline.label]), word = text;
+        word.text[strcspn(word.text, " ")] = '\0';
+        if (aj_is_total(word.text))
+            in->entry.doubt = aj_say(&in->doubt,
+                                     "on line %d has the label '%s', which was read as a row; if "
+                                     "that is a sum of the others, remove it",
+                                     row->line, text.text);
+    }
+}
+
+/* Each column settles its own order. If two disagree, a spreadsheet has likely misread one. */
+static bool has_one_date_order(importer *in) {
+    for (size_t k = 0; k < in->survey.columns.count; k++) {
+        const aj_surveyed *column = &in->survey.columns.items[k];
+        if (column->holds != AJ_HOLDS_TIMES)
+            continue;
+        in->all_dates.ruled_out |= column->dates.ruled_out;
+        if (aj_has_mixed_orders(in->all_dates))
+            return aj_fail_at(in->error, in->file, in->entry.line,
+                              "the dates under '%s' have their day and month in another order "
+                              "than those before them; write them all in one order",
+                              aj_excerpt_of(aj_outline_heading(&in->outline, column->at)).text);
+    }
+    return true;
 }
 
 static bool read_data(importer *in) {
@@ -307,7 +351,33 @@ static bool read_data(importer *in) {
     in->entry.line = aj_outline_line(&in->outline);
     in->entry.data = (aj_data){.axes = axes, .axis_count = axis_count};
     return (axis_count == 1 || read_headings(in, &axes[1])) &&
-           read_row_labels(in, order, &axes[0]) && read_cells(in, order);
+           read_row_labels(in, order, &axes[0]) && read_cells(in, order) && has_one_date_order(in);
+}
+
+/* Each date is its own label. */
+static bool read_list(importer *in, const char *column) {
+    if (column && !aj_same_folded(column, aj_outline_heading(&in->outline, 0)))
+        return aj_fail_at(in->error, in->file, aj_outline_line(&in->outline),
+                          "no column is headed '%s'; the file is one column of dates",
+                          aj_excerpt_of(column).text);
+    size_t count = in->outline.rows.count;
+    aj_arena *arena = &in->market->arena;
+    aj_axis *axis = aj_arena_array(arena, 1, aj_axis);
+    aj_datum *dates = aj_arena_array(arena, count, aj_datum);
+    int *lines = aj_arena_array(arena, count, int);
+    aj_rank *order = aj_arena_array(&in->scratch, count, aj_rank);
+    if (arena->failed || !order)
+        return aj_fail_memory(in->error);
+    if (!read_row_labels(in, order, axis))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        dates[i] = aj_datum_from_label(axis->labels[i].text);
+        lines[i] = in->outline.rows.items[order[i].position]->line;
+    }
+    in->entry.line = aj_outline_line(&in->outline);
+    in->entry.data = (aj_data){axis, 1, dates, count};
+    in->entry.row_lines = lines;
+    return aj_market_keep(in->market, in->entry, in->error);
 }
 
 static bool read_table(importer *in, const char *text, const char *column) {
@@ -316,10 +386,13 @@ static bool read_table(importer *in, const char *text, const char *column) {
         return false;
     in->survey = (aj_survey){in->file, &in->outline, aj_sheet_style(&in->sheet, in->market),
                              .error = in->error};
+    if (aj_outline_is_list(&in->outline))
+        return read_list(in, column);
     if (!aj_survey_columns(&in->survey, column) || !read_data(in))
         return false;
     doubt_short_row(in);
     doubt_last_row(in);
+    doubt_totals(in);
     if (in->needs_unit)
         in->entry.unit = in->survey.unit;
     return aj_market_keep(in->market, in->entry, in->error);
@@ -327,8 +400,12 @@ static bool read_table(importer *in, const char *text, const char *column) {
 
 bool aj_market_add_table(aj_market *market, aj_market_file *file, const char *text,
                          const char *name, const char *column, aj_error *error) {
-    importer in = {market, file->name, .sheet.file = file->name,
-                   .entry = {.name.text = name, .file = file->name}, .error = error};
+    importer in = {market,
+                   file->name,
+                   .sheet.file = file->name,
+                   .entry = {.name.text = name, .file = file->name},
+                   .all_dates.stated = market->date_order,
+                   .error = error};
     bool ok = read_table(&in, text, column);
     if (in.needs_unit)
         file->unit_line = in.entry.unit.text ? in.entry.unit.line : in.sheet.unit_line;

@@ -1,5 +1,7 @@
 #include "frontends/market/targets.h"
 
+#include "engine/tape/tape.h"
+
 /* These give false without memory. Of two targets with one name, the first is kept. */
 static bool add(aj_targets *targets, const char *name, aj_target added) {
     size_t number = aj_names_add(&targets->names, name);
@@ -49,6 +51,8 @@ bool aj_targets_find(aj_targets *targets, const aj_tape *tape) {
 }
 
 aj_datum aj_input_datum(const aj_tape *tape, size_t input, double value) {
+    if (aj_tape_input_is_empty(tape, input))
+        return (aj_datum){AJ_MISSING_DATUM, .text = NULL};
     bool is_day = aj_tape_input_is_date(tape, input) && fabs(value) < INT32_MAX;
     return is_day ? (aj_datum){AJ_DATE_DATUM, .day = (int32_t)value} : (aj_datum){.number = value};
 }

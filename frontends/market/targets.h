@@ -31,9 +31,11 @@ static inline size_t aj_target_input(const aj_target *target, size_t element) {
     return target->inputs ? target->inputs[element] : target->index;
 }
 
-/* A value of an input as a datum, and back. A date's value is its day. */
+/* A value of an input as a datum, and back. A date's value is its day, and an empty cell's 0. */
 aj_datum aj_input_datum(const aj_tape *tape, size_t input, double value);
 static inline double aj_input_value_of(aj_datum datum) {
+    if (datum.kind == AJ_MISSING_DATUM)
+        return 0;
     return datum.kind == AJ_DATE_DATUM ? datum.day : datum.number;
 }
 

@@ -57,7 +57,8 @@ static bool start_empty(aj_setting *setting, aj_widening widening, aj_error *err
 
 static size_t length_wanted(const widener *w, size_t length) {
     aj_widening widening = w->widening;
-    size_t limit = length + widening.most_positions;
+    /* A new list has one place to spare, so that counting from 1 is told as a missing element 0. */
+    size_t limit = aj_larger(length, 1) + widening.most_positions;
     for (const aj_portion *part = widening.parts; part < widening.parts + widening.count; part++) {
         if (!has_rank(part, w->setting->axes.count))
             continue;

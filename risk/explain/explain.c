@@ -45,9 +45,10 @@ static bool is_of_today(const aj_tape *tape, size_t input) {
 
 static void place_start(aj_explainer *e) {
     for (size_t i = 0; i < aj_tape_inputs(e->to); i++) {
-        size_t match = aj_tape_find_input(e->from, aj_tape_input_name(e->to, i));
-        e->goes_first[i] =
-            match == AJ_NOT_FOUND || is_of_today(e->to, i) || is_of_today(e->from, match);
+        size_t match = e->paired_inputs.in_first[i];
+        bool is_in_both = match != AJ_NOT_FOUND && aj_tape_input_is_empty(e->from, match) ==
+                                                       aj_tape_input_is_empty(e->to, i);
+        e->goes_first[i] = !is_in_both || is_of_today(e->to, i) || is_of_today(e->from, match);
         e->has_today |= e->goes_first[i];
         e->inputs[AJ_START_OF_LINE][i] =
             e->goes_first[i] ? e->inputs[AJ_SECOND_MARKET][i] : e->inputs[AJ_FIRST_MARKET][match];
@@ -58,7 +59,9 @@ static bool bind_markets(aj_explainer *e, const aj_explain_options *options, aj_
     e->inputs[AJ_FIRST_MARKET] = aj_arena_array(&e->arena, aj_tape_inputs(e->from), double);
     e->inputs[AJ_START_OF_LINE] = aj_arena_array(&e->arena, 2 * aj_tape_inputs(e->to), double);
     e->goes_first = aj_arena_array(&e->arena, aj_tape_inputs(e->to), bool);
-    if (e->arena.failed)
+    if (e->arena.failed ||
+        !aj_pair_names(&e->paired_inputs, &e->from->inputs, &e->to->inputs, &e->arena) ||
+        !aj_pair_names(&e->paired_outputs, &e->from->outputs, &e->to->outputs, &e->arena))
         return aj_fail_memory(error);
     e->inputs[AJ_SECOND_MARKET] = e->inputs[AJ_START_OF_LINE] + aj_tape_inputs(e->to);
     if (!bind(e, AJ_FIRST_MARKET, options->from_inputs, options->from_input_count, error) ||
@@ -163,8 +166,8 @@ static void close_explainer(aj_explainer *e) {
     if (e->first != e->second)
         aj_kernel_free(e->first);
     aj_kernel_free(e->second);
-    aj_names_free(&e->input_names);
-    aj_names_free(&e->output_names);
+    aj_names_free(&e->paired_inputs.names);
+    aj_names_free(&e->paired_outputs.names);
     aj_integral_free(&e->integral);
     free(e->unexplained.outputs.items);
     aj_arena_free(&e->arena);

@@ -5,6 +5,7 @@
 #define AJ_RISK_EXPLAIN_EXPLAIN_H
 
 #include "risk/explain/integral.h"
+#include "risk/explain/pairing.h"
 
 #include <adjoin/explain.h>
 
@@ -36,10 +37,10 @@ struct aj_explanation {
 /* What is needed only while explaining. */
 typedef struct aj_explainer {
     aj_explanation *explanation;
-    const aj_tape *from, *to;           /* the caller's */
-    aj_kernel *first, *second;          /* of those, or one kernel twice */
-    aj_names input_names, output_names; /* of both, numbered as the explanation has them */
-    double *inputs[AJ_WAYPOINTS];       /* the last two are adjacent */
+    const aj_tape *from, *to;  /* the caller's */
+    aj_kernel *first, *second; /* of those, or one kernel twice */
+    aj_pairing paired_inputs, paired_outputs;
+    double *inputs[AJ_WAYPOINTS]; /* the last two are adjacent */
     const double *means[AJ_WAYPOINTS];
     bool *goes_first; /* by input of the second tape: it moves in the part "today" */
     bool has_today;

@@ -26,24 +26,22 @@ typedef struct lister {
 
 /* ---- Names ---- */
 
-static bool unite(aj_names *both, const aj_names *second, const aj_names *first) {
-    bool ok = aj_names_copy(both, second);
-    for (size_t i = 0; ok && i < first->count; i++)
-        ok = aj_names_add(both, first->items[i]) != AJ_NOT_FOUND;
-    return ok;
+/* NaN for an input that the tape lacks, or has as an empty cell. */
+static double value_of(const aj_tape *tape, const double *inputs, size_t input) {
+    return input < tape->inputs.count && !aj_tape_input_is_empty(tape, input) ? inputs[input] : NAN;
 }
 
 /* The kernels' tapes last as long as the results, and the caller's may not. */
 static bool list_inputs(aj_explainer *e) {
     const aj_tape *from = e->first->recorded, *to = e->second->recorded;
-    bool ok = unite(&e->input_names, &to->inputs, &from->inputs);
-    for (size_t i = 0; ok && i < e->input_names.count; i++) {
-        size_t match = aj_tape_find_input(from, e->input_names.items[i]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < e->paired_inputs.names.count; i++) {
+        size_t match = e->paired_inputs.in_first[i];
         bool is_gone = i >= to->inputs.count;
         aj_explained_input input = {
             .name = is_gone ? from->inputs.items[match] : to->inputs.items[i],
-            .from = match == AJ_NOT_FOUND ? NAN : e->inputs[AJ_FIRST_MARKET][match],
-            .to = is_gone ? NAN : e->inputs[AJ_SECOND_MARKET][i],
+            .from = value_of(from, e->inputs[AJ_FIRST_MARKET], match),
+            .to = value_of(to, e->inputs[AJ_SECOND_MARKET], i),
             .is_date = is_gone ? aj_tape_input_is_date(from, match) : aj_tape_input_is_date(to, i)};
         ok = aj_push(&e->explanation->inputs, input);
     }
@@ -142,8 +140,9 @@ static bool take_part(lister *l, size_t output, sum *rest) {
 
 /* AJ_NOT_FOUND if that waypoint's tape lacks the output. */
 static size_t number_at(const lister *l, enum aj_waypoint waypoint, size_t output) {
-    const aj_tape *tape = waypoint == AJ_FIRST_MARKET ? l->e->from : l->e->to;
-    return aj_tape_find_output(tape, l->e->output_names.items[output]);
+    if (waypoint == AJ_FIRST_MARKET)
+        return l->e->paired_outputs.in_first[output];
+    return output < l->e->to->outputs.count ? output : AJ_NOT_FOUND;
 }
 
 static aj_estimate value_at(const lister *l, enum aj_waypoint waypoint, size_t output) {
@@ -216,12 +215,11 @@ static bool list_output(lister *l, size_t output) {
 
 bool aj_list_parts(aj_explainer *e) {
     lister l = {e, .to = e->explanation};
-    if (!list_inputs(e) || !unite(&e->output_names, &e->to->outputs, &e->from->outputs) ||
-        !sort_shares(&l))
+    if (!list_inputs(e) || !sort_shares(&l))
         return false;
-    l.to->first_parts = aj_arena_array(&l.to->arena, e->output_names.count, size_t);
+    l.to->first_parts = aj_arena_array(&l.to->arena, e->paired_outputs.names.count, size_t);
     bool ok = !l.to->arena.failed;
-    for (size_t output = 0; ok && output < e->output_names.count; output++)
+    for (size_t output = 0; ok && output < e->paired_outputs.names.count; output++)
         ok = list_output(&l, output);
     return ok;
 }

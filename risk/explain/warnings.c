@@ -8,10 +8,10 @@ typedef struct gatherer {
 
 /* From a tape's own numbers to the explanation's. */
 static const size_t *renumber(aj_arena *arena, const size_t *numbers, size_t count,
-                              const aj_names *own, const aj_names *both) {
+                              const aj_pairing *pairing, bool is_first) {
     size_t *renumbered = aj_arena_array(arena, count, size_t);
     for (size_t n = 0; renumbered && n < count; n++)
-        renumbered[n] = aj_names_find(both, own->items[numbers[n]]);
+        renumbered[n] = is_first ? pairing->of_first[numbers[n]] : numbers[n];
     return renumbered;
 }
 
@@ -24,17 +24,18 @@ static bool add(aj_explanation *to, aj_warning warning, aj_text *message) {
 }
 
 /* `place` is NULL for a kernel's warning. */
-static bool pass_on(gatherer *g, const aj_tape *tape, const char *place, aj_warning warning) {
+static bool pass_on(gatherer *g, const aj_kernel *kernel, const char *place, aj_warning warning) {
     aj_explainer *e = g->e;
     if (aj_names_find(&g->told, warning.message) != AJ_NOT_FOUND)
         return true;
     if (aj_names_add(&g->told, warning.message) == AJ_NOT_FOUND)
         return false;
     aj_arena *arena = &e->explanation->arena;
+    bool is_first = kernel != e->second;
     warning.inputs =
-        renumber(arena, warning.inputs, warning.input_count, &tape->inputs, &e->input_names);
+        renumber(arena, warning.inputs, warning.input_count, &e->paired_inputs, is_first);
     warning.outputs =
-        renumber(arena, warning.outputs, warning.output_count, &tape->outputs, &e->output_names);
+        renumber(arena, warning.outputs, warning.output_count, &e->paired_outputs, is_first);
     aj_text message = {0};
     aj_text_printf(&message, "%s%s%s", place ? place : "", place ? ": " : "", warning.message);
     return add(e->explanation, warning, &message);
@@ -43,7 +44,7 @@ static bool pass_on(gatherer *g, const aj_tape *tape, const char *place, aj_warn
 static bool pass_on_kernel(gatherer *g, const aj_kernel *kernel) {
     const aj_warning *warning;
     for (size_t i = 0; (warning = aj_kernel_warning(kernel, i)); i++)
-        if (!pass_on(g, kernel->tape, NULL, *warning))
+        if (!pass_on(g, kernel, NULL, *warning))
             return false;
     return true;
 }
@@ -55,18 +56,28 @@ static bool pass_on_waypoint(gatherer *g, enum aj_waypoint waypoint) {
     const char *place = aj_waypoint_name(is_first ? AJ_FIRST_MARKET : waypoint);
     const aj_warning *warning;
     for (size_t i = 0; (warning = aj_result_warning(result, i)); i++)
-        if (!pass_on(g, result->info.kernel->tape, place, *warning))
+        if (!pass_on(g, waypoint == AJ_FIRST_MARKET ? g->e->first : g->e->second, place, *warning))
             return false;
     return true;
 }
 
 /* ---- Its own ---- */
 
-static const size_t *list_unmatched(aj_arena *arena, const aj_names *both, const aj_names *first,
-                                    const aj_names *second, size_t *count) {
-    size_t *numbers = aj_arena_array(arena, both->count, size_t);
+static bool is_input_unmatched(const aj_explainer *e, size_t number) {
+    const aj_explained_input *input = &e->explanation->inputs.items[number];
+    return !isnan(input->from) != !isnan(input->to);
+}
+
+static bool is_output_unmatched(const aj_explainer *e, size_t number) {
+    return number >= e->to->outputs.count || e->paired_outputs.in_first[number] == AJ_NOT_FOUND;
+}
+
+static const size_t *list_unmatched(const aj_explainer *e, const aj_names *both,
+                                    bool (*is_unmatched)(const aj_explainer *, size_t),
+                                    size_t *count) {
+    size_t *numbers = aj_arena_array(&e->explanation->arena, both->count, size_t);
     for (size_t n = 0; numbers && n < both->count; n++)
-        if (n >= second->count || aj_names_find(first, both->items[n]) == AJ_NOT_FOUND)
+        if (is_unmatched(e, n))
             numbers[(*count)++] = n;
     return numbers;
 }
@@ -83,15 +94,14 @@ static void describe_unmatched(aj_text *message, const char *what, const aj_name
 static bool warn_of_unmatched(aj_explainer *e) {
     aj_arena *arena = &e->explanation->arena;
     aj_warning warning = {.kind = "unmatched"};
-    warning.inputs = list_unmatched(arena, &e->input_names, &e->from->inputs, &e->to->inputs,
-                                    &warning.input_count);
-    warning.outputs = list_unmatched(arena, &e->output_names, &e->from->outputs, &e->to->outputs,
-                                     &warning.output_count);
+    const aj_names *inputs = &e->paired_inputs.names, *outputs = &e->paired_outputs.names;
+    warning.inputs = list_unmatched(e, inputs, is_input_unmatched, &warning.input_count);
+    warning.outputs = list_unmatched(e, outputs, is_output_unmatched, &warning.output_count);
     if (!warning.input_count && !warning.output_count)
         return !arena->failed;
     aj_text message = {0};
-    describe_unmatched(&message, "input", &e->input_names, warning.inputs, warning.input_count);
-    describe_unmatched(&message, "output", &e->output_names, warning.outputs, warning.output_count);
+    describe_unmatched(&message, "input", inputs, warning.inputs, warning.input_count);
+    describe_unmatched(&message, "output", outputs, warning.outputs, warning.output_count);
     aj_text_add(&message, "; what that changes is in the part '" AJ_TODAY "'");
     return add(e->explanation, warning, &message);
 }

@@ -10,6 +10,8 @@ bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t coun
         size_t input = aj_names_find(&tape->inputs, bindings[b].name);
         if (input == AJ_NOT_FOUND)
             return aj_names_refuse(&tape->inputs, "input", bindings[b].name, error);
+        if (bindings[b].value != inputs[input] && aj_tape_input_is_empty(tape, input))
+            return aj_fail(error, AJ_INVALID, "'%s' " AJ_WAS_EMPTY, bindings[b].name);
         inputs[input] = bindings[b].value;
     }
     return true;

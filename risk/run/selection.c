@@ -1,5 +1,7 @@
 #include "risk/run/selection.h"
 
+#include "risk/run/spelling.h"
+
 /* ---- Names ---- */
 
 /* Whether `element` belongs to the array `name`. */
@@ -8,8 +10,7 @@ static bool is_part_of(const char *element, const char *name) {
     return strncmp(element, name, length) == 0 && element[length] == '[';
 }
 
-static bool mark_named(const aj_names *names, const char *what, const char *name, bool *marks,
-                       aj_error *error) {
+static bool mark_as_spelt(const aj_names *names, const char *name, bool *marks) {
     size_t number = aj_names_find(names, name);
     bool found = number != AJ_NOT_FOUND;
     if (found)
@@ -17,6 +18,29 @@ static bool mark_named(const aj_names *names, const char *what, const char *name
     for (size_t i = 0; name && i < names->count; i++)
         if (is_part_of(names->items[i], name))
             found = marks[i] = true;
+    return found;
+}
+
+/* False without memory. */
+static bool mark_in_any_spelling(const aj_names *names, const char *name, bool *marks,
+                                 bool *found) {
+    aj_text wanted = {0}, key = {0};
+    bool ok = aj_spelling_key(name, &wanted);
+    for (size_t i = 0; ok && i < names->count; i++) {
+        ok = aj_spelling_key(names->items[i], &key);
+        if (ok && (strcmp(key.data, wanted.data) == 0 || is_part_of(key.data, wanted.data)))
+            *found = marks[i] = true;
+    }
+    aj_text_free(&wanted);
+    aj_text_free(&key);
+    return ok;
+}
+
+static bool mark_named(const aj_names *names, const char *what, const char *name, bool *marks,
+                       aj_error *error) {
+    bool found = mark_as_spelt(names, name, marks);
+    if (!found && name && strchr(name, '[') && !mark_in_any_spelling(names, name, marks, &found))
+        return aj_fail_memory(error);
     return found || aj_names_refuse(names, what, name, error);
 }
 

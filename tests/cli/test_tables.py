@@ -85,5 +85,89 @@ class Tables(ProgramTest):
             self.assertIn("vol+=1%", warning["message"])
 
 
+class Curves(ProgramTest):
+    """A payoff that adds up the cells that a curve has."""
+
+    def setUp(self):
+        super().setUp()
+        self.write(
+            "sum.adj",
+            "input today = 2026-12-28\ninput z\nconst k = 1\ntotal = 0\n"
+            "for p in labels(z) { if has(z, p) { total += z[p] } }\n"
+            "output y = k * total + (today - 2026-12-28)\n",
+        )
+        self.write("gap.csv", "tenor,rate\n1Y,10\n2Y,N/A\n")
+        self.write("full.csv", "tenor,rate\n12M,11\n2Y,20\n")
+        self.price = "price sum.adj --paths 1 --table z=gap.csv"
+
+    def test_a_bad_cell_does_not_pass_for_an_empty_one(self):
+        self.assertEqual(self.report(self.price)["outputs"]["y"]["value"], 10)
+        for cell in ("#REF!", "#DIV/0!", "TBC"):
+            self.write("gap.csv", f"tenor,rate\n1Y,10\n2Y,{cell}\n")
+            self.assert_refused(self.price, "gap.csv:3:", cell)
+
+    def test_an_explain_pairs_labels_and_has_no_number_for_an_empty_cell(self):
+        for first, second, sign in (("gap", "full", 1), ("full", "gap", -1)):
+            tables = f"--from-table z={first}.csv --to-table z={second}.csv"
+            report = self.report(f"explain sum.adj {tables}")
+            parts = report["outputs"]["y"]["parts"]
+            self.assertAlmostEqual(parts["today"]["value"], sign * 20)
+            self.assertAlmostEqual(parts["z"]["value"], sign * 1)
+            (warning,) = report["warnings"]
+            self.assertIn("only one market has the input z[2Y];", warning["message"])
+        same = self.report("explain sum.adj --table z=gap.csv --to-set z*=2")
+        self.assertEqual(same["warnings"], [])
+
+    def test_a_saved_tape_keeps_its_empty_cells(self):
+        self.run_program("record sum.adj --table z=gap.csv -o sum.tape")
+        price = "price sum.tape --paths 1"
+        report = self.report(f"{price} --table z=gap.csv --set z+=1")
+        self.assertEqual(report["outputs"]["y"]["value"], 11)
+        self.write("s.csv", "z[2Y]\n5\n")
+        for flags in ("--table z=full.csv", "--scenarios s.csv", "--ladder z[2Y]=1:2:2"):
+            self.assert_refused(f"{price} {flags}", "'z[2Y]'", "empty cell")
+
+    def rungs(self, ladder):
+        report = self.report(f"{self.price} --ladder {ladder}")
+        return [scenario["outputs"]["y"]["value"] for scenario in report["scenarios"]]
+
+    def test_a_label_may_be_spelt_in_any_way(self):
+        report = self.report(f"{self.price} --greeks z[12m]")
+        self.assertEqual(list(report["outputs"]["y"]["greeks"]), ["z[1Y]"])
+        self.assertEqual(self.rungs("z[12M]=9:11:2"), [9, 11])
+
+    def test_a_ladder_has_the_guards_of_a_shift(self):
+        self.assertEqual(self.rungs("today+=-1W:1W:3"), [3, 10, 17])
+        self.assertEqual(self.rungs("z*=90%:110%:2"), [9, 11])
+        (warning,) = self.report(f"{self.price} --ladder z+=-10%:10%:3")["warnings"]
+        self.assertEqual(warning["kind"], "level")
+        self.assertIn("z*=0.9:1.1:3", warning["message"])
+        for ladder, cause in (
+            ("z*=-10%:10%:3", "not a factor"),
+            ("z*=5%:+10%:2", "not a factor"),
+            ("z+=0W:2W:3", "tenors"),
+            ("today+=0M:2M:3", "months differ"),
+            ("k=1:2:2", "'k' is a const"),
+        ):
+            self.assert_refused(f"{self.price} --ladder {ladder}", cause)
+
+    def test_a_plain_empty_list_ignores_labels(self):
+        self.write("w.adj", "const w = []\noutput y = 1 + len(w)\n")
+        self.write("m.csv", "w[SPX],2\n")
+        report = self.report("price w.adj --market m.csv --ignore-unknown")
+        self.assertEqual(report["outputs"]["y"]["value"], 1)
+
+    def test_holidays_in_one_column_and_no_fixings_yet(self):
+        self.write(
+            "new.adj",
+            "const closed\nconst fixings\n"
+            "output y = adjust(2027-03-15, closed) - 2027-03-15 + len(fixings)\n",
+        )
+        self.write("closed.csv", "Holiday\n2027-03-16\n2027-03-15\n")
+        self.write("fixings.csv", "Date,Close\n")
+        report = self.report("price new.adj --table closed=closed.csv --table fixings=fixings.csv")
+        self.assertEqual(report["outputs"]["y"]["value"], 2)
+
+
 if __name__ == "__main__":
     unittest.main()

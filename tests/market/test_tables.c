@@ -126,11 +126,37 @@ TEST(each_kind_of_table) {
           "{2024-01-02: ?, 2024-01-03: ?, 2024-01-04: ?, 2024-01-05: ?, 2024-01-08: 1}\nt:2: ...");
 }
 
+TEST(lists_empty_tables_and_curves_out_of_order) {
+    check("Holidays 2027\nDate\n27/12/2027\n01/04/2027", "{2027-04-01: 2027-04-01, 2027-12-27: 2027-12-27}");
+    check("2027-01-01", "{2027-01-01: 2027-01-01}");
+    check("Date,Close\n", "{}");
+    check_in(aj_market_new(), "const={2026-01-01: 1}", "Date,A,B", NULL, "{}");
+    check_in(aj_market_new(), "input={1Y: 1}", "tenor,rate", NULL, "refused: the input 'x[1Y]' is missing from t...");
+    check("tenor,rate\n10Y,4\n1 Mo,1\n2Y,3\n1.5 Month,2", "{1M: 1, 6W: 2, 2Y: 3, 10Y: 4}");
+    check("id,size\n\"#EQ-1\",1\n# EQ-2,2\n#off\nB,3", "{#EQ-1: 1, B: 3}");
+    check("name,spot\nTotal SA,60", "{Total SA: 60}\nambiguous: ...'Total SA'...");
+}
+
+TEST(a_history_beside_another_needs_the_same_dates) {
+    const char *apart = "Date,SPX,Date,NKY\n2026-12-01,1,2026-12-02,2";
+    check_in(aj_market_new(), "const", apart, "SPX", "{2026-12-01: 1}");
+    check_in(aj_market_new(), "const", apart, "NKY", "refused: t:2: ...side by side...");
+    check_in(aj_market_new(), "const", "Date,SPX,Date,NKY\n2026-12-01,1,2026-12-01,2", "NKY", "{2026-12-01: 2}");
+}
+
 TEST(a_bad_or_ambiguous_table_is_refused_with_line_and_cause) {
     static const char *const cases[][2] = {
         {"", "t is empty..."},
         {"Date Close\n2024-01-02 1", "t holds no table..."},
-        {"Date,Close\n", "t:1: there are no rows..."},
+        {"A,put\n", "t:1: there are no rows..."},
+        {"Date,Close\nNo data found", "t:1: there are no rows..."},
+        {"Holiday\n2027-O1-01\n2027-12-27", "t:2: ...is not a date..."},
+        {"id,ccy,size\nA,EUR,10\nEUR Total,,10\nC,USD,5", "t:3: ...sum of the rows..."},
+        {"id,size\nA,1\nSubtotal EUR,1", "t:3: ...sum of the rows..."},
+        {"id,size\nA,1\n#EQ-1,2\nB,3", "t:3: this line could be a comment or a row..."},
+        {"Date,SPX,Date.1,NKY\n2026-12-01,1,2026-12-02,2", "t:2: ...side by side..."},
+        {"id,start,end\nA,13/04/2027,04/13/2028", "t:1: the dates under 'end'...another order..."},
+        {"Date,paid\n13/04/2027,04/15/2027", "t:1: the dates under 'paid'...another order..."},
         {"Date,Close\n03/04/2027,1\n04/04/2027,2", "t:2: ...'03/04/2027'...ambiguous...aj_market_date_order"},
         {"Date,Close\n13/04/2027,1\n04/13/2027,2", "t:2: ...more than one order"},
         {"id,start,end\nA,13/04/2027,03/04/2028", "t:2: 'x[A][end]'...ambiguous..."},
@@ -250,6 +276,8 @@ int main(void) {
         cmocka_unit_test(every_form_of_a_history_gives_the_same_table),
         cmocka_unit_test(every_form_of_a_curve_gives_the_same_array),
         cmocka_unit_test(each_kind_of_table),
+        cmocka_unit_test(lists_empty_tables_and_curves_out_of_order),
+        cmocka_unit_test(a_history_beside_another_needs_the_same_dates),
         cmocka_unit_test(a_bad_or_ambiguous_table_is_refused_with_line_and_cause),
         cmocka_unit_test(one_column_is_picked_and_the_others_are_not_read),
         cmocka_unit_test(a_stated_order_holds_for_every_date),

@@ -1,4 +1,5 @@
 /* The machine's steps that declare inputs, consts and outputs. */
+#include "engine/tape/tape.h"
 #include "frontends/script/machine/machine.h"
 
 #include <adjoin/arrays.h>
@@ -56,13 +57,26 @@ static bool add_element(machine *m, const value *cell, void *context) {
            (aj_push(&setting->elements, element) || aj_fail_memory(&m->error));
 }
 
+/* The values of {} and [] are alike, but only the first is waiting for labels. */
+static void label_empty_default(const machine *m, aj_setting *setting) {
+    static const aj_axis_label none_yet[1];
+    const instruction *root = m->frame->at - 1;
+    if (root->opcode == I_LABELLED && !root->n)
+        setting->axes.items[0].labels = none_yet;
+}
+
 /* Takes the script's default from the top of the stack. */
 static bool read_default(machine *m, aj_setting *setting) {
     shape s;
     aj_shape_of(m, peek(m, 0), &s);
     setting->has_shape = peek(m, 0)->kind != UNSET;
-    return !setting->has_shape ||
-           (add_axes(m, &s, setting) && aj_cells_visit(m, peek(m, 0), &s, add_element, setting));
+    if (!setting->has_shape)
+        return true;
+    if (!add_axes(m, &s, setting))
+        return false;
+    if (s.rank == 1 && !s.axes[0].length)
+        label_empty_default(m, setting);
+    return aj_cells_visit(m, peek(m, 0), &s, add_element, setting);
 }
 
 /* ---- To the machine's values ---- */
@@ -154,7 +168,14 @@ static bool need_input_number(machine *m, const aj_setting *setting, aj_datum da
                setting->name, aj_value_describe(&given).text);
 }
 
-/* A missing cell is an input of 0 that nothing can read. */
+/* The setting's elements are the tape's last inputs. */
+static void note_empty_cells(aj_tape *tape, const aj_setting *setting) {
+    size_t first = aj_tape_inputs(tape) - setting->elements.count;
+    for (size_t i = 0; i < setting->elements.count; i++)
+        if (setting->elements.items[i].datum.kind == AJ_MISSING_DATUM)
+            aj_tape_note_empty_input(tape, first + i);
+}
+
 static bool record_input_array(machine *m, const aj_setting *setting) {
     size_t count = setting->elements.count;
     double *numbers = calloc(count + 1, sizeof *numbers);
@@ -165,9 +186,11 @@ static bool record_input_array(machine *m, const aj_setting *setting) {
         numbers[i] = datum.kind == AJ_NUMBER_DATUM ? datum.number : 0;
         ok = need_input_number(m, setting, datum);
     }
-    if (ok)
+    if (ok) {
         aj_input_array(m->tape, setting->name, setting->axes.items, setting->axes.count, numbers,
                        inputs);
+        note_empty_cells(m->tape, setting);
+    }
     ok = ok && aj_machine_recorded(m) && yield_setting(m, setting, inputs);
     free(numbers);
     free(inputs);

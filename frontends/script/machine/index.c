@@ -113,7 +113,10 @@ bool aj_machine_has(machine *m) {
         return false;
     const array *a = peek(m, 1)->array;
     size_t index = aj_array_find(a, &label);
-    bool is_found = index != AJ_NOT_FOUND && aj_array_get(m, a, index).kind != MISSING;
+    value cell = index == AJ_NOT_FOUND ? (value){UNSET} : aj_array_get(m, a, index);
+    if (cell.kind == MISSING && aj_tells_of_bad_cell(cell.text))
+        return aj_machine_need_cell(m, &cell);
+    bool is_found = index != AJ_NOT_FOUND && cell.kind != MISSING;
     return (a->labels || has_element(m, a, &label, &is_found)) &&
            aj_machine_yield(m, 2, condition_value(aj_truth(is_found)));
 }
