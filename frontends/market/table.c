@@ -107,7 +107,7 @@ static bool make_axis(const importer *in, label_list labels, const aj_rank *orde
     for (size_t i = 0; kept && i < labels.count; i++)
         kept[i] = aj_keep_label(labels.items[order ? order[i].position : i].datum, arena);
     *axis = (aj_axis){labels.count, kept};
-    return !arena->failed || aj_fail_memory(in->error);
+    return (kept && !arena->failed) || aj_fail_memory(in->error);
 }
 
 static bool read_headings(importer *in, aj_axis *axis) {
@@ -366,7 +366,7 @@ static bool read_list(importer *in, const char *column) {
     aj_datum *dates = aj_arena_array(arena, count, aj_datum);
     int *lines = aj_arena_array(arena, count, int);
     aj_rank *order = aj_arena_array(&in->scratch, count, aj_rank);
-    if (arena->failed || !order)
+    if (!axis || !dates || !lines || !order)
         return aj_fail_memory(in->error);
     if (!read_row_labels(in, order, axis))
         return false;
