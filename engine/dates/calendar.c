@@ -56,6 +56,9 @@ static bool is_listed(aj_date_list list, aj_civil civil) {
 bool aj_calendar_is_open(const aj_calendar *calendar, int32_t day) {
     if (aj_weekday_of(day) >= AJ_SATURDAY)
         return false;
+    for (size_t i = 0; calendar->joined >> i; i++)
+        if (calendar->joined >> i & 1 && !aj_calendar_is_open(&aj_named_calendars[i], day))
+            return false;
     aj_civil civil = aj_civil_from_day(day);
     for (size_t i = 0; i < calendar->holiday_count; i++)
         if (falls_on(&calendar->holidays[i], day, civil))
@@ -68,7 +71,16 @@ typedef struct own_calendar {
     int32_t closed[];
 } own_calendar;
 
-const aj_calendar *aj_calendar_new(const aj_date *holidays, size_t count, aj_error *error) {
+const aj_calendar *aj_calendar_join(const aj_calendar *const *named, size_t named_count,
+                                    const aj_date *holidays, size_t count, aj_error *error) {
+    unsigned joined = 0;
+    for (size_t i = 0; i < named_count; i++) {
+        if (!named[i] || !named[i]->name) {
+            aj_error_set(error, AJ_INVALID, "only calendars from aj_calendar_named can be joined");
+            return NULL;
+        }
+        joined |= 1U << (named[i] - aj_named_calendars);
+    }
     own_calendar *own = malloc(sizeof *own + count * sizeof *own->closed);
     if (!own) {
         aj_error_set(error, AJ_NO_MEMORY, "out of memory");
@@ -77,8 +89,12 @@ const aj_calendar *aj_calendar_new(const aj_date *holidays, size_t count, aj_err
     for (size_t i = 0; i < count; i++)
         own->closed[i] = as_listed(aj_civil_from_day(aj_date_day(holidays[i])));
     qsort(own->closed, count, sizeof *own->closed, earlier_first);
-    own->calendar = (aj_calendar){.closed = {own->closed, count}};
+    own->calendar = (aj_calendar){.closed = {own->closed, count}, .joined = joined};
     return &own->calendar;
+}
+
+const aj_calendar *aj_calendar_new(const aj_date *holidays, size_t count, aj_error *error) {
+    return aj_calendar_join(NULL, 0, holidays, count, error);
 }
 
 void aj_calendar_free(const aj_calendar *calendar) {

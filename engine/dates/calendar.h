@@ -31,6 +31,7 @@ struct aj_calendar {
     const aj_holiday *holidays;
     size_t holiday_count;
     aj_date_list closed, open;
+    unsigned joined; /* a bit for each named calendar that closes this one too */
 };
 
 enum { AJ_NAMED_CALENDARS = 5 };

@@ -82,6 +82,9 @@ typedef struct aj_calendar aj_calendar;
 AJ_API const aj_calendar *aj_calendar_named(const char *name, aj_error *error);
 /* Weekends, and these holidays in any order. */
 AJ_API const aj_calendar *aj_calendar_new(const aj_date *holidays, size_t count, aj_error *error);
+/* The same, and closed whenever one of these named calendars is. */
+AJ_API const aj_calendar *aj_calendar_join(const aj_calendar *const *named, size_t named_count,
+                                           const aj_date *holidays, size_t count, aj_error *error);
 AJ_API void aj_calendar_free(const aj_calendar *calendar);
 AJ_API bool aj_is_business_day(aj_date date, const aj_calendar *calendar);
 

@@ -57,7 +57,7 @@ class Paths(LibraryTest):
 
             t = time("2028-03-15")
             left = spot - dividend * math.exp(-growth(time("2027-05-10")))
-            variance = accrued(t, [(1, 0.04), (years("2028-12-28"), 0.0625)])
+            variance = accrued(t, [(1, 0.04), (2, 0.0625)])
             return math.exp(-growth(t) - t / 100) * call(left * math.exp(growth(t)), 100, variance)
 
         script = """\
@@ -122,6 +122,20 @@ output y = s[2] / s[1]
             self.assertAlmostEqual(before, after, delta=1e-12)
             self.assertNotEqual(before, 1)
 
+    def test_a_pillar_that_expires_today_is_left_out(self):
+        y = self.price("""\
+s = black_scholes_paths({today: today, spot: {A: 100}, rate: {ON: 0, 1Y: 0},
+                         vol: {2026-12-28: 0.5, 2027-12-28: 0.2}}, 2027-12-28)
+output y = max(s[0]["A"] - 100, 0)
+""")["y"]
+        later, sooner = (call(100, 100, 0.04 * (1 + days / 365)) for days in (1e-3, -1e-3))
+        self.assert_near(y["greeks"]["today"], (sooner - later) / 2e-3)
+
+    def test_a_surface_by_moneyness_is_refused(self):
+        market = "{today: today, spot: 4300, vol: {1Y: {0.9: 0.2, 1.1: 0.1}}, rate: 0}"
+        self.write("trade.adj", f"{USE}output y = local_vol_paths({market}, today + 1Y, 2)")
+        self.assert_refused("price trade.adj", "far from the spot")
+
     def test_what_is_refused(self):
         two = "spot: {A: 1, B: 1}, correlation: 0"
         for fields, cause in [
@@ -130,6 +144,9 @@ output y = s[2] / s[1]
             (f"{two}, vol: {{A: 0.2}}", "no label 'B'"),
             (f"{two}, vol: 0.2, dividends: {{2027-01-05: {{b: 1}}}}", "no spot for b"),
             ("spot: {A: 1, B: 1}, vol: 0.2", "needs a field named correlation"),
+            ("spot: 1, vol: {0.5: 0.2}", "the vol has a label that is no asset, tenor or date: 0.5"),
+            ("spot: 1, vol: {2026-12-28: 0.2}", "the vol has no pillar after 2026-12-28"),
+            (f"{two}, vol: 0.2, dividends: {{A: {{2027-01-05: 1}}}}", "by date and then by asset"),
             ("spot: 1, vol: 0.2, divs: 0", "no field named divs"),
             ("spot: 1, vol: {1Y: {1: 0.2}}, fixings: {2026-12-28: 1}", "curve by expiry"),
             ("spot: 1, vol: 0, fixings: {2026-12-28: 1}, dividends: {2027-01-05: 2}", "worth more"),
@@ -150,10 +167,8 @@ output y = s[2] / s[1]
 class Book(LibraryTest):
     def exact(self, market, trade):
         def curve(name, power):
-            ends = {"6M": "2027-06-28", "1Y": "2027-12-28", "2Y": "2028-12-28"}
-            return [
-                (years(end), market[f"{name}[{tenor}]"] ** power) for tenor, end in ends.items()
-            ]
+            times = {"6M": 0.5, "1Y": 1, "2Y": 2}
+            return [(time, market[f"{name}[{tenor}]"] ** power) for tenor, time in times.items()]
 
         index, strike, t = trade["index"], float(trade["strike"]), years(trade["expiry"])
         factor = math.exp(-accrued(t, curve("zero", 1)))

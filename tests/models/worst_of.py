@@ -40,15 +40,14 @@ def years(dates):
     return (np.array(dates, dtype="datetime64[D]") - TODAY).astype(float) / 365
 
 
-def accrued(times, dates, averages):
-    pillars = years(dates)
+def accrued(times, pillars, averages):
     return np.interp(times, [0, *pillars], [0, *(pillars * averages)])
 
 
 def cash_flows(market, draws):
-    times, ends = years(FIXINGS), ["2027-12-28", "2029-12-28"]
-    variance = np.array([accrued(times, ends, vols**2) for vols in market["vol"]]).T
-    growth = accrued(times, ["2027-03-28", *ends], market["zero"])[:, None]
+    times = years(FIXINGS)
+    variance = np.array([accrued(times, [1, 3], vols**2) for vols in market["vol"]]).T
+    growth = accrued(times, [0.25, 1, 3], market["zero"])[:, None]
     growth = growth - np.outer(times, market["yield"])
     ab, ac, bc = market["rho"]
     factor = np.linalg.cholesky([[1, ab, ac], [ab, 1, bc], [ac, bc, 1]])
@@ -66,7 +65,7 @@ def cash_flows(market, draws):
 
 
 def price(market, draws):
-    rates = accrued(years(PAYMENTS), ["2027-03-28", "2027-12-28", "2029-12-28"], market["zero"])
+    rates = accrued(years(PAYMENTS), [0.25, 1, 3], market["zero"])
     return cash_flows(market, draws) @ np.exp(-rates)
 
 

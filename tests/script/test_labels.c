@@ -13,6 +13,8 @@ TEST(literals_and_subscripts) {
            {"x = {12M: 1, 2W: 2}\nprint(x[1Y], x[\"1Y\"], x[14D])", "1 1 2"},
            {"x = {1: 5, 0: 6}\nprint(x[max(labels(x))], x[sort(labels(x))[0]])", "5 6"},
            {TABLE "print(t[2Y][\"90\"], t[1][0], dimensions(t), dimensions(1))", "3 4 2 0"},
+           {"print(kind(1), kind(1Y), kind(2027-01-01), kind(\"a\"), kind({}))",
+            "number tenor date text array"},
            {"print(fill([\"A\", 1Y], 0), fill(2, [1, 2]))", "{A: 0, 1Y: 0} [[1, 2], [1, 2]]"});
     REFUSE({"x = {A: 1, A: 2}", ":1:5:", "'A' is given twice"},
            {"x = {1Y: 1, 12M: 2}", ":1:5:", "twice"}, {"x = {A B: 1}", ":1:8:", "quotes"},
@@ -115,7 +117,12 @@ TEST(ops_pair_their_arrays_by_label) {
                       "output y = dot(p, q) + f(p)";
     assert_exactly(figure_of(record_script(dot, NULL), "p[A]"), 45);
     assert_exactly(figure_of(record_script(dot, NULL), "q[B]"), 2);
-    REFUSE({"op f(d) = 1\nderivative f(d) = 0\nx = f(1Y)", ":3:5:", "the tenor 1Y"});
+    const char *pair = "op f(x) = {U: 2 * x, V: 3 * x}\nderivative f(x) = {V: 3, U: 2}\n"
+                       "input a = 1\noutput y = f(a)[\"U\"]";
+    assert_exactly(figure_of(record_script(pair, NULL), "a"), 2);
+    REFUSE({"x = discount(2, {1Y: 1, 3Y: 3}, {1Y: 0, 2Y: 0})", ":1:5:", "different labels"},
+           {"x = local_vol(1, 1, [1, 2], [1, 2, 3], fill(2, [0, 0, 0]))", ":1:5:", "3 and 2"},
+           {"op f(d) = 1\nderivative f(d) = 0\nx = f(1Y)", ":3:5:", "the tenor 1Y"});
 }
 
 TEST(correlations) {
@@ -154,6 +161,41 @@ TEST(a_side_that_lacks_a_label_has_zero) {
     REFUSE({"d = 2027-01-01\nif normal() > 0 { d += 1 }\nx = d", ":3:5:", "different dates"},
            {"x = {}\nif normal() > 0 { x[1Y] = \"a\" }\ny = x", ":3:5:", "only some paths"},
            {"x = {A: 1}\nif normal() > 0 { x = [1] }\ny = x", ":3:5:", "labels on only some"});
+}
+
+static size_t doubts_about(const char *text) {
+    aj_text script = {0};
+    aj_text_printf(&script, "input today = 2026-12-28\n%s\n", text);
+    aj_tape *tape = record_script(script.data, NULL);
+    aj_kernel *kernel = aj_compile(tape, NULL, NULL);
+    size_t count = 0;
+    for (size_t w = 0; aj_kernel_warning(kernel, w); w++)
+        count += strcmp(aj_kernel_warning(kernel, w)->kind, "ambiguous") == 0;
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    aj_text_free(&script);
+    return count;
+}
+
+#define SOME_PATHS "x = {}\nfor k in [1Y, 2Y, 3Y] {\nx[k] = 1\nif normal() > 0 { break }\n}\n"
+
+TEST(what_may_not_mean_what_it_seems_to_warns_once) {
+    static const char *const doubtful[] = {
+        SOME_PATHS "output y = sum(x) / len(x)",
+        SOME_PATHS "output y = min(2 * x[2Y..])",
+        SOME_PATHS "output y = where(has(x, 3Y), 1, 0)",
+        "fee = {1: 5, 2: 6, 3: 7}\nt = 0\nfor i in 1..3 { t += fee[i] }\noutput y = t",
+        "f = {}\nf[today + 1] += 1\nf[2026-12-29] += 1\noutput y = f",
+        "output y = correlation_matrix({B_C: 0, A_C: 0, A_B: 0})"};
+    static const char *const plain[] = {
+        SOME_PATHS "output y = sum(x) + x[3Y] + where(has(x, 4Y), 1, 0)",
+        "x = {}\nif normal() > 0 { x[1Y] = 1 } else { x[1Y] = 2 }\noutput y = len(x)",
+        "output y = {0: 5, 90: 6}[0] + {0: 5, 90: 6}[1]",
+        "output y = correlation_matrix({A_B: 0, A_C: 0, B_C: 0})"};
+    for (size_t i = 0; i < AJ_COUNT(doubtful); i++)
+        assert_int_equal(doubts_about(doubtful[i]), 1);
+    for (size_t i = 0; i < AJ_COUNT(plain); i++)
+        assert_int_equal(doubts_about(plain[i]), 0);
 }
 
 /* ---- Conditions on paths, against the same script with conditions that are known ---- */
@@ -241,6 +283,7 @@ int main(void) {
         cmocka_unit_test(correlations),
         cmocka_unit_test(text),
         cmocka_unit_test(a_side_that_lacks_a_label_has_zero),
+        cmocka_unit_test(what_may_not_mean_what_it_seems_to_warns_once),
         cmocka_unit_test(each_path_gets_the_table_that_it_would_have_built),
         cmocka_unit_test(a_ledger_under_conditions_is_recorded_in_linear_time),
     };

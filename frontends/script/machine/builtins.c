@@ -18,6 +18,7 @@ static const builtin builtins[] = {
     {"normals", 1, 1, DRAWS, .opcode = I_BUILTIN, aj_machine_normals},
     {"len", 1, 1, READS_ARRAY, .opcode = I_BUILTIN, aj_machine_len},
     {"dimensions", 1, 1, 0, .opcode = I_BUILTIN, aj_machine_dimensions},
+    {"kind", 1, 1, 0, .opcode = I_BUILTIN, aj_machine_kind},
     {"sum", 1, 1, READS_ARRAY, .opcode = I_BUILTIN, aj_machine_sum},
     {"sort", 1, 1, READS_ARRAY, .opcode = I_BUILTIN, aj_machine_sort},
     {"labels", 1, 1, READS_ARRAY, .opcode = I_BUILTIN, aj_machine_labels},

@@ -141,9 +141,31 @@ static bool push_known_result(machine *m, const aj_op *op, size_t count, const s
     return push_result(m, op, count, s) && aj_machine_keep_top(m, count);
 }
 
+/* A standard op's two arrays are knots and their values. Of three, the last is a table with a row
+ * for each of the second and a column for each of the first. */
+static bool need_matching_arrays(machine *m, const aj_op *op, size_t count) {
+    axis knots[2];
+    size_t found = 0;
+    for (size_t depth = count; depth--;) {
+        shape s;
+        aj_shape_of(m, peek(m, depth), &s);
+        if (found == 2 && s.rank == 2 && aj_op_is_standard(op))
+            return aj_axes_need_pairing(m, knots[1], s.axes[0], "the table's rows and its times") &&
+                   aj_axes_need_pairing(m, knots[0], s.axes[1],
+                                        "the table's columns and its spots");
+        if (found == 2 && s.rank)
+            return true;
+        if (s.rank == 1)
+            knots[found++] = s.axes[0];
+    }
+    bool are_paired = found == 2 && knots[0].length == knots[1].length && knots[0].length > 1 &&
+                      aj_op_is_standard(op);
+    return !are_paired || aj_axes_need_pairing(m, knots[0], knots[1], "the arrays");
+}
+
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count, const shape *result) {
     size_t nodes = aj_tape_nodes(m->tape);
-    if (!push_known_result(m, op, count, result))
+    if (!need_matching_arrays(m, op, count) || !push_known_result(m, op, count, result))
         return false;
     if (aj_tape_nodes(m->tape) == nodes) {
         const value *made = peek(m, 0);
@@ -234,6 +256,16 @@ bool aj_machine_result(machine *m) {
     return aj_machine_yield(m, 0, aj_value_share(&f->result));
 }
 
+/* Their first axes are those of the op's result. */
+static void shape_partials(machine *m, const value *partials, shape *s) {
+    shape result;
+    aj_shape_of(m, &invocation_of(m)->returned, &result);
+    aj_machine_shape_in_op(m, partials, s);
+    for (size_t a = 0; a < result.rank && a < s->rank; a++)
+        if (aj_axes_agree(m, result.axes[a], s->axes[a]))
+            s->axes[a] = result.axes[a];
+}
+
 bool aj_machine_hand_back(machine *m, value *result) {
     invocation *invoked = m->frame->call->data;
     bool is_body = m->frame->function == &invoked->definition->body;
@@ -244,7 +276,7 @@ bool aj_machine_hand_back(machine *m, value *result) {
     if (is_body)
         aj_shape_of(m, result, &s);
     else
-        aj_machine_shape_in_op(m, result, &s);
+        shape_partials(m, result, &s);
     bool ok = is_direct(m) ||
               aj_flatten(m, result, &s, "what an op gives to a rule, or to a caller in C", &flat);
     if (ok)

@@ -50,14 +50,10 @@ static bool adds_full_stop(const char *longer, const char *shorter) {
 /* A book that says "Put" or "put." on one row would otherwise price a call without a word. */
 static void doubt_case(machine *m, const value *a, const value *b) {
     bool is_stop = adds_full_stop(a->text, b->text) || adds_full_stop(b->text, a->text);
-    if (m->warned == m->frame->at || !(is_stop || aj_same_folded(a->text, b->text)))
-        return;
-    m->warned = m->frame->at;
-    char message[3 * sizeof(phrase)];
-    aj_format(message, sizeof message, "\"%s\" and \"%s\" differ only in %s, so they are unequal",
-              aj_value_spell(a).text, aj_value_spell(b).text, is_stop ? "a full stop" : "case");
-    locate(m);
-    aj_tape_warn(m->tape, "ambiguous", message);
+    if (is_stop || aj_same_folded(a->text, b->text))
+        aj_machine_doubt(m, "\"%s\" and \"%s\" differ only in %s, so they are unequal",
+                         aj_value_spell(a).text, aj_value_spell(b).text,
+                         is_stop ? "a full stop" : "case");
 }
 
 /* One axis may have text among its tenors or numbers, as in {ON: 0.03, 1W: 0.031}. */

@@ -112,6 +112,17 @@ static bool push_row(machine *m, const source_of_pairs *s, size_t i) {
     return ok;
 }
 
+/* Labels such as A_B say which row they are in, and the first row has all but one of the assets. */
+static void doubt_order(machine *m, const source_of_pairs *s) {
+    const label_list *labels = s->names ? NULL : s->given.array->labels;
+    const char *first = labels && s->count > 2 ? labels->keys.items[0] : "";
+    size_t length = strcspn(first, "_/") + 1;
+    for (size_t i = 1; length <= strlen(first) && i + 1 < s->count; i++)
+        if (strncmp(labels->keys.items[i], first, length) != 0)
+            aj_machine_doubt(m, "the pairs are taken in order, and their labels do not read as an "
+                                "upper triangle; give the assets' names too, to match by label");
+}
+
 bool aj_machine_correlation_matrix(machine *m) {
     size_t first = m->stack.count - m->frame->at->n;
     source_of_pairs s = {.given = *argument_at(m, 0)};
@@ -127,6 +138,8 @@ bool aj_machine_correlation_matrix(machine *m) {
               (s.count * s.count <= AJ_MAX_SCRIPT_ARRAY || aj_machine_refuse_length(m)) &&
               aj_array_make(m, s.count, s.names ? s.names->labels : NULL, &matrix) &&
               aj_machine_yield(m, 0, matrix);
+    if (ok)
+        doubt_order(m, &s);
     for (size_t i = 0; ok && i < s.count; i++) {
         ok = push_row(m, &s, i);
         value row = ok ? aj_machine_pop(m) : (value){UNSET};

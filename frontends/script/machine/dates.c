@@ -37,6 +37,12 @@ static bool need_days(machine *m, const value *given, const char *what, int64_t 
 static bool combine_tenors(machine *m, aj_tenor a, int64_t times, aj_tenor b, aj_tenor *sum) {
     int64_t counts[] = {a.years + times * b.years, a.months + times * b.months,
                         a.weeks + times * b.weeks, a.days + times * b.days};
+    static const int64_t per_larger_unit[] = {12, 7};
+    for (size_t k = 0; k < AJ_COUNT(counts); k += 2)
+        if ((double)counts[k] * (double)counts[k + 1] < 0) { /* 1Y less 1M is 11M */
+            counts[k + 1] += per_larger_unit[k / 2] * counts[k];
+            counts[k] = 0;
+        }
     for (size_t k = 0; k < AJ_COUNT(counts); k++)
         if (llabs(counts[k]) > INT16_MAX)
             return aj_machine_refuse(m, "a tenor counts past the limit of %d", INT16_MAX);
@@ -119,30 +125,39 @@ static bool need_rule(machine *m, size_t position, aj_roll_rule *rule) {
             (aj_roll_rule_named(name.text, rule, &error) || aj_machine_pass_on(m, &error)));
 }
 
-typedef AJ_VECTOR(aj_date) date_vector;
+/* What closes a calendar: other calendars, and days of its own. */
+typedef struct closures {
+    AJ_VECTOR(const aj_calendar *) calendars;
+    AJ_VECTOR(aj_date) holidays;
+} closures;
 
-static bool take_holiday(machine *m, const value *cell, void *context) {
-    date_vector *holidays = context;
-    return aj_machine_need_kind(m, cell, DATE, "a holiday") &&
-           aj_machine_spend(m, FIXED_DATE_STEPS) &&
-           (aj_push(holidays, cell->date) || aj_fail_memory(&m->error));
+static bool take_closure(machine *m, const value *cell, void *context) {
+    closures *c = context;
+    aj_error error;
+    if (cell->kind != TEXT)
+        return aj_machine_need_kind(m, cell, DATE, "a holiday") &&
+               aj_machine_spend(m, FIXED_DATE_STEPS) &&
+               (aj_push(&c->holidays, cell->date) || aj_fail_memory(&m->error));
+    const aj_calendar *named = aj_calendar_named(cell->text, &error);
+    return (named || aj_machine_pass_on(m, &error)) &&
+           (aj_push(&c->calendars, named) || aj_fail_memory(&m->error));
 }
 
 static bool need_calendar(machine *m, const value *given, const aj_calendar **calendar) {
+    if (given->kind != TEXT && given->kind != ARRAY)
+        return aj_machine_refuse(
+            m,
+            "a calendar is a name such as \"TARGET\", or an array of names and "
+            "holidays, but this is %s",
+            aj_value_describe(given).text);
+    closures c = {0};
     aj_error error;
-    if (given->kind == TEXT)
-        return (*calendar = aj_calendar_named(given->text, &error)) ||
-               aj_machine_pass_on(m, &error);
-    if (given->kind != ARRAY)
-        return aj_machine_refuse(m,
-                                 "a calendar is a name such as \"TARGET\", or an array of "
-                                 "holidays, but this is %s",
-                                 aj_value_describe(given).text);
-    date_vector holidays = {0};
-    bool ok = aj_cells_visit(m, given, NULL, take_holiday, &holidays) &&
-              ((*calendar = aj_calendar_new(holidays.items, holidays.count, &error)) ||
+    bool ok = aj_cells_visit(m, given, NULL, take_closure, &c) &&
+              ((*calendar = aj_calendar_join(c.calendars.items, c.calendars.count, c.holidays.items,
+                                             c.holidays.count, &error)) ||
                aj_machine_pass_on(m, &error));
-    free(holidays.items);
+    free(c.calendars.items);
+    free(c.holidays.items);
     return ok;
 }
 

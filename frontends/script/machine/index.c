@@ -55,14 +55,39 @@ static bool refuse_label(machine *m, const array *a, const value *label) {
     return false;
 }
 
+static void doubt_position(machine *m, const array *a, size_t index) {
+    if (!a->labels || !a->labels->has_numbers)
+        return;
+    value as_label = number_value(aj_number((double)index));
+    size_t labelled = aj_array_find(a, &as_label);
+    if (labelled != AJ_NOT_FOUND && labelled != index)
+        aj_machine_doubt(m,
+                         "[%zu] is a position, though the array has a label %zu too; for that, "
+                         "write [\"%zu\"] or loop over labels(x)",
+                         index, index, index);
+}
+
+/* The label stays as it was first given, so the element's theta would follow that one alone. */
+static void doubt_date(machine *m, const value *stored, const value *given) {
+    if (stored->kind == DATE && given->kind == DATE && !aj_value_is_same(stored, given))
+        aj_machine_doubt(m,
+                         "%s is a label both as a fixed date and as one that moves with a date "
+                         "input, so theta may be wrong; make the moving one a const",
+                         aj_value_spell(given).text);
+}
+
 /* Gives AJ_NOT_FOUND for a label that the array could have, and lacks. */
 static bool find(machine *m, const value *given, const value *subscript, size_t *index) {
     value label;
     if (!need_array(m, given))
         return false;
     const array *a = given->array;
-    if (is_position(subscript))
-        return need_position(m, a, subscript, a->count, index);
+    if (is_position(subscript)) {
+        if (!need_position(m, a, subscript, a->count, index))
+            return false;
+        doubt_position(m, a, *index);
+        return true;
+    }
     if (!aj_machine_need_label(m, subscript, &label))
         return false;
     *index = aj_array_find(a, &label);
@@ -117,6 +142,8 @@ bool aj_machine_has(machine *m) {
     if (cell.kind == MISSING && aj_tells_of_bad_cell(cell.text))
         return aj_machine_need_cell(m, &cell);
     bool is_found = index != AJ_NOT_FOUND && cell.kind != MISSING;
+    if (is_found)
+        aj_machine_doubt_labels(m, a, "has");
     return (a->labels || has_element(m, a, &label, &is_found)) &&
            aj_machine_yield(m, 2, condition_value(aj_truth(is_found)));
 }
@@ -147,6 +174,22 @@ static bool need_bound(machine *m, const value *sliced, const value *given, boun
            (b->place != AJ_NOT_FOUND || refuse_label(m, a, &label));
 }
 
+/* In a history, a date marks a place, so that a window costs only its own length. */
+static bool place_among_dates(machine *m, const array *a, bound *b) {
+    if (b->limit.kind != DATE || !a->labels || a->labels->dates_in_order < a->count)
+        return true;
+    size_t low = 0;
+    for (size_t high = a->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (aj_date_before(a->labels->values.items[middle].date, b->limit.date))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *b = (bound){.place = low};
+    return aj_machine_spend(m, 16);
+}
+
 static bool is_between(machine *m, value label, const bound *from, const bound *to, bool *is_in) {
     bool is_early = false, is_in_time = true;
     bool ok = (!from->limit.kind || aj_machine_is_before(m, &label, &from->limit, &is_early)) &&
@@ -169,8 +212,11 @@ bool aj_machine_slice(machine *m) {
     bound from = {.place = 0}, to = {.place = a->count};
     value part;
     bool ok = need_bound(m, peek(m, 2), peek(m, 1), &from) &&
-              need_bound(m, peek(m, 2), peek(m, 0), &to) && aj_array_make(m, 0, NULL, &part) &&
+              need_bound(m, peek(m, 2), peek(m, 0), &to) && place_among_dates(m, a, &from) &&
+              place_among_dates(m, a, &to) && aj_array_make(m, 0, a->labels, &part) &&
               aj_machine_yield(m, 0, part);
+    if (ok)
+        part.array->is_padded = a->is_padded;
     for (size_t i = from.place; ok && i < to.place; i++) {
         bool is_in;
         ok = aj_machine_spend(m, 1) && is_between(m, label_at(m, a, i), &from, &to, &is_in) &&
@@ -220,6 +266,8 @@ static bool store_in(machine *m, value *table, size_t depth) {
         index = table->array->count;
         if (!aj_array_add(m, &table->array, peek(m, depth), element))
             return false;
+    } else if (table->array->labels) {
+        doubt_date(m, &table->array->labels->values.items[index], peek(m, depth));
     }
     bool ok = true;
     if (depth == 1)

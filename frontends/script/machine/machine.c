@@ -8,6 +8,30 @@ void aj_machine_set_error(machine *m, const char *format, ...) {
     va_end(arguments);
 }
 
+void aj_machine_doubt(machine *m, const char *format, ...) {
+    enum { MOST = 64 };
+    for (size_t i = 0; i < m->warned.count; i++)
+        if (m->warned.items[i] == m->frame->at || i + 1 == MOST)
+            return;
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    aj_vformat(message, sizeof message, format, arguments);
+    va_end(arguments);
+    locate(m);
+    aj_tape_warn(m->tape, "ambiguous", message);
+    if (!aj_push(&m->warned, m->frame->at))
+        aj_tape_fail_memory(m->tape);
+}
+
+void aj_machine_doubt_labels(machine *m, const array *a, const char *what) {
+    if (a->is_padded)
+        aj_machine_doubt(m,
+                         "only some paths added some of this array's labels, but %s finds them on "
+                         "every path, as 0; keep a count or a running value of your own",
+                         what);
+}
+
 /* The tape's message names each op that the failure lies in, so an op only passes the failure up.
  * The top level then gives its own place, with the column and caret that the tape does not know. */
 bool aj_machine_recorded(machine *m) {
@@ -255,6 +279,7 @@ void aj_machine_free(machine *m) {
     free(m->stack.items);
     free(m->traces.items);
     free(m->dates.items);
+    free(m->warned.items);
     free(m->regions.items);
     aj_match_free(&m->match);
 }

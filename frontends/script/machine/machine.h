@@ -41,7 +41,7 @@ typedef struct machine {
     AJ_VECTOR(struct region) regions; /* see control.c */
     uint64_t steps;
     size_t elements; /* in all its arrays */
-    const instruction *warned;
+    AJ_VECTOR(const instruction *) warned;
     aj_error error;
 
     /* For a file's top level only. */
@@ -86,6 +86,10 @@ static inline void locate(machine *m) {
 /* Fails at the current instruction, and yields false. */
 AJ_PRINTF(2) void aj_machine_set_error(machine *m, const char *format, ...);
 #define aj_machine_refuse(...) (aj_machine_set_error(__VA_ARGS__), aj_false())
+/* Warns `ambiguous`, once for each instruction. */
+AJ_PRINTF(2) void aj_machine_doubt(machine *m, const char *format, ...);
+/* That, if paths differ in the array's labels. `what` is the function that takes them as alike. */
+void aj_machine_doubt_labels(machine *m, const array *a, const char *what);
 /* Whether the tape is still recording; if not, its error becomes the machine's. */
 bool aj_machine_recorded(machine *m);
 /* Refuses the instruction with the message of a call that failed. */
@@ -195,6 +199,7 @@ bool aj_machine_store_at(machine *m);
 
 bool aj_machine_len(machine *m);
 bool aj_machine_dimensions(machine *m);
+bool aj_machine_kind(machine *m);
 bool aj_machine_sum(machine *m);
 /* Of one array, or of two values. */
 bool aj_machine_min_or_max(machine *m);

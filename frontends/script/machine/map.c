@@ -79,6 +79,8 @@ static bool map_axis(machine *m, level *l, value leader, machine_step step) {
     if (!pair_operands(m, l, &leader) ||
         !aj_array_make(m, l->along.length, l->along.labels, &result))
         return false;
+    for (size_t p = 0; p < l->count; p++)
+        result.array->is_padded |= l->is_paired[p] && operand_at(m, l, p)->array->is_padded;
     bool ok = true;
     for (size_t i = 0; ok && i < l->along.length; i++)
         ok = push_elements(m, l, i) && aj_machine_map(m, l->count, step) &&

@@ -59,6 +59,8 @@ static bool merge_element(merger *g, const array *other, const array *earlier, c
     } else if (ok && position == AJ_NOT_FOUND) {
         ok = aj_array_add(m, kept, &from->labels->values.items[index], aj_value_share(&of_other));
     }
+    bool is_lacked = position == AJ_NOT_FOUND || aj_array_match(other, from, index) == AJ_NOT_FOUND;
+    ok = ok && (!is_lacked || aj_array_note_padding(m, kept));
     aj_value_release(m, &of_other);
     aj_value_release(m, &of_earlier);
     aj_value_release(m, &own);
@@ -84,7 +86,7 @@ static bool merge_arrays(merger *g, const array *other, const array *earlier, ar
         if (aj_array_match(other, earlier, i) == AJ_NOT_FOUND &&
             !merge_element(g, other, earlier, earlier, i, kept))
             return false;
-    return true;
+    return !other->is_padded || aj_array_note_padding(g->m, kept);
 }
 
 static const char *mismatch(const value *a, const value *b) {

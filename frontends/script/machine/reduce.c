@@ -10,10 +10,22 @@ static bool yield_count(machine *m, size_t count) {
 }
 
 bool aj_machine_len(machine *m) {
-    return need_array(m, "the argument of len") && yield_count(m, peek(m, 0)->array->count);
+    if (!need_array(m, "the argument of len"))
+        return false;
+    aj_machine_doubt_labels(m, peek(m, 0)->array, "len");
+    return yield_count(m, peek(m, 0)->array->count);
 }
 
 bool aj_machine_dimensions(machine *m) { return yield_count(m, aj_rank_of(m, peek(m, 0))); }
+
+bool aj_machine_kind(machine *m) {
+    static const char *const names[] = {[NUMBER] = "number",
+                                        [DATE] = "date",
+                                        [TENOR] = "tenor",
+                                        [TEXT] = "text",
+                                        [ARRAY] = "array"};
+    return aj_machine_yield(m, 1, text_value(names[peek(m, 0)->kind]));
+}
 
 static bool add_cell(machine *m, const value *cell, void *context) {
     value *total = context;
@@ -52,6 +64,7 @@ bool aj_machine_min_or_max(machine *m) {
     if (peek(m, 0)->kind != ARRAY)
         return aj_machine_refuse(m, "%s takes 2 arguments, or one array", name);
     value extreme = {UNSET};
+    aj_machine_doubt_labels(m, peek(m, 0)->array, name);
     return aj_cells_visit(m, peek(m, 0), NULL, keep_extreme, &extreme) &&
            (extreme.kind || aj_machine_refuse(m, "an empty array has no %s", name)) &&
            aj_machine_yield(m, 1, extreme);
@@ -102,6 +115,8 @@ bool aj_machine_sort(machine *m) {
     shape list = {.rank = 1, .cells = cells.count, .axes = {{cells.count, NULL}}};
     const value *next = cells.items;
     value sorted;
+    if (ok)
+        aj_machine_doubt_labels(m, peek(m, 0)->array, "sort");
     ok = ok && aj_cells_build(m, &list, next_cell, &next, &sorted);
     free(cells.items);
     return ok && aj_machine_yield(m, 1, sorted);

@@ -128,7 +128,8 @@ static array *new_array(machine *m, const array *like) {
         aj_fail_memory(&m->error);
         return NULL;
     }
-    *a = (array){1, like->count, like->depth, aj_labels_share(like->labels), like->root};
+    *a = (array){
+        1, like->count, like->depth, like->is_padded, aj_labels_share(like->labels), like->root};
     if (a->root)
         a->root->holders++;
     return a;
@@ -204,6 +205,10 @@ static bool own_array(machine *m, array **a) {
     aj_array_release(m, *a);
     *a = own;
     return true;
+}
+
+bool aj_array_note_padding(machine *m, array **a) {
+    return own_array(m, a) && ((*a)->is_padded = true);
 }
 
 static bool nest(machine *m, array *a, const value *element) {

@@ -15,6 +15,7 @@ struct array {
     atomic_size_t holders;
     size_t count;
     unsigned depth;     /* no fewer than the arrays that are nested here, itself included */
+    bool is_padded;     /* with zeros, on paths that lacked some of its labels */
     label_list *labels; /* NULL, or at least `count` of them */
     struct branch *root;
 };
@@ -32,6 +33,7 @@ value aj_array_get(const struct machine *m, const array *a, size_t index);
 bool aj_array_append(struct machine *m, array **a, value element);
 /* Appends under a label that it lacks, to an array that has labels or is empty. */
 bool aj_array_add(struct machine *m, array **a, const value *label, value element);
+bool aj_array_note_padding(struct machine *m, array **a);
 /* Exchanges an element with `*element`. */
 bool aj_array_swap(struct machine *m, array **a, size_t index, value *element);
 

@@ -40,6 +40,11 @@ size_t aj_labels_match(const label_list *labels, const label_list *other, size_t
 static bool push_label(machine *m, label_list *labels, const value *label, const char *key) {
     if (!aj_machine_spend(m, LABEL_WEIGHT + strlen(key) / 16) || !aj_machine_hold(m, LABEL_WEIGHT))
         return false;
+    size_t count = labels->values.count;
+    labels->has_numbers |= label->kind == NUMBER;
+    labels->dates_in_order +=
+        label->kind == DATE && labels->dates_in_order == count &&
+        (!count || labels->values.items[count - 1].date.day < label->date.day);
     return (aj_names_add(&labels->keys, key) != AJ_NOT_FOUND && aj_push(&labels->values, *label)) ||
            aj_fail_memory(&m->error);
 }

@@ -13,6 +13,8 @@
 typedef struct label_list {
     atomic_size_t holders;
     bool is_frozen; /* a const's, which other threads may be reading */
+    bool has_numbers;
+    size_t dates_in_order; /* how many, from the first, are dates that increase */
     AJ_VECTOR(value) values;
     aj_names keys; /* one for each: see aj_label_key */
 } label_list;
