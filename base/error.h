@@ -23,4 +23,7 @@ static inline bool aj_fail_as(aj_error *error, const aj_error *cause) {
 /* Lays a caller's options, which start with their size, over `defaults`. NULL changes nothing. */
 bool aj_options_read(void *defaults, const void *given, aj_error *error);
 
+/* How a refusal goes on, after the name of an input for which aj_tape_input_is_empty. */
+#define AJ_WAS_EMPTY "was an empty cell when the payoff was recorded, so nothing reads it"
+
 #endif

@@ -130,12 +130,6 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native);
 /* NULL unless the input is a date. */
 aj_date_span *aj_tape_date_span(const aj_tape *tape, size_t input);
 
-/* An empty cell of an array is an input of 0 that nothing reads. It holds the cell's place, and can
- * take no value. Such inputs are noted in their own order. */
-void aj_tape_note_empty_input(aj_tape *tape, size_t input);
-bool aj_tape_input_is_empty(const aj_tape *tape, size_t input);
-#define AJ_WAS_EMPTY "was an empty cell when the payoff was recorded, so nothing reads it"
-
 /* Notes a const that has these elements in place of the values of `shape`. */
 void aj_tape_keep_const(aj_tape *tape, aj_const shape, const aj_datum *elements);
 

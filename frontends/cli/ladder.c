@@ -2,11 +2,12 @@
 
 #include "base/level.h"
 #include "base/text.h"
-#include "engine/dates/arithmetic.h"
 #include "frontends/market/date.h"
 #include "frontends/market/number.h"
 #include "frontends/market/shift.h"
-#include "risk/run/job.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 #include <adjoin/dates.h>
 
@@ -33,8 +34,8 @@ static bool parse_end(cli_ladder *ladder, const char *text, double *end) {
     if (ladder->axis.move != AJ_MOVE_PLUS || !aj_read_tenor(text + is_signed(text), &tenor))
         return parse_real(text, end);
     ladder->has_tenors = true;
-    ladder->has_months |= aj_tenor_months(tenor) != 0;
-    *end = *text == '-' ? -aj_tenor_days(tenor) : aj_tenor_days(tenor);
+    ladder->has_months |= tenor.years || tenor.months;
+    *end = (*text == '-' ? -1 : 1) * (7 * tenor.weeks + tenor.days);
     return true;
 }
 

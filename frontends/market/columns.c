@@ -1,7 +1,6 @@
 #include "frontends/market/columns.h"
 
 #include "base/level.h"
-#include "engine/tape/tape.h"
 #include "frontends/market/match.h"
 #include "frontends/market/shift.h"
 

@@ -1,5 +1,4 @@
 /* Laying a market over a tape that is already recorded. */
-#include "engine/tape/tape.h"
 #include "frontends/market/bindings.h"
 #include "frontends/market/match.h"
 #include "frontends/market/targets.h"

@@ -1,7 +1,5 @@
 #include "frontends/market/targets.h"
 
-#include "engine/tape/tape.h"
-
 /* These give false without memory. Of two targets with one name, the first is kept. */
 static bool add(aj_targets *targets, const char *name, aj_target added) {
     size_t number = aj_names_add(&targets->names, name);

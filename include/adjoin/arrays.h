@@ -37,6 +37,11 @@ AJ_API void aj_output_array(aj_tape *tape, const char *name, const aj_axis *axes
 AJ_API void aj_tape_note_const_array(aj_tape *tape, const char *name, const aj_axis *axes,
                                      size_t axis_count, const double *values);
 
+/* An empty cell of an array is an input of 0 that nothing reads. It holds the cell's place, and can
+ * take no value. Such inputs are noted in their own order. */
+AJ_API void aj_tape_note_empty_input(aj_tape *tape, size_t input);
+AJ_API bool aj_tape_input_is_empty(const aj_tape *tape, size_t input);
+
 typedef enum aj_array_role { AJ_INPUT_ARRAYS, AJ_OUTPUT_ARRAYS, AJ_CONST_ARRAYS } aj_array_role;
 
 typedef struct aj_array_info {

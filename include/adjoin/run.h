@@ -52,6 +52,9 @@ static inline aj_compile_options aj_compile_defaults(void) {
     return options;
 }
 
+/* Sets the mark, among one for each input, of every input that a name in `greeks` would mean. */
+AJ_API bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error);
+
 /* The kernel keeps its own copy of the tape. NULL options are the defaults. */
 AJ_API aj_kernel *aj_compile(const aj_tape *tape, const aj_compile_options *options,
                              aj_error *error);

@@ -14,8 +14,6 @@ aj_kernel *aj_compile_on(const aj_backend *backend, const aj_tape *tape,
 /* Fills one value per input: the recorded ones, overridden by `bindings`. */
 bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t count, double *inputs,
                     aj_error *error);
-/* Marks the input of this name or, for an array, its elements. */
-bool aj_mark_inputs(const aj_tape *tape, const char *name, bool *marks, aj_error *error);
 /* Marks the inputs and the outputs that the options give Greeks. */
 bool aj_mark_greeks(const aj_tape *tape, const aj_compile_options *options, bool *inputs,
                     bool *outputs, aj_error *error);

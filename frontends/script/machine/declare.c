@@ -1,5 +1,4 @@
 /* The machine's steps that declare inputs, consts and outputs. */
-#include "engine/tape/tape.h"
 #include "frontends/script/machine/machine.h"
 
 #include <adjoin/arrays.h>
