@@ -70,6 +70,9 @@ typedef struct aj_backend {
     /* Fills sums[chunk][scenario][aj_sums_size]. A chunk's bits depend on that chunk alone, and a
      * column that is constant, and no bin, has exactly that mean. */
     bool (*sum)(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
+    /* Optional. Fills values[value][stride] with the first scenario's values on each path of the
+     * chunk. An antithetic sample is two paths, side by side. */
+    void (*rows)(void *worker, const aj_chunk *chunk, double *values, size_t stride);
     void (*close)(void *worker);
 } aj_backend;
 

@@ -127,4 +127,5 @@ const aj_backend aj_backend_batched = {.name = "batched",
                                        .release = release,
                                        .open = aj_block_open,
                                        .sum = aj_block_sum,
+                                       .rows = aj_block_rows,
                                        .close = aj_block_close};

@@ -55,4 +55,5 @@ const aj_backend aj_backend_bytecode = {.name = "bytecode",
                                         .release = release,
                                         .open = aj_block_open,
                                         .sum = aj_block_sum,
+                                        .rows = aj_block_rows,
                                         .close = aj_block_close};

@@ -196,6 +196,22 @@ static bool sum(void *state, const aj_chunk *chunks, size_t count, double *sums,
     return true;
 }
 
+static void rows(void *state, const aj_chunk *chunk, double *values, size_t stride) {
+    worker *w = state;
+    const aj_stream *stream = w->task->stream;
+    const aj_program *program = &w->build->tape->program;
+    size_t per_sample = aj_paths_per_sample(stream->sampler);
+    for (size_t path = 0; path < chunk->count * per_sample; path++) {
+        if (path % per_sample)
+            aj_stream_mirror(stream, 1, w->draws);
+        else
+            aj_stream_sample(stream, chunk->scramble, chunk->first + path / per_sample, w->draws);
+        aj_program_evaluate(program, (aj_leaves){w->task->tables, w->draws}, w->values);
+        for (size_t v = 0; v < w->build->values; v++)
+            values[v * stride + path] = w->values[program->results.items[v]];
+    }
+}
+
 const aj_backend aj_backend_scalar = {.name = "scalar",
                                       .is_oracle = true,
                                       .probe = probe,
@@ -204,4 +220,5 @@ const aj_backend aj_backend_scalar = {.name = "scalar",
                                       .release = release,
                                       .open = open_worker,
                                       .sum = sum,
+                                      .rows = rows,
                                       .close = close_worker};

@@ -87,12 +87,17 @@ static aj_block next_block(const block_worker *worker, size_t paths) {
                       .live = paths};
 }
 
+static void enter_scenario(const block_worker *worker, aj_block *block, size_t scenario) {
+    const aj_block_code *code = worker->code;
+    if (code->build->table_size)
+        block->table = worker->task.tables + scenario * code->build->table_size;
+    block->bins = tally_of(worker, scenario).sums + computed_columns(code) * code->isa->lanes;
+}
+
 /* Leaves a sample in each lane of the block's columns. */
 static void run_scenario(const block_worker *worker, aj_block block, size_t scenario) {
     const aj_block_code *code = worker->code;
-    if (code->build->table_size)
-        block.table = worker->task.tables + scenario * code->build->table_size;
-    block.bins = tally_of(worker, scenario).sums + computed_columns(code) * code->isa->lanes;
+    enter_scenario(worker, &block, scenario);
     code->run(code, &block);
     if (!worker->first_halves)
         return;
@@ -169,4 +174,35 @@ bool aj_block_sum(void *worker, const aj_chunk *chunks, size_t count, double *su
     for (size_t i = 0; i < count; i++)
         sum_chunk(self, &chunks[i], sums + i * stride);
     return true;
+}
+
+/* Runs the block, and copies each live lane's values to every `step`th place. */
+static void run_and_copy(const aj_block_code *code, const aj_block *block, double *values,
+                         size_t stride, size_t step) {
+    size_t live = aj_smaller(block->live, block->width);
+    code->run(code, block);
+    for (size_t v = 0; v < code->build->values; v++) {
+        const double *from = block->columns + v * block->width;
+        if (step == 1)
+            memcpy(values + v * stride, from, live * sizeof *from);
+        for (size_t lane = 0; step > 1 && lane < live; lane++)
+            values[v * stride + lane * step] = from[lane];
+    }
+}
+
+void aj_block_rows(void *worker, const aj_chunk *chunk, double *values, size_t stride) {
+    const block_worker *self = worker;
+    const aj_block_code *code = self->code;
+    const aj_stream *stream = self->task.stream;
+    size_t step = aj_paths_per_sample(stream->sampler);
+    for (size_t done = 0; done < chunk->count; done += code->width) {
+        aj_block block = next_block(self, chunk->count - done);
+        enter_scenario(self, &block, 0);
+        code->isa->draw(stream, chunk->scramble, chunk->first + done, block.width, self->rows);
+        run_and_copy(code, &block, values + done * step, stride, step);
+        if (stream->sampler != AJ_ANTITHETIC)
+            continue;
+        code->isa->mirror(stream, block.width, self->rows);
+        run_and_copy(code, &block, values + done * step + 1, stride, step);
+    }
 }

@@ -192,4 +192,5 @@ const aj_backend aj_backend_simd = {.name = "simd",
                                     .release = release,
                                     .open = aj_block_open,
                                     .sum = aj_block_sum,
+                                    .rows = aj_block_rows,
                                     .close = aj_block_close};

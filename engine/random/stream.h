@@ -12,6 +12,10 @@
 /* Sobol's paths are dealt evenly among this many independent scrambles. */
 enum { AJ_SCRAMBLES = 32 };
 
+static inline size_t aj_paths_per_sample(aj_sampler sampler) {
+    return sampler == AJ_ANTITHETIC ? 2 : 1;
+}
+
 /* Consecutive samples of one scramble. */
 typedef struct aj_chunk {
     uint64_t first; /* sample */

@@ -96,7 +96,7 @@ bool aj_diagnose(const aj_tape *tape, const aj_stream *stream, const double *inp
     double *draws = calloc(stream->count + tape->program.nodes.count + 1, sizeof *draws);
     if (!draws)
         return aj_fail_memory(error);
-    uint64_t per_sample = stream->sampler == AJ_ANTITHETIC ? 2 : 1;
+    uint64_t per_sample = aj_paths_per_sample(stream->sampler);
     bool finite = true;
     for (uint64_t path = chunk.first * per_sample;
          finite && path < (chunk.first + chunk.count) * per_sample; path++) {

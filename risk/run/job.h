@@ -20,6 +20,9 @@ bool aj_mark_greeks(const aj_tape *tape, const aj_compile_options *options, bool
 /* Whether inputs are finite and meet the tape's requirements, as a run would check. */
 bool aj_kernel_accepts(const aj_kernel *kernel, const double *inputs, aj_error *error);
 
+/* Calls the options' progress callback, if any, and fails if that cancels the run. */
+bool aj_report_progress(const aj_run_options *options, double fraction, aj_error *error);
+
 /* `weight` times one figure of one scenario, added to one contrast. */
 typedef struct aj_term {
     size_t contrast, scenario, output;

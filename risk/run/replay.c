@@ -1,5 +1,7 @@
 #include "risk/run/replay.h"
 
+#include "base/finite.h"
+
 /* ---- The hoisted work ---- */
 
 typedef struct host_work {
@@ -187,15 +189,9 @@ bool aj_runner_open(aj_runner *runner, const aj_replay *replay, size_t most_chun
     return runner->fast || !kernel->code;
 }
 
-static bool all_finite(const double *numbers, size_t count) {
-    bool finite = true;
-    for (size_t i = 0; i < count; i++)
-        finite &= isfinite(numbers[i]) != 0;
-    return finite;
-}
-
 static bool needs_guards(const aj_build *build, const double *sums) {
-    return build->program && all_finite(sums, build->values) && !all_finite(sums, build->columns);
+    return build->program && aj_all_finite(sums, build->values) &&
+           !aj_all_finite(sums, build->columns);
 }
 
 /* Replaces the sums whose derivatives are not finite by the guarded kernel's. */

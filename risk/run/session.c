@@ -2,9 +2,13 @@
 
 #include "base/clock.h"
 #include "risk/run/cancelled.h"
+#include "risk/run/diagnose.h"
 #include "risk/run/reliability.h"
+#include "risk/run/threads.h"
 
 #include <inttypes.h>
+
+static const double WORTH_THREADS = 1e5; /* paths times nodes */
 
 static bool check_options(const aj_run_options *options, aj_error *error) {
     if (options->paths < 1 || options->paths > AJ_MAX_PATHS)
@@ -61,7 +65,7 @@ bool aj_job_schedule(const aj_kernel *kernel, const aj_job *job, aj_schedule *sc
 }
 
 static bool open_arcs(aj_session *s, aj_error *error) {
-    double paths_per_sample = s->job->options.sampler == AJ_ANTITHETIC ? 2 : 1;
+    double paths_per_sample = (double)aj_paths_per_sample(s->job->options.sampler);
     aj_schedule_arcs(&s->schedule, paths_per_sample * s->kernel->jumps.arcs_per_path);
     return aj_replay_open(&s->arcs, s->kernel->arcs, s->job, AJ_PHILOX, &s->arena, error);
 }
@@ -89,6 +93,45 @@ void aj_session_close(aj_session *session) {
     aj_replay_close(&session->arcs);
     aj_tally_free(&session->tally);
     aj_arena_free(&session->arena);
+}
+
+bool aj_report_progress(const aj_run_options *options, double fraction, aj_error *error) {
+    return !options->progress || options->progress(fraction, options->progress_data) ||
+           aj_fail(error, AJ_CANCELLED, "the run was cancelled");
+}
+
+size_t aj_session_threads(const aj_session *s, uint64_t chunks) {
+    double work = (double)s->schedule.samples * (double)s->kernel->tape->program.nodes.count;
+    if (s->kernel->backend->is_gpu || !s->kernel->code || chunks < 2)
+        return 1;
+    int asked = s->job->options.threads;
+    int threads = asked ? asked : work < WORTH_THREADS ? 1 : aj_usable_cores();
+    return aj_smaller((size_t)threads, chunks);
+}
+
+/* For a chunk in which the oracle finds every path finite. */
+static void blame_backend(const aj_kernel *kernel, aj_error *cause) {
+    const aj_backend *backend = kernel->backend;
+    const char *hint = backend->nan_hint ? backend->nan_hint(&kernel->build) : NULL;
+    const char *why =
+        kernel->build.precision == AJ_FP32
+            ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
+            : "though the oracle finds every path finite: a sum overflowed, or a value "
+              "is within rounding of a singularity";
+    aj_error_set(cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s%s%s",
+                 backend->name, why, hint ? "; or " : "", hint ? hint : "");
+}
+
+bool aj_session_refuse_chunk(const aj_session *s, uint64_t number, size_t scenario,
+                             aj_error *error) {
+    aj_chunk chunk = aj_schedule_chunk(&s->schedule, number);
+    const double *inputs = s->job->inputs + scenario * s->kernel->plan.inputs;
+    aj_error cause;
+    if (aj_diagnose(s->kernel->tape, &s->paths.stream, inputs, chunk, &cause))
+        blame_backend(s->kernel, &cause);
+    if (s->job->scenarios == 1)
+        return aj_fail_as(error, &cause);
+    return aj_fail(error, cause.status, "%s (in scenario %zu)", cause.message, scenario);
 }
 
 /* An output's spread is taken over samples. Sobol's are not independent, so there it is not. */

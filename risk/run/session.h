@@ -40,7 +40,10 @@ typedef struct aj_chunk_sums {
 size_t aj_session_figures(const aj_session *session, aj_chunk_sums paths, aj_chunk_sums arcs,
                           aj_moment *moments);
 
-/* The cores that this process may use. */
-int aj_usable_cores(void);
+/* How many threads should share so many chunks. */
+size_t aj_session_threads(const aj_session *session, uint64_t chunks);
+/* Fails with the cause of an output that is not finite in that chunk. */
+bool aj_session_refuse_chunk(const aj_session *session, uint64_t number, size_t scenario,
+                             aj_error *error);
 
 #endif

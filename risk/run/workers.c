@@ -1,11 +1,11 @@
 /* Running a session's chunks on threads. Chunks are handed out in order, so when one fails all the
  * earlier ones still finish, and the failure reported is the same at any thread count. */
 #include "base/clock.h"
-#include "risk/run/diagnose.h"
 #include "risk/run/session.h"
+#include "risk/run/threads.h"
 
 enum { FIRST_GPU_TAKE = 16, LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
-static const double GPU_TAKE_SECONDS = 0.1, WORTH_THREADS = 1e5; /* the last in paths times nodes */
+static const double GPU_TAKE_SECONDS = 0.1;
 
 typedef struct pool {
     aj_session *session;
@@ -147,58 +147,23 @@ static bool report_progress(worker *w) {
     pthread_mutex_lock(&c->lock);
     double fraction = (double)c->done / (double)(c->end - c->first);
     pthread_mutex_unlock(&c->lock);
-    return options->progress(fraction, options->progress_data) ||
-           aj_fail(&w->error, AJ_CANCELLED, "the run was cancelled") ||
-           report_failure(w, 0, AJ_NOT_FOUND);
-}
-
-static size_t count_helpers(const pool *c) {
-    const aj_session *s = c->session;
-    double work = (double)s->schedule.samples * (double)s->kernel->tape->program.nodes.count;
-    if (s->kernel->backend->is_gpu || !s->kernel->code || c->end - c->first < 2)
-        return 0;
-    int asked = s->job->options.threads;
-    int threads = asked ? asked : work < WORTH_THREADS ? 1 : aj_usable_cores();
-    return aj_smaller((size_t)threads, c->end - c->first) - 1;
+    return aj_report_progress(options, fraction, &w->error) || report_failure(w, 0, AJ_NOT_FOUND);
 }
 
 static void lead(worker *w) {
-    pthread_t helpers[AJ_MAX_THREADS];
-    size_t started = 0, wanted = count_helpers(w->pool);
-    while (started < wanted && pthread_create(&helpers[started], NULL, help, w->pool) == 0)
-        started++;
-    w->pool->session->threads = (int)started + 1;
+    pool *c = w->pool;
+    aj_helpers helpers;
+    aj_helpers_start(&helpers, aj_session_threads(c->session, c->end - c->first) - 1, help, c);
+    c->session->threads = (int)helpers.count + 1;
     while (step(w) && report_progress(w))
         continue;
-    while (started)
-        pthread_join(helpers[--started], NULL);
-}
-
-/* For a chunk in which the oracle finds every path finite. */
-static void blame_backend(const aj_kernel *kernel, aj_error *cause) {
-    const aj_backend *backend = kernel->backend;
-    const char *hint = backend->nan_hint ? backend->nan_hint(&kernel->build) : NULL;
-    const char *why =
-        kernel->build.precision == AJ_FP32
-            ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
-            : "though the oracle finds every path finite: a sum overflowed, or a value "
-              "is within rounding of a singularity";
-    aj_error_set(cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s%s%s",
-                 backend->name, why, hint ? "; or " : "", hint ? hint : "");
+    aj_helpers_join(&helpers);
 }
 
 static bool explain_failure(const pool *c, aj_error *error) {
-    const aj_session *s = c->session;
-    if (c->failed_scenario == AJ_NOT_FOUND)
-        return aj_fail_as(error, &c->error);
-    aj_chunk chunk = aj_schedule_chunk(&s->schedule, c->failed_chunk);
-    const double *inputs = s->job->inputs + c->failed_scenario * s->kernel->plan.inputs;
-    aj_error cause;
-    if (aj_diagnose(s->kernel->tape, &s->paths.stream, inputs, chunk, &cause))
-        blame_backend(s->kernel, &cause);
-    if (s->job->scenarios == 1)
-        return aj_fail_as(error, &cause);
-    return aj_fail(error, cause.status, "%s (in scenario %zu)", cause.message, c->failed_scenario);
+    return c->failed_scenario == AJ_NOT_FOUND
+               ? aj_fail_as(error, &c->error)
+               : aj_session_refuse_chunk(c->session, c->failed_chunk, c->failed_scenario, error);
 }
 
 bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error *error) {

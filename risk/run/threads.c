@@ -1,7 +1,8 @@
-/* How many cores this process may use: its affinity, and a container's CPU quota. */
-#include "base/file.h"
-#include "risk/run/session.h"
+#include "risk/run/threads.h"
 
+#include "base/file.h"
+
+#include <math.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -23,4 +24,16 @@ int aj_usable_cores(void) {
                      ? CPU_COUNT(&allowed)
                      : sysconf(_SC_NPROCESSORS_ONLN);
     return (int)fmax(1, fmin(fmin((double)cores, quota_in_cores()), AJ_MAX_THREADS));
+}
+
+void aj_helpers_start(aj_helpers *helpers, size_t wanted, void *(*help)(void *), void *shared) {
+    helpers->count = 0;
+    while (helpers->count < wanted &&
+           pthread_create(&helpers->threads[helpers->count], NULL, help, shared) == 0)
+        helpers->count++;
+}
+
+void aj_helpers_join(aj_helpers *helpers) {
+    while (helpers->count)
+        pthread_join(helpers->threads[--helpers->count], NULL);
 }

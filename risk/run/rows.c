@@ -1,0 +1,198 @@
+/* Threads take chunks in order, as in a run, so the failure reported is the same at any count. */
+#include "risk/run/rows.h"
+
+#include "base/finite.h"
+#include "risk/run/session.h"
+#include "risk/run/threads.h"
+
+/* A piece is whole blocks of samples, and stays in the cache if the outputs are few enough. */
+enum { WHOLE_BLOCKS = 128, LARGEST_PIECE = 1024, VALUES_PER_PIECE = 1 << 15 };
+/* A cache line between columns, which a power of 2 would put in the same cache set. */
+enum { PADDING = 8 };
+
+typedef struct pool {
+    const aj_session *session;
+    aj_row_reader reader;
+    void *context;
+    uint64_t end; /* of the chunks */
+    atomic_size_t threads;
+    pthread_mutex_t lock; /* guards the rest */
+    uint64_t next;
+    uint64_t failed_chunk; /* the earliest, or UINT64_MAX */
+    aj_error error;        /* AJ_NOT_FINITE is still to be explained */
+} pool;
+
+typedef struct worker {
+    pool *pool;
+    size_t thread;
+    void *backend; /* its worker, or NULL if everything was hoisted */
+    size_t piece;  /* in samples */
+    size_t stride; /* from one column to the next */
+    double *values;
+    const double **columns;
+    aj_error error;
+    aj_arena arena;
+} worker;
+
+static bool report_failure(worker *w, uint64_t chunk) {
+    pool *c = w->pool;
+    pthread_mutex_lock(&c->lock);
+    if (chunk < c->failed_chunk) {
+        c->failed_chunk = chunk;
+        c->error = w->error;
+    }
+    pthread_mutex_unlock(&c->lock);
+    return false;
+}
+
+static const double *constant_column(worker *w, double value) {
+    double *column = aj_arena_array(&w->arena, w->stride, double);
+    for (size_t path = 0; column && path < w->stride; path++)
+        column[path] = value;
+    return column;
+}
+
+static bool lay_out_columns(worker *w) {
+    const aj_session *s = w->pool->session;
+    const aj_plan *plan = &s->kernel->plan;
+    size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
+    size_t blocks = VALUES_PER_PIECE / (plan->outputs * per_sample) / WHOLE_BLOCKS;
+    w->piece = aj_smaller(aj_larger(blocks, 1) * WHOLE_BLOCKS, LARGEST_PIECE);
+    w->stride = w->piece * per_sample + PADDING;
+    w->values = aj_arena_array(&w->arena, plan->values * w->stride, double);
+    w->columns = aj_arena_array(&w->arena, plan->outputs, const double *);
+    for (size_t o = 0; !w->arena.failed && o < plan->outputs; o++) {
+        aj_id column = plan->hoisted.columns.items[o];
+        w->columns[o] = column == AJ_NONE
+                            ? constant_column(w, aj_plan_output(plan, s->paths.host_values, o))
+                            : w->values + column * w->stride;
+    }
+    return !w->arena.failed;
+}
+
+static bool open_worker(worker *w, pool *c) {
+    const aj_kernel *kernel = c->session->kernel;
+    *w = (worker){.pool = c, .thread = atomic_fetch_add(&c->threads, 1)};
+    if (!lay_out_columns(w))
+        return aj_fail_memory(&w->error);
+    if (kernel->code)
+        w->backend = kernel->backend->open(kernel->code, &c->session->paths.task, &w->error);
+    return w->backend || !kernel->code;
+}
+
+static void close_worker(worker *w) {
+    if (w->backend)
+        w->pool->session->kernel->backend->close(w->backend);
+    aj_arena_free(&w->arena);
+}
+
+static bool read_piece(worker *w, aj_chunk piece) {
+    const aj_session *s = w->pool->session;
+    size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
+    uint64_t first_chunk = (uint64_t)piece.scramble << s->schedule.batch_level;
+    uint64_t first = aj_samples_before(&s->schedule, first_chunk) + piece.first;
+    aj_rows rows = {first * per_sample, piece.count * per_sample, w->columns};
+    if (w->backend)
+        s->kernel->backend->rows(w->backend, &piece, w->values, w->stride);
+    for (size_t o = 0; o < s->kernel->plan.outputs; o++)
+        if (!aj_all_finite(w->columns[o], rows.count))
+            return aj_fail(&w->error, AJ_NOT_FINITE, "an output is not finite");
+    return w->pool->reader(w->pool->context, w->thread, &rows) || aj_fail_memory(&w->error);
+}
+
+static bool read_chunk(worker *w, uint64_t number) {
+    aj_chunk chunk = aj_schedule_chunk(&w->pool->session->schedule, number);
+    for (size_t done = 0; done < chunk.count; done += w->piece) {
+        uint32_t count = (uint32_t)aj_smaller(w->piece, chunk.count - done);
+        if (!read_piece(w, (aj_chunk){chunk.first + done, count, chunk.scramble}))
+            return report_failure(w, number);
+    }
+    return true;
+}
+
+/* False once there is nothing more to do. */
+static bool claim_chunk(pool *c, uint64_t *number) {
+    pthread_mutex_lock(&c->lock);
+    bool claimed = c->failed_chunk == UINT64_MAX && c->next < c->end;
+    *number = c->next;
+    c->next += claimed;
+    pthread_mutex_unlock(&c->lock);
+    return claimed;
+}
+
+/* A helper that cannot start leaves its share to the others. */
+static void *help(void *shared) {
+    worker w;
+    uint64_t number;
+    for (bool going = open_worker(&w, shared); going;)
+        going = claim_chunk(shared, &number) && read_chunk(&w, number);
+    close_worker(&w);
+    return NULL;
+}
+
+static bool report_progress(worker *w, uint64_t done) {
+    const pool *c = w->pool;
+    return aj_report_progress(&c->session->job->options, (double)done / (double)c->end,
+                              &w->error) ||
+           report_failure(w, 0);
+}
+
+static void lead(worker *w) {
+    pool *c = w->pool;
+    aj_helpers helpers;
+    aj_helpers_start(&helpers, aj_session_threads(c->session, c->end) - 1, help, c);
+    uint64_t number;
+    while (claim_chunk(c, &number) && read_chunk(w, number) && report_progress(w, number + 1))
+        continue;
+    aj_helpers_join(&helpers);
+}
+
+/* How many chunks, from the first, hold so many paths. */
+static uint64_t chunks_for(const aj_session *s, uint64_t paths) {
+    size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
+    uint64_t chunks = 0;
+    for (uint64_t held = 0; held < paths && chunks < s->schedule.chunks; chunks++)
+        held += aj_schedule_chunk(&s->schedule, chunks).count * per_sample;
+    return chunks;
+}
+
+static bool read_rows(pool *c, aj_error *error) {
+    worker w;
+    if (open_worker(&w, c))
+        lead(&w);
+    else
+        report_failure(&w, 0);
+    close_worker(&w);
+    if (c->failed_chunk == UINT64_MAX)
+        return true;
+    return c->error.status == AJ_NOT_FINITE
+               ? aj_session_refuse_chunk(c->session, c->failed_chunk, 0, error)
+               : aj_fail_as(error, &c->error);
+}
+
+size_t aj_rows_threads(const aj_run_options *options) {
+    return options->threads > 0 ? aj_smaller((size_t)options->threads, AJ_MAX_THREADS)
+                                : (size_t)aj_usable_cores();
+}
+
+bool aj_job_rows(const aj_kernel *kernel, const aj_job *job, uint64_t paths, aj_row_reader reader,
+                 void *context, aj_error *error) {
+    if (kernel->code && !kernel->backend->rows)
+        return aj_fail(error, AJ_UNAVAILABLE, "the %s backend keeps no path's outputs",
+                       kernel->backend->name);
+    aj_job first = {.options = job->options,
+                    .inputs = job->inputs,
+                    .scenarios = 1,
+                    .batches = job->batches,
+                    .is_pathwise = true,
+                    .schedule = job->schedule};
+    aj_session session;
+    pool c = {&session, reader, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+              .failed_chunk = UINT64_MAX};
+    bool ok = aj_session_open(&session, kernel, &first, error);
+    c.end = ok ? chunks_for(&session, paths) : 0;
+    ok = ok && read_rows(&c, error);
+    pthread_mutex_destroy(&c.lock);
+    aj_session_close(&session);
+    return ok;
+}
