@@ -322,7 +322,7 @@ bool aj_compare_backends(aj_check *check, const aj_backend *const *backends, siz
         aj_backend_check row = {.name = backends[i]->name, .difference = NAN, .tolerance = NAN};
         row.reason = row.device = row.compiler = row.worst = "";
         double progress = 0.2 * (double)(i + 1) / (double)count;
-        ok = aj_stages_next(&check->stages, progress, error);
+        ok = aj_phases_next(&check->phases, progress, error);
         if (ok && i == 0)
             ok = consult_oracle(&c, backends[i], &row, error);
         else if (ok)

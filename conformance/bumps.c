@@ -118,7 +118,7 @@ static bool bump_inputs(stage *s, aj_error *error) {
     bool ok = true;
     for (size_t g = 0; ok && g < kernel->greek_count; g++) {
         double share = (double)(g + 1) / (double)kernel->greek_count;
-        ok = aj_stages_next(&check->stages, 0.25 + stage_share * share, error) &&
+        ok = aj_phases_next(&check->phases, 0.25 + stage_share * share, error) &&
              bump_input(s, kernel->greeks[g], error);
     }
     if (check->greeks.count)
@@ -154,7 +154,7 @@ static uint64_t path_count(const stage *s) {
 
 static bool run_centre(aj_check *check, const aj_kernel *kernel, double progress,
                        aj_result **result, aj_error *error) {
-    if (aj_stages_next(&check->stages, progress, error))
+    if (aj_phases_next(&check->phases, progress, error))
         *result = aj_check_replay(check, kernel, check->run.paths, 0, error);
     return *result;
 }

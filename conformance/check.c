@@ -60,7 +60,7 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
                               .gamma_count = options->gamma_count};
     if (options->gamma_count && !aj_risk_accepts(tape, &check->compile, &gammas, error))
         return false;
-    aj_stages_open(&check->stages, &check->run);
+    aj_phases_open(&check->phases, &check->run);
     /* With everything hoisted, no backend would do any work, and all would agree. */
     check->is_random = has_random_output(tape);
     check->compile.no_hoist |= !check->is_random;

@@ -36,7 +36,7 @@ struct aj_check {
     const aj_tape *tape;
     aj_compile_options compile;
     aj_run_options run;
-    aj_stages stages;
+    aj_phases phases;
     uint64_t paths; /* as asked, so perhaps 0 */
     bool is_random; /* whether a draw goes into any output */
     double *inputs;

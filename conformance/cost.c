@@ -44,6 +44,6 @@ bool aj_measure_cost(aj_check *check, aj_error *error) {
     uint64_t paths = aj_paths_of_one_run(budget, check->runner, FEWEST_PATHS, MOST_PATHS);
     if (check->paths && check->paths < paths)
         paths = check->paths;
-    return aj_stages_next(&check->stages, 1, error) && converge(check, paths, error) &&
+    return aj_phases_next(&check->phases, 1, error) && converge(check, paths, error) &&
            time_bumps(check, error);
 }

@@ -120,7 +120,7 @@ static bool check_pairs(stage *s, aj_error *error) {
     for (size_t p = 0; ok && p < pairs; p++) {
         size_t by = risk->gammas[p / kernel->greek_count];
         double share = (double)(p + 1) / (double)pairs;
-        ok = aj_stages_next(&check->stages, 0.65 + 0.3 * share, error) &&
+        ok = aj_phases_next(&check->phases, 0.65 + 0.3 * share, error) &&
              check_pair(s, by, kernel->greeks[p % kernel->greek_count], error);
     }
     if (check->gammas.count)
@@ -154,7 +154,7 @@ static bool run_gammas(aj_check *check, const aj_check_options *options, aj_erro
     request.run = &run;
     request.gammas = options->gammas;
     request.gamma_count = options->gamma_count;
-    if (aj_stages_next(&check->stages, 0.65, error))
+    if (aj_phases_next(&check->phases, 0.65, error))
         check->risk = aj_risk_run(check->runner, &request, error);
     return check->risk;
 }

@@ -6,18 +6,18 @@
 
 #include <adjoin/run.h>
 
-typedef struct aj_stages {
+typedef struct aj_phases {
     aj_progress report; /* the caller's */
     void *data;
-    double from, to; /* the share of the whole that the current stage covers */
+    double from, to; /* the share of the whole that the current phase covers */
     double shown;
-} aj_stages;
+} aj_phases;
 
-/* Takes over the options' callback. `stages` must not move while they are in use. */
-void aj_stages_open(aj_stages *stages, aj_run_options *options);
-/* Begins the stage that ends at `to`, and fails if the caller cancels. */
-bool aj_stages_next(aj_stages *stages, double to, aj_error *error);
+/* Takes over the options' callback. `phases` must not move while they are in use. */
+void aj_phases_open(aj_phases *phases, aj_run_options *options);
+/* Begins the phase that ends at `to`, and fails if the caller cancels. */
+bool aj_phases_next(aj_phases *phases, double to, aj_error *error);
 /* Fails if the caller cancels. */
-bool aj_stages_poll(aj_stages *stages, aj_error *error);
+bool aj_phases_poll(aj_phases *phases, aj_error *error);
 
 #endif

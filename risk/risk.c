@@ -199,7 +199,7 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
         size_t count = aj_smaller(most, risk->points - first);
         aj_arena scratch = {0};
         double progress = share * (double)(first + count) / (double)risk->points;
-        ok = aj_stages_next(&risk->stages, progress, error) &&
+        ok = aj_phases_next(&risk->phases, progress, error) &&
              run_points(risk, first, count, &scratch, error);
         aj_arena_free(&scratch);
         first += count;
@@ -209,7 +209,7 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
 
 static bool review_points(aj_risk *risk, aj_error *error) {
     for (size_t point = 0; point < risk->points; point++)
-        if (!aj_stages_poll(&risk->stages, error) || !aj_review(risk->results[point], error))
+        if (!aj_phases_poll(&risk->phases, error) || !aj_review(risk->results[point], error))
             return false;
     return true;
 }
@@ -249,7 +249,7 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
     if (!aj_options_read(&options, given, error) ||
         !aj_options_read(&risk->run, options.run, error))
         return false;
-    aj_stages_open(&risk->stages, &risk->run);
+    aj_phases_open(&risk->phases, &risk->run);
     bool ok = choose_gammas(risk, &options, error) && choose_points(risk, &options, error) &&
               is_within_limit(risk, error) && allocate(risk, error) &&
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&

@@ -37,7 +37,7 @@ struct aj_risk {
 
     /* Used only while running. */
     aj_run_options run;
-    aj_stages stages;
+    aj_phases phases;
     uint8_t *signs; /* of the tape's nodes, over all points */
 };
 

@@ -111,7 +111,7 @@ static bool run_waypoints(aj_explainer *e, enum aj_waypoint first, size_t count,
         return points.failed != AJ_NOT_FOUND && fail_at(first + points.failed, error);
     for (size_t p = 0; p < count; p++) {
         e->means[first + p] = points.means + p * each;
-        if (!aj_stages_poll(&e->paths.stages, error) || !aj_review(points.results[p], error))
+        if (!aj_phases_poll(&e->paths.phases, error) || !aj_review(points.results[p], error))
             return false;
     }
     return true;
@@ -152,7 +152,7 @@ static bool explain(aj_explainer *e, const aj_explain_options *given, aj_error *
         return false;
     double compiled = aj_seconds();
     if (!run_markets(e, error) || !integrate(e, error) ||
-        !aj_stages_next(&e->paths.stages, 1, error))
+        !aj_phases_next(&e->paths.phases, 1, error))
         return false;
     explanation->info = (aj_explain_info){.from = explanation->results[AJ_FIRST_MARKET],
                                           .to = explanation->results[AJ_SECOND_MARKET],

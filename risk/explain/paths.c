@@ -7,7 +7,7 @@ static size_t groups_of(uint64_t chunks, unsigned level) { return ((chunks - 1) 
 bool aj_paths_open(aj_paths *paths, const aj_kernel *kernel, aj_error *error) {
     aj_schedule *schedule = &paths->schedule;
     paths->options.team = NULL; /* parts hold no groups, so each member does all the work */
-    aj_stages_open(&paths->stages, &paths->options);
+    aj_phases_open(&paths->phases, &paths->options);
     if (!aj_job_schedule(kernel, &(aj_job){.options = paths->options}, schedule, error))
         return false;
     paths->has_draws = kernel->tape->draws.count > 0;
@@ -62,10 +62,10 @@ static void free_results(aj_points *points) {
 /* Gives the first point of the job that failed, or else the count. */
 static size_t run_jobs(aj_paths *paths, aj_points *points, size_t per_job, double share,
                        aj_error *error) {
-    double start = paths->stages.to, each = (1 - start) * share / (double)points->count;
+    double start = paths->phases.to, each = (1 - start) * share / (double)points->count;
     for (size_t first = 0; first < points->count; first += per_job) {
         size_t count = aj_smaller(per_job, points->count - first);
-        if (!aj_stages_next(&paths->stages, start + each * (double)(first + count), error) ||
+        if (!aj_phases_next(&paths->phases, start + each * (double)(first + count), error) ||
             !run_job(paths, points, first, count, error)) {
             free_results(points);
             return first;

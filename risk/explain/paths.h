@@ -14,7 +14,7 @@ enum { AJ_MOST_GROUPS = 64 };
 /* Set `options` and zero the rest. Once open it must not move. */
 typedef struct aj_paths {
     aj_run_options options;
-    aj_stages stages;
+    aj_phases phases;
     aj_schedule schedule;
     bool has_draws;
     unsigned level; /* a group is 2^level chunks */

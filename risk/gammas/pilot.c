@@ -95,7 +95,7 @@ static bool run_trial_on(pilot *p, const trial *t, aj_error *error) {
         if (t->sizes[r])
             aj_queue_row(&p->queue, &p->group.rows[r], p->point, t->sizes[r], t->sides,
                          t->slopes + p->states[r].first);
-    return aj_stages_poll(&p->risk->stages, error) && aj_queue_run(&p->queue, p->paths, error);
+    return aj_phases_poll(&p->risk->phases, error) && aj_queue_run(&p->queue, p->paths, error);
 }
 
 /* Where every side leaves the domain, the sizes become 0. */

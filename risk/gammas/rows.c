@@ -172,7 +172,7 @@ bool aj_run_gammas(aj_risk *risk, double done, aj_error *error) {
         aj_gamma_group group = group_from(risk, first, taken_by);
         first += group.count;
         double progress = done + (1 - done) * (double)first / (double)risk->rows.count;
-        if (!aj_stages_next(&risk->stages, progress, error) || !run_group(risk, group, error))
+        if (!aj_phases_next(&risk->phases, progress, error) || !run_group(risk, group, error))
             return false;
     }
     return true;
