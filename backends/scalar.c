@@ -111,7 +111,7 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     case AJ_OP_SHARE:
     case AJ_OP_FMA:
     case AJ_OP_FMS:
-    case AJ_OP_FNMA: AJ_LOOK_UP(AJ_CASE) AJ_TABLE_ACCESS(AJ_CASE) break;
+    case AJ_OP_FNMA: AJ_LOOK_UP(AJ_CASE) AJ_TABLE_ACCESS(AJ_CASE) AJ_ACROSS_PATHS(AJ_CASE) break;
     }
     return (partials){{0}};
 }

@@ -90,8 +90,8 @@ if(top_level)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     # What no binary links: the simd backend's compiler, Vulkan's loader, and for static linking.
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev")
-    set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-        "libvulkan1, libsleef-dev, libxxhash-dev, libjansson-dev, libcsv-dev, glslang-dev, g++")
+    string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libvulkan1 libsleef-dev libxxhash-dev
+           libjansson-dev libcsv-dev libcminpack-dev glslang-dev g++)
     # One package of what `cmake --install` gives, less adjoin-mpi, which would pull in MPI.
     set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};adjoin;Unspecified;/")
     include(CPack)

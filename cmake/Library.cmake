@@ -2,6 +2,7 @@
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
@@ -12,7 +13,8 @@ add_library(adjoin_objects OBJECT ${library_sources})
 target_include_directories(adjoin_objects PUBLIC include ${PROJECT_SOURCE_DIR}
                            PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 target_link_libraries(adjoin_objects PUBLIC PkgConfig::SLEEF PkgConfig::XXHASH PkgConfig::JANSSON
-                      ${CSV_LIBRARY} ${vulkan_libraries} Threads::Threads ${CMAKE_DL_LIBS} m)
+                      PkgConfig::CMINPACK ${CSV_LIBRARY} ${vulkan_libraries} Threads::Threads
+                      ${CMAKE_DL_LIBS} m)
 
 # The vector routines are compiled once per instruction set; backends/cpu/isa.c chooses among them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -2,7 +2,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhash-dev
-    libjansson-dev libcsv-dev libcmocka-dev g++ libvulkan-dev glslang-dev)
+    libjansson-dev libcsv-dev libcminpack-dev libcmocka-dev g++ libvulkan-dev glslang-dev)
 test_packages=(libopenmpi-dev openmpi-bin git dpkg-dev file python3 python3-venv python3-dev
     mesa-vulkan-drivers vulkan-validationlayers locales lld mold)
 lint_packages=(clang-format clang-tidy)

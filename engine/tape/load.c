@@ -1,8 +1,8 @@
 /* Reading a saved tape, by recording it again. So the recorder numbers the draws and inputs, works
  * out what is random and enforces its limits, and no file can make a tape that a user could not. */
 #include "engine/dates/civil.h"
+#include "engine/tape/across.h"
 #include "engine/tape/format.h"
-#include "engine/tape/lookup.h"
 
 #include <adjoin/ops.h>
 
@@ -121,15 +121,17 @@ static void read_operation(loader *l, aj_opcode op) {
         aj_record_node(l->tape, node, operands);
 }
 
-static void read_row(loader *l) {
+/* A row or a fit. */
+static void read_list(loader *l, aj_opcode op) {
     uint32_t count = aj_get_count(&l->in, sizeof(uint32_t));
-    if (!aj_expect(&l->in, count <= AJ_MAX_OPERANDS, "a row is past the limit of its length"))
+    if (!aj_expect(&l->in, count >= 1 && count <= AJ_MAX_OPERANDS,
+                   "a row or a fit is empty, or past the limit of its length"))
         return;
     aj_value *entries = calloc((size_t)count + 1, sizeof *entries);
     for (size_t k = 0; entries && k < count; k++)
         entries[k] = get_value(l);
     if (aj_tape_allocated(l->tape, entries != NULL) && going(l))
-        aj_record_row(l->tape, entries, count);
+        aj_record_node(l->tape, (aj_node){.op = op, .count = count}, entries);
     free(entries);
 }
 
@@ -138,6 +140,8 @@ static bool is_known(const loader *l, uint8_t op) {
         return false;
     return op < AJ_OPCODE_COUNT && aj_has_trait(op, AJ_SAVED);
 }
+
+static const char UNFINISHED_FIT[] = "a fit lacks some of its coefficients";
 
 static void read_node(loader *l) {
     uint8_t op = aj_get_u8(&l->in), flags = aj_get_u8(&l->in);
@@ -150,17 +154,23 @@ static void read_node(loader *l) {
     l->tape->scope.rule_depth = (flags & AJ_IN_RULE) != 0;
     if (!aj_expect(&l->in, is_known(l, op), "a node has an unknown opcode"))
         return;
+    if (!aj_expect(&l->in, op == AJ_OP_COEFFICIENT || !aj_is_amid_fit(&l->tape->program),
+                   UNFINISHED_FIT))
+        return;
     switch (op) {
     case AJ_OP_CONST: aj_constant(l->tape, aj_get_f64(&l->in)); break;
     case AJ_OP_INPUT: read_input(l, flags); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
-    case AJ_OP_ROW: read_row(l); break;
+    case AJ_OP_ROW:
+    case AJ_OP_FIT:
+    case AJ_OP_RULE: read_list(l, op); break;
     default: read_operation(l, op);
     }
 }
 
 static void read_output(loader *l) {
+    aj_expect(&l->in, !aj_is_amid_fit(&l->tape->program), UNFINISHED_FIT);
     const char *name = aj_get_string(&l->in);
     aj_value value = get_value(l);
     if (going(l))

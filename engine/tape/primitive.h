@@ -25,7 +25,8 @@ enum aj_trait {
     AJ_NO_KERNEL = 1 << 7,  /* it is gone by the time that a backend sees the program */
     AJ_GIVES_ROW = 1 << 8,  /* its value is a row, and not a number */
     AJ_TAKES_ROW = 1 << 9,  /* so is its first operand */
-    AJ_EFFECT = 1 << 10     /* it is run for what it does, and nothing reads its value */
+    AJ_EFFECT = 1 << 10,    /* it is run for what it does, and nothing reads its value */
+    AJ_ACROSS = 1 << 11     /* its value comes from many paths, and is the same on each */
 };
 
 /* clang-format off */
@@ -105,10 +106,23 @@ enum aj_trait {
     X(GATHER,  gather,  34, 2, 0, NULL, NAN, 0, 0, 0)                                              \
     X(DEPOSIT, deposit, 35, 3, AJ_EFFECT, NULL, c, 0, 0, 0)
 
+/* engine/tape/across.h describes these. No pass sees them, so a partial only says where Greeks
+ * flow. */
+#define AJ_STAGED (AJ_SAVED | AJ_NO_KERNEL | AJ_ACROSS)
+#define AJ_ACROSS_PATHS(X)                                                                         \
+    X(MEAN,        mean,        37, 1, AJ_STAGED, NULL, NAN, seed, 0, 0)                           \
+    X(QUANTILE,    quantile,    38, 2, AJ_STAGED, NULL, NAN, seed, seed, 0)                        \
+    X(LEAST,       least,       39, 1, AJ_STAGED, NULL, NAN, 0, 0, 0)                              \
+    X(FIT,         fit,         40, 0, AJ_STAGED | AJ_VARIADIC, NULL, NAN, seed, 0, 0)             \
+    X(RULE,        rule,        41, 0, AJ_STAGED | AJ_VARIADIC, NULL, NAN, 0, 0, 0)                \
+    X(COEFFICIENT, coefficient, 42, 1, AJ_STAGED, NULL, NAN, seed, 0, 0)
+
 /* clang-format on */
 
 #define AJ_PRIMITIVES(X)                                                                           \
-    AJ_LEAVES(X) AJ_ARITHMETIC(X) AJ_FUNCTIONS(X) AJ_STRUCTURE(X) AJ_LOOK_UP(X) AJ_TABLE_ACCESS(X)
+    AJ_LEAVES(X)                                                                                   \
+    AJ_ARITHMETIC(X)                                                                               \
+    AJ_FUNCTIONS(X) AJ_STRUCTURE(X) AJ_LOOK_UP(X) AJ_TABLE_ACCESS(X) AJ_ACROSS_PATHS(X)
 
 #define AJ_ENUMERATE(NAME, name, number, ...) AJ_OP_##NAME = (number),
 typedef enum aj_opcode { AJ_PRIMITIVES(AJ_ENUMERATE) } aj_opcode;

@@ -1,5 +1,6 @@
 /* The recorder: each public call checks its operands and appends one node. Names of calls that
  * are also macros stand in brackets. */
+#include "engine/tape/across.h"
 #include "engine/tape/lookup.h"
 
 /* What a recording call returns once its tape has failed. */
@@ -57,6 +58,11 @@ static aj_value append_reader(aj_tape *tape, aj_node node, const aj_value *value
         node.flags |= tape->program.nodes.items[operands[k]].flags & inherited;
     }
     const char *fault = aj_row_fault(&tape->program, node, operands);
+    if (!fault && aj_has_trait(node.op, AJ_ACROSS)) {
+        fault = aj_across_fault(&tape->program, node, operands);
+        node.flags = AJ_PARAMETRIC; /* as the input that it becomes */
+        tape->is_staged = true;
+    }
     if (fault)
         aj_tape_fail(tape, fault);
     return append(tape, node, operands);

@@ -1,15 +1,27 @@
 #include "engine/tape/requirements.h"
 
 #include "engine/dates/civil.h"
+#include "engine/tape/across.h"
+
+/* One that reads a value across paths must wait for it, and is the plain tape's. */
+static bool list_requirements(const aj_tape *tape, aj_ids *nodes) {
+    aj_marks *is_late = tape->is_staged ? calloc(tape->program.nodes.count, sizeof *is_late) : NULL;
+    bool ok = is_late || !tape->is_staged;
+    if (is_late)
+        aj_mark_across(&tape->program, is_late);
+    for (aj_id i = 0; ok && i < tape->program.nodes.count; i++) {
+        const aj_node *node = &tape->program.nodes.items[i];
+        bool is_on_inputs = node->op == AJ_OP_REQUIRE && !(node->flags & AJ_RANDOM);
+        ok = !is_on_inputs || (is_late && is_late[i]) || aj_push(nodes, i);
+    }
+    free(is_late);
+    return ok;
+}
 
 bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements) {
     *requirements = (aj_requirements){.tape = tape};
-    for (aj_id i = 0; i < tape->program.nodes.count; i++) {
-        const aj_node *node = &tape->program.nodes.items[i];
-        bool is_on_inputs = node->op == AJ_OP_REQUIRE && !(node->flags & AJ_RANDOM);
-        if (is_on_inputs && !aj_push(&requirements->nodes, i))
-            return false;
-    }
+    if (!list_requirements(tape, &requirements->nodes))
+        return false;
     if (!requirements->nodes.count)
         return true;
     aj_program whole;

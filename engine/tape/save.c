@@ -71,7 +71,7 @@ static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
         put_input(out, tape, node->immediate);
     } else if (node->op == AJ_OP_CALL || aj_has_message(node->op)) {
         aj_put_u32(out, node->immediate);
-    } else if (node->op == AJ_OP_ROW) {
+    } else if (aj_has_trait(node->op, AJ_VARIADIC)) {
         put_count(out, node->count);
     }
     for (size_t k = 0; k < node->count; k++)

@@ -62,6 +62,7 @@ aj_tape *aj_tape_copy(const aj_tape *tape) {
     if (!copy)
         return NULL;
     copy->sites.count = 0;
+    copy->is_staged = tape->is_staged;
     bool ok = aj_program_copy(&tape->program, &copy->program) &&
               aj_names_copy(&copy->inputs, &tape->inputs) &&
               aj_names_copy(&copy->outputs, &tape->outputs) &&

@@ -97,6 +97,7 @@ struct aj_tape {
     AJ_VECTOR(aj_note) notes;
     AJ_VECTOR(aj_kept_const) consts;
     AJ_VECTOR(aj_printed) printed; /* which no copy or saved tape keeps */
+    bool is_staged;                /* it has values across paths: see across.h */
     aj_array_table arrays[AJ_ARRAY_ROLES];
     aj_arena arena; /* for what natives, consts, arrays and memos point to */
 

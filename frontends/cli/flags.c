@@ -226,6 +226,8 @@ static const flag flags[] = {
      INTO(read_switch, ignore_unknown)},
     {"--paths", "N", CLI_RUN, "how many paths, such as 1e6 (100000; check uses a budget)",
      INTO(read_paths, run.paths), .least = 1, .most = AJ_MAX_PATHS},
+    {"--training-paths", "N", CLI_RUN, "for regress, exercise and control (128 sqrt(paths))",
+     INTO(read_uint64, run.training_paths), .least = 1, .most = AJ_MAX_TRAINING_NUMBERS},
     {"--seed", "N", CLI_RUN, "which draws (42)", INTO(read_uint64, run.seed), .most = UINT64_MAX},
     {"--threads", "N", CLI_RUN, "results do not depend on it (every usable core)",
      INTO(read_int, run.threads), .least = 1, .most = AJ_MAX_THREADS},

@@ -9,6 +9,7 @@
 #ifndef ADJOIN_ADJOIN_H
 #define ADJOIN_ADJOIN_H
 
+#include <adjoin/across.h>
 #include <adjoin/arrays.h>
 #include <adjoin/base.h>
 #include <adjoin/check.h>

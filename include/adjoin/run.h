@@ -122,8 +122,9 @@ typedef struct aj_run_options {
     void *progress_data;
     int threads; /* 0 is every core that the process may use; the result does not depend on it */
     aj_sampler sampler;
-    int factors;         /* how many normals make one step of Sobol's Brownian bridge */
-    const aj_team *team; /* NULL, or the processes that share the run: see parts.h */
+    int factors;             /* how many normals make one step of Sobol's Brownian bridge */
+    const aj_team *team;     /* NULL, or the processes that share the run: see parts.h */
+    uint64_t training_paths; /* for the fits of across.h; 0 leaves it to `paths` */
 } aj_run_options;
 
 static inline aj_run_options aj_run_defaults(void) {
@@ -172,6 +173,7 @@ typedef struct aj_run_info {
     double run_seconds;
     uint64_t arcs; /* behind the jump terms of its Greeks, or 0 if they have none */
     size_t warning_count;
+    uint64_t training_paths; /* behind its fits, or 0 if it has none */
 } aj_run_info;
 
 AJ_API const aj_run_info *aj_result_about(const aj_result *result);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/tape/conditions.h"
+#include "risk/stages/stages.h"
 
 void aj_concern_inputs_of(aj_concern *concern, const aj_kernel *kernel, const aj_ids *nodes) {
     const aj_program *program = &kernel->tape->program;
@@ -27,6 +28,8 @@ static bool review_paths(aj_result *result, aj_error *error) {
 
 bool aj_review(aj_result *result, aj_error *error) {
     const aj_kernel *kernel = result->info.kernel;
+    if (kernel->stages)
+        return aj_stages_review(result, error);
     bool has_paths = kernel->tape->draws.count > 0;
     if (!has_paths && !kernel->guards.count && kernel->info.precision == AJ_FP64)
         return true; /* a formula reruns in a microsecond, so even the clock would show */

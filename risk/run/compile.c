@@ -1,6 +1,7 @@
 /* Compiling for the backend that was named, or for the first that "auto" finds to work. */
 #include "base/clock.h"
 #include "risk/run/kernel.h"
+#include "risk/stages/stages.h"
 
 /* Paths times nodes from which a job repays compiling for the CPU, and starting a GPU. */
 static const double WORTH_COMPILING = 2e9, WORTH_A_GPU = 2e10;
@@ -60,6 +61,12 @@ static bool build_on(aj_kernel *kernel, const aj_backend *backend, aj_error *err
     return aj_kernel_plan(kernel, backend, NULL, NULL, error) && aj_kernel_build(kernel, error);
 }
 
+static bool build(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
+    if (kernel->tape->is_staged)
+        return aj_stages_compile(kernel, backend, error);
+    return backend ? build_on(kernel, backend, error) : build_first_that_works(kernel, error);
+}
+
 /* A NULL backend is "auto". */
 aj_kernel *aj_compile_on(const aj_backend *backend, const aj_tape *tape,
                          const aj_compile_options *options, aj_error *error) {
@@ -69,7 +76,7 @@ aj_kernel *aj_compile_on(const aj_backend *backend, const aj_tape *tape,
         aj_options_read(&full, options, error) ? aj_kernel_new(tape, &full, error) : NULL;
     if (!kernel)
         return NULL;
-    if (backend ? build_on(kernel, backend, error) : build_first_that_works(kernel, error)) {
+    if (build(kernel, backend, error)) {
         kernel->info.compile_seconds = aj_seconds() - start;
         return kernel;
     }

@@ -45,6 +45,8 @@ typedef struct aj_job {
      * the means of groups of its chunks. A team keeps none. */
     const aj_schedule *schedule;
     aj_group_means kept;
+    /* NULL, or the inputs at which to fit every scenario's exercise rules, as Greeks assume. */
+    const double *rule_inputs;
 } aj_job;
 
 /* The kernel's own cut of the job's paths. */

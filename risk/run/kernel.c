@@ -2,6 +2,7 @@
 
 #include "engine/tape/conditions.h"
 #include "risk/run/selection.h"
+#include "risk/stages/stages.h"
 
 #include <float.h>
 
@@ -52,10 +53,13 @@ static bool study_tape(aj_kernel *kernel, const aj_tape *tape, const aj_compile_
     if (!aj_select_greeks(kernel, options, error))
         return false;
     if (!aj_requirements_make(kernel->tape, &kernel->requirements) ||
-        !aj_list_guards(kernel->tape, &kernel->guards) ||
-        !aj_date_kinks_make(kernel->tape, kernel->wanted, &kernel->date_kinks) ||
-        !aj_watch_make(kernel->tape, &kernel->watch) ||
         !aj_warn_of_notes(&kernel->warnings, kernel->tape))
+        return aj_fail_memory(error);
+    if (tape->is_staged)
+        return true;
+    if (!aj_list_guards(kernel->tape, &kernel->guards) ||
+        !aj_date_kinks_make(kernel->tape, kernel->wanted, &kernel->date_kinks) ||
+        !aj_watch_make(kernel->tape, &kernel->watch))
         return aj_fail_memory(error);
     if (!study_jumps(kernel, options, error))
         return false;
@@ -201,6 +205,7 @@ void aj_kernel_free(aj_kernel *kernel) {
     pthread_mutex_destroy(&kernel->state->lock);
     aj_kernel_free(kernel->state->in_fp64);
     aj_kernel_free(kernel->arcs);
+    aj_stages_free(kernel->stages);
     free(kernel->guards.items);
     aj_date_kinks_free(&kernel->date_kinks);
     aj_figures_free(&kernel->figures);

@@ -43,6 +43,9 @@ struct aj_kernel {
     aj_jumps jumps;  /* less its tape, which is the next one's */
     aj_kernel *arcs; /* for the jump terms, on the same backend; NULL if there are none */
     aj_figures figures;
+    /* NULL, or the kernels that run in place of this one, which then has no code, and of its plan
+     * only the counts of inputs and outputs. */
+    struct aj_stages *stages;
     aj_kernel_state *state;
     aj_arena arena;
 };

@@ -1,6 +1,7 @@
 /* aj_emit: a compiler stage, or a backend's code, as text. */
 #include "codegen/roll/roll.h"
 #include "risk/run/kernel.h"
+#include "risk/stages/stages.h"
 
 /* Beside the pipeline's stages: the tape of the arcs, and the loops that generated source has. */
 static const char JUMPS[] = "jumps", ROLL[] = "roll";
@@ -51,8 +52,8 @@ static bool list(aj_kernel *kernel, const aj_backend *backend, const char *stage
     return strcmp(stage, ROLL) != 0 || list_rolled(kernel, text, error);
 }
 
-char *aj_emit(const aj_tape *tape, const aj_compile_options *options, const char *stage,
-              aj_error *error) {
+static char *emit(const aj_tape *tape, const aj_compile_options *options, const char *stage,
+                  aj_error *error) {
     aj_compile_options full = aj_compile_defaults();
     const aj_backend *backend = NULL;
     if (!aj_backend_asked(options, &backend, error) || !aj_options_read(&full, options, error))
@@ -65,5 +66,23 @@ char *aj_emit(const aj_tape *tape, const aj_compile_options *options, const char
     char *listing = ok ? aj_text_take(&text, error) : NULL;
     aj_text_free(&text);
     aj_kernel_free(kernel);
+    return listing;
+}
+
+/* No pass sees a value across paths, so later listings are of the tape that has those as inputs. */
+char *aj_emit(const aj_tape *tape, const aj_compile_options *options, const char *stage,
+              aj_error *error) {
+    if (!aj_tape_ok(tape, error))
+        return NULL;
+    if (!tape->is_staged)
+        return emit(tape, options, stage, error);
+    aj_text text = {0};
+    if (stage && strcmp(stage, aj_stage_name(0)) == 0) {
+        aj_program_print(&tape->program, &text);
+        return aj_text_take(&text, error);
+    }
+    aj_tape *plain = aj_plain_tape(tape);
+    char *listing = emit(plain, options, stage, error);
+    aj_tape_free(plain);
     return listing;
 }

@@ -9,12 +9,11 @@ aj_result *aj_result_new(const aj_run_info *info) {
                                (figures + plan->inputs) * sizeof(double));
     if (!result)
         return NULL;
-    result->largest_shares = (double *)(result->figures + figures);
+    *result = (aj_result){.largest_shares = (double *)(result->figures + figures)};
     double *inputs = result->largest_shares + figures;
     for (size_t i = 0; i < plan->inputs; i++)
         inputs[i] = info->inputs[i];
     result->info = *info;
-    result->warnings = (aj_warnings){0};
     result->has_date_ties = false;
     result->info.inputs = inputs;
     atomic_fetch_add(&info->kernel->state->references, 1);
@@ -25,6 +24,9 @@ void aj_result_free(aj_result *result) {
     if (!result)
         return;
     aj_warnings_free(&result->warnings);
+    for (size_t p = 0; p < result->parts.count; p++)
+        aj_result_free(result->parts.items[p].result);
+    free(result->parts.items);
     aj_kernel_free((aj_kernel *)result->info.kernel);
     free(result);
 }

@@ -4,9 +4,18 @@
 
 #include "risk/run/kernel.h"
 
+/* One of the results that a staged kernel's rests on. `outputs` has the staged tape's for each of
+ * its own. It is NULL where they are the same, and empty where they are a stage's means. */
+typedef struct aj_result_part {
+    aj_result *result;
+    const aj_ids *outputs;
+} aj_result_part;
+
 struct aj_result {
     aj_run_info info;
     aj_warnings warnings;
+    AJ_VECTOR(aj_result_part) parts;
+    const aj_result *plain; /* the part that gives the outputs, or NULL if there are none */
     uint64_t batches;
     bool has_date_ties;     /* a date is on a kink: see theta.h */
     double *largest_shares; /* by figure: see aj_largest_share */

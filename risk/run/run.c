@@ -1,6 +1,7 @@
 /* Runs: a job, and the job of one scenario, whole or in parts. */
 #include "risk/review/review.h"
 #include "risk/run/part.h"
+#include "risk/stages/stages.h"
 
 bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t count, double *inputs,
                     aj_error *error) {
@@ -24,6 +25,8 @@ static bool run_every_chunk(aj_session *session, aj_error *error) {
 }
 
 bool aj_job_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outcome, aj_error *error) {
+    if (kernel->stages)
+        return aj_stages_run(kernel, job, outcome, error);
     aj_session session;
     bool ok = aj_session_open(&session, kernel, job, error) && run_every_chunk(&session, error) &&
               aj_session_conclude(&session, outcome, error);
@@ -38,7 +41,7 @@ typedef struct plain_run {
     aj_session session;
 } plain_run;
 
-static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_options *given,
+static bool read_run(plain_run *run, const aj_kernel *kernel, const aj_run_options *given,
                      aj_error *error) {
     *run = (plain_run){.job = {.options = aj_run_defaults(), .scenarios = 1}};
     if (!kernel)
@@ -46,9 +49,18 @@ static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_optio
     aj_run_options *options = &run->job.options;
     run->job.inputs = run->inputs = malloc((kernel->plan.inputs + 1) * sizeof *run->inputs);
     return (run->inputs || aj_fail_memory(error)) && aj_options_read(options, given, error) &&
-           aj_bind_inputs(kernel->tape, options->inputs, options->input_count, run->inputs,
-                          error) &&
-           aj_session_open(&run->session, kernel, &run->job, error);
+           aj_bind_inputs(kernel->tape, options->inputs, options->input_count, run->inputs, error);
+}
+
+static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_options *given,
+                     aj_error *error) {
+    if (!read_run(run, kernel, given, error))
+        return false;
+    if (kernel->stages)
+        return aj_fail(error, AJ_INVALID,
+                       "a tape with means, quantiles or fits across paths cannot be split into "
+                       "parts, since each stage needs all of the one before; a team can share it");
+    return aj_session_open(&run->session, kernel, &run->job, error);
 }
 
 static void close_run(plain_run *run) {
@@ -56,10 +68,8 @@ static void close_run(plain_run *run) {
     free(run->inputs);
 }
 
-static aj_result *conclude_run(plain_run *run, aj_error *error) {
-    aj_result *result = NULL;
-    if (aj_session_conclude(&run->session, &(aj_outcome){.results = &result}, error) &&
-        aj_review(result, error))
+static aj_result *reviewed(aj_result *result, aj_error *error) {
+    if (aj_review(result, error))
         return result;
     aj_result_free(result);
     return NULL;
@@ -68,8 +78,9 @@ static aj_result *conclude_run(plain_run *run, aj_error *error) {
 aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error) {
     plain_run run;
     aj_result *result = NULL;
-    if (open_run(&run, kernel, options, error) && run_every_chunk(&run.session, error))
-        result = conclude_run(&run, error);
+    if (read_run(&run, kernel, options, error) &&
+        aj_job_run(kernel, &run.job, &(aj_outcome){.results = &result}, error))
+        result = reviewed(result, error);
     close_run(&run);
     return result;
 }
@@ -95,8 +106,9 @@ aj_result *aj_merge_parts(const aj_kernel *kernel, const aj_run_options *options
     plain_run run;
     aj_result *result = NULL;
     if (open_run(&run, kernel, options, error) &&
-        aj_session_merge(&run.session, parts, count, error))
-        result = conclude_run(&run, error);
+        aj_session_merge(&run.session, parts, count, error) &&
+        aj_session_conclude(&run.session, &(aj_outcome){.results = &result}, error))
+        result = reviewed(result, error);
     close_run(&run);
     return result;
 }

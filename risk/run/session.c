@@ -5,6 +5,7 @@
 #include "risk/run/diagnose.h"
 #include "risk/run/reliability.h"
 #include "risk/run/threads.h"
+#include "risk/stages/stages.h"
 
 #include <inttypes.h>
 
@@ -60,7 +61,7 @@ bool aj_job_schedule(const aj_kernel *kernel, const aj_job *job, aj_schedule *sc
                      aj_error *error) {
     if (!check_options(&job->options, error))
         return false;
-    *schedule = own_schedule(kernel, job);
+    *schedule = own_schedule(kernel->stages ? aj_stages_plain(kernel) : kernel, job);
     return true;
 }
 

@@ -26,6 +26,14 @@ static const builtin builtins[] = {
     {"correlation_matrix", 1, 2, 0, .opcode = I_BUILTIN, aj_machine_correlation_matrix},
     {"correlate", 2, 2, 0, .opcode = I_BUILTIN, aj_machine_correlate},
 
+    {"expected", 1, 1, IS_ELEMENTWISE, .opcode = I_BUILTIN, aj_machine_expected},
+    {"quantile", 2, 2, IS_ELEMENTWISE, .opcode = I_BUILTIN, aj_machine_quantile},
+    {"shortfall", 2, 2, IS_ELEMENTWISE, .opcode = I_BUILTIN, aj_machine_shortfall},
+    {"control", 3, 3, IS_ELEMENTWISE, .opcode = I_BUILTIN, aj_machine_control},
+    {"regress", 2, 2, 0, .opcode = I_BUILTIN, aj_machine_regress},
+    {"regress_on", 2, 2, 0, .opcode = I_BUILTIN, aj_machine_regress_on},
+    {"exercise", 3, 3, 0, .opcode = I_BUILTIN, aj_machine_exercise},
+
     {"years", 1, 3, IS_ELEMENTWISE, .opcode = I_BUILTIN, aj_machine_years},
     {"adjust", 2, 3, IS_ELEMENTWISE, .calendar = 2, I_BUILTIN, aj_machine_adjust},
     {"add_business_days", 3, 3, IS_ELEMENTWISE, .calendar = 3, I_BUILTIN,

@@ -210,6 +210,16 @@ bool aj_machine_sort(machine *m);
 bool aj_machine_correlation_matrix(machine *m);
 bool aj_machine_correlate(machine *m);
 
+/* ---- across.c ---- */
+
+bool aj_machine_expected(machine *m);
+bool aj_machine_quantile(machine *m);
+bool aj_machine_shortfall(machine *m);
+bool aj_machine_control(machine *m);
+bool aj_machine_regress(machine *m);
+bool aj_machine_regress_on(machine *m);
+bool aj_machine_exercise(machine *m);
+
 /* ---- print.c ---- */
 
 bool aj_machine_print(machine *m);

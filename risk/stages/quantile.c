@@ -1,0 +1,224 @@
+#include "risk/stages/quantile.h"
+
+#include "risk/run/kernel.h"
+#include "risk/run/rows.h"
+
+enum { FIRST_PATHS = 1024, GROWTH = 24, MOST_KEPT = 1 << 16, WIDEST_WINDOW = MOST_KEPT / 8 };
+static const double SURE = 4.5; /* standard deviations; a miss costs only another replay */
+
+/* ---- One replay ---- */
+
+/* Where the values fell about a bracket. */
+typedef struct census {
+    uint64_t below, at_low, inside, at_high, above;
+    AJ_VECTOR(double) kept;
+} census;
+
+typedef struct search {
+    aj_window *window;
+    double half_width; /* in probability */
+    double low, high;
+    uint64_t stride; /* of the paths whose values are kept */
+    bool is_done;
+    census all;
+} search;
+
+typedef struct replay {
+    search *searches;
+    size_t count, threads;
+    census *by_thread; /* [thread][search] */
+} replay;
+
+static bool count_values(const search *s, const double *x, const aj_rows *rows, census *c) {
+    const double low = s->low, high = s->high;
+    uint64_t below = 0, above = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        bool is_below = x[i] < low, is_above = x[i] > high;
+        below += is_below;
+        above += is_above;
+        if (is_below | is_above)
+            continue;
+        c->at_low += x[i] == low;
+        c->at_high += x[i] == high && x[i] != low;
+        if (x[i] == low || x[i] == high)
+            continue;
+        c->inside++;
+        if ((s->stride == 1 || (rows->first + i) % s->stride == 0) && !aj_push(&c->kept, x[i]))
+            return false;
+    }
+    c->below += below;
+    c->above += above;
+    return true;
+}
+
+static bool count_rows(void *context, size_t thread, const aj_rows *rows) {
+    const replay *r = context;
+    for (size_t q = 0; q < r->count; q++)
+        if (!r->searches[q].is_done && !count_values(&r->searches[q], rows->columns[q], rows,
+                                                     &r->by_thread[thread * r->count + q]))
+            return false;
+    return true;
+}
+
+static bool gather(const replay *r, size_t q) {
+    census *all = &r->searches[q].all;
+    *all = (census){.kept = all->kept};
+    all->kept.count = 0;
+    for (size_t thread = 0; thread < r->threads; thread++) {
+        census *c = &r->by_thread[thread * r->count + q];
+        all->below += c->below;
+        all->at_low += c->at_low;
+        all->inside += c->inside;
+        all->at_high += c->at_high;
+        all->above += c->above;
+        for (size_t i = 0; i < c->kept.count; i++)
+            if (!aj_push(&all->kept, c->kept.items[i]))
+                return false;
+        free(c->kept.items);
+        *c = (census){0};
+    }
+    return true;
+}
+
+/* ---- Reading it ---- */
+
+/* Hoare's selection: the value that sorting would put at `rank`. */
+static double select_rank(double *x, size_t count, size_t rank) {
+    for (ptrdiff_t left = 0, right = (ptrdiff_t)count - 1; left < right;) {
+        double pivot = x[rank];
+        ptrdiff_t i = left, j = right;
+        while (i <= j) {
+            while (x[i] < pivot)
+                i++;
+            while (x[j] > pivot)
+                j--;
+            if (i > j)
+                break;
+            double swapped = x[i];
+            x[i++] = x[j];
+            x[j--] = swapped;
+        }
+        left = j < (ptrdiff_t)rank ? i : left;
+        right = (ptrdiff_t)rank < i ? j : right;
+    }
+    return x[rank];
+}
+
+static uint64_t total_of(const census *c) {
+    return c->below + c->at_low + c->inside + c->at_high + c->above;
+}
+
+/* A value that is all but sure to be at or beyond the one of that rank, on the side of `sign`. */
+static double bound_at(search *s, double rank, double sign) {
+    census *c = &s->all;
+    double among_inside = rank - (double)(c->below + c->at_low);
+    if (rank < (double)c->below)
+        return sign < 0 ? -INFINITY : s->low;
+    if (among_inside >= (double)(c->inside + c->at_high))
+        return sign > 0 ? INFINITY : s->high;
+    if (among_inside < 0 || among_inside >= (double)c->inside)
+        return among_inside < 0 ? s->low : s->high;
+    double kept = (double)c->kept.count, place = among_inside;
+    if (s->stride > 1)
+        place = among_inside * kept / (double)c->inside + sign * (1 + SURE * sqrt(kept) / 2);
+    if (place < 0 || place >= kept)
+        return place < 0 ? s->low : s->high;
+    return select_rank(c->kept.items, c->kept.count, (size_t)place);
+}
+
+typedef struct ranks {
+    double low, middle, high;
+} ranks;
+
+static ranks ranks_among(const search *s, uint64_t paths) {
+    double n = (double)paths, middle = fmax(ceil(s->window->probability * n * (1 - 1e-15)) - 1, 0);
+    double reach = fmin(fmax(round(s->half_width * n), 1), fmin(middle, n - 1 - middle));
+    return (ranks){middle - reach, middle, middle + reach};
+}
+
+static uint64_t count_within(const search *s, double low, double high) {
+    const census *c = &s->all;
+    uint64_t count = (low <= s->low ? c->at_low : 0) + (high >= s->high ? c->at_high : 0);
+    for (size_t i = 0; i < c->kept.count; i++)
+        count += c->kept.items[i] >= low && c->kept.items[i] <= high;
+    return count;
+}
+
+/* Where the quantile is an atom, as 0 is of an exposure, only the paths on it can move it. */
+static void fill_window(search *s, ranks r) {
+    aj_window *w = s->window;
+    w->quantile = bound_at(s, r.middle, 1);
+    bool is_atom = (double)count_within(s, w->quantile, w->quantile) > 1 + (r.high - r.low) / 4;
+    w->low = is_atom ? w->quantile : bound_at(s, r.low, -1);
+    w->high = is_atom ? w->quantile : bound_at(s, r.high, 1);
+    w->share = (double)count_within(s, w->low, w->high) / (double)total_of(&s->all);
+    s->is_done = true;
+}
+
+/* Finishes the search, or sets it up for a replay of `next` paths. */
+static void narrow(search *s, uint64_t all_paths, uint64_t next) {
+    const census *c = &s->all;
+    double n = (double)total_of(c), p = s->window->probability;
+    ranks r = ranks_among(s, total_of(c));
+    bool is_whole = total_of(c) >= all_paths;
+    if (is_whole && s->stride == 1 && r.low >= (double)c->below && r.high < n - (double)c->above) {
+        fill_window(s, r);
+        return;
+    }
+    double margin = is_whole ? 0 : 2 + s->half_width * n + SURE * sqrt(n * p * (1 - p));
+    double first = is_whole ? r.low : r.middle - margin;
+    double last = is_whole ? r.high : r.middle + margin;
+    double low = bound_at(s, first, -1), high = bound_at(s, last, 1);
+    double inside = (isinf(high) ? n : last) - (isinf(low) ? 0 : first);
+    if (is_whole && s->stride > 1)
+        inside += 2 * SURE * sqrt((double)c->inside * (double)s->stride);
+    s->stride = low == high ? 1 : 1 + (uint64_t)(inside / n * (double)next / MOST_KEPT);
+    s->low = low;
+    s->high = high;
+}
+
+/* ---- The whole ---- */
+
+/* Narrower than would give the least error, so that its bias stays well under its noise. */
+static double half_width_for(double probability, uint64_t paths) {
+    double beyond = fmin(probability, 1 - probability) * (double)paths;
+    return fmin(pow(beyond, 0.75), WIDEST_WINDOW) / (double)paths;
+}
+
+static bool replay_until_done(const aj_kernel *kernel, const aj_job *job, replay *r,
+                              aj_error *error) {
+    uint64_t all = job->options.paths, paths = all < 4 * (uint64_t)FIRST_PATHS ? all : FIRST_PATHS;
+    for (bool is_done = false; !is_done;) {
+        if (!aj_job_rows(kernel, job, paths, count_rows, r, error))
+            return false;
+        paths = paths * GROWTH * 4 > all ? all : paths * GROWTH;
+        is_done = true;
+        for (size_t q = 0; q < r->count; q++) {
+            if (!r->searches[q].is_done && !gather(r, q))
+                return aj_fail_memory(error);
+            if (!r->searches[q].is_done)
+                narrow(&r->searches[q], all, paths);
+            is_done &= r->searches[q].is_done;
+        }
+    }
+    return true;
+}
+
+bool aj_find_quantiles(const aj_kernel *kernel, const aj_job *job, uint64_t whole_paths,
+                       aj_window *windows, aj_error *error) {
+    replay r = {.count = kernel->plan.outputs, .threads = aj_rows_threads(&job->options)};
+    r.searches = calloc(r.count, sizeof *r.searches);
+    r.by_thread = calloc(r.count * r.threads, sizeof *r.by_thread);
+    bool ok = (r.searches && r.by_thread) || aj_fail_memory(error);
+    for (size_t q = 0; ok && q < r.count; q++)
+        r.searches[q] = (search){&windows[q], half_width_for(windows[q].probability, whole_paths),
+                                 -INFINITY, INFINITY, .stride = 1};
+    ok = ok && replay_until_done(kernel, job, &r, error);
+    for (size_t q = 0; r.searches && q < r.count; q++)
+        free(r.searches[q].all.kept.items);
+    for (size_t c = 0; r.by_thread && c < r.count * r.threads; c++)
+        free(r.by_thread[c].kept.items);
+    free(r.searches);
+    free(r.by_thread);
+    return ok;
+}
