@@ -148,24 +148,30 @@ static bool list_values(aj_stages *s) {
             return false;
         if (aj_is_fit(node->op))
             s->largest_basis = aj_larger(s->largest_basis, aj_basis_size(node));
-        if (node->op == AJ_OP_FIT)
-            s->largest_live_basis = aj_larger(s->largest_live_basis, aj_basis_size(node));
     }
     return true;
 }
 
-/* A frozen value hides the noise of any live one behind it. */
-static bool find_noisy_outputs(aj_stages *s, aj_arena *scratch) {
-    const aj_program *program = &s->plain->program;
+static aj_marks noise_of(const aj_stages *s, size_t value) {
+    if (aj_value_is_live(s, value))
+        return AJ_FROM_LIVE_VALUE;
+    return aj_value_node(s, value)->op == AJ_OP_LEAST ? AJ_FROM_EXERCISE : 0;
+}
+
+static bool find_noises(aj_stages *s, const aj_kernel *whole, aj_arena *scratch) {
+    const aj_program *program = &s->tape->program;
     aj_marks *marks = aj_arena_array(scratch, program->nodes.count, aj_marks);
-    s->is_noisy = aj_arena_array(&s->arena, program->results.count, bool);
-    if (!marks || !s->is_noisy)
+    s->noises = aj_arena_array(&s->arena, program->results.count, uint8_t);
+    if (!marks || !s->noises)
         return false;
     for (size_t k = 0; k < s->nodes.count; k++)
-        marks[s->nodes.items[k]] = aj_value_is_live(s, k);
+        marks[s->nodes.items[k]] = noise_of(s, k);
     aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
-    for (size_t o = 0; o < program->results.count; o++)
-        s->has_live_value |= s->is_noisy[o] = marks[program->results.items[o]];
+    for (size_t o = 0; o < program->results.count; o++) {
+        bool has_greeks = whole->info.greek_count && whole->has_greeks[o];
+        s->noises[o] = marks[program->results.items[o]] & (has_greeks ? ~0U : AJ_FROM_LIVE_VALUE);
+        s->noise |= s->noises[o];
+    }
     return true;
 }
 
@@ -194,7 +200,7 @@ static void sort_uniquely(aj_pairs *pairs) {
     pairs->count = count;
 }
 
-/* With nothing live, the figures are the plain kernel's own. */
+/* With no noise of their own, the figures are the plain kernel's own. */
 static bool describe_whole(aj_kernel *whole) {
     const aj_stages *s = whole->stages;
     const aj_kernel *plain = s->kernel;
@@ -204,8 +210,8 @@ static bool describe_whole(aj_kernel *whole) {
     sort_uniquely(&whole->figures.greeks);
     whole->plan = (aj_plan){.inputs = s->inputs, .outputs = plain->plan.outputs};
     whole->figures.outputs = plain->plan.outputs;
-    whole->figures.count = s->has_live_value ? aj_figure_of_meetings(&whole->figures, 0)
-                                             : plain->figures.count;
+    whole->figures.count =
+        s->noise ? aj_figure_of_meetings(&whole->figures, 0) : plain->figures.count;
     whole->backend = plain->backend;
     whole->build.precision = whole->info.precision = plain->info.precision;
     whole->info.backend = plain->info.backend;
@@ -224,7 +230,7 @@ bool aj_stages_compile(aj_kernel *kernel, const aj_backend *backend, aj_error *e
     s->plain = aj_plain_tape(kernel->tape);
     aj_staging c = {s, kernel, backend, error};
     aj_arena scratch = {0};
-    bool ok = ((s->plain && list_values(s) && find_noisy_outputs(s, &scratch)) ||
+    bool ok = ((s->plain && list_values(s) && find_noises(s, kernel, &scratch)) ||
                aj_fail_memory(error)) &&
               compile_stages(&c, &scratch) && aj_sweeps_compile(&c) &&
               (s->kernel = aj_compile_for_means(&c, aj_tape_copy(s->plain), s->is_active)) &&

@@ -50,15 +50,19 @@ typedef struct aj_sweep {
     aj_ids links;
 } aj_sweep;
 
+/* What an output reads, beyond the paths. A live value adds noise to its value and its Greeks. An
+ * exercise rule is best only to first order, so its noise shows in the Greeks. */
+enum aj_noise { AJ_FROM_LIVE_VALUE = 1, AJ_FROM_EXERCISE = 2 };
+
 struct aj_stages {
     const aj_tape *tape;
     aj_tape *plain;
     size_t inputs;
     aj_ids nodes;    /* of each value */
-    bool *is_noisy;  /* by output: it reads a live value */
+    uint8_t *noises; /* by output */
+    unsigned noise;  /* all of those that reach a figure */
     bool *is_active; /* by value: Greeks go through it */
-    size_t largest_basis, largest_live_basis;
-    bool has_live_value;
+    size_t largest_basis;
     aj_kernel *kernel; /* of the plain tape */
     AJ_VECTOR(aj_stage) stages;
     AJ_VECTOR(aj_link) links; /* in order */
@@ -132,6 +136,8 @@ typedef struct aj_trial {
 bool aj_trial_open(aj_trial *t, const aj_stages *s, const aj_job *job, const double *inputs,
                    aj_error *error);
 void aj_trial_close(aj_trial *t);
+/* Takes the frozen values of a trial that has settled. */
+void aj_trial_freeze(aj_trial *t, const aj_trial *from);
 /* Runs a kernel on the trial's paths or its training paths. NULL on failure. */
 aj_result *aj_trial_run(const aj_trial *t, const aj_kernel *kernel, const double *inputs,
                         bool is_on_training_paths, aj_error *error);

@@ -30,6 +30,12 @@ bool aj_trial_open(aj_trial *t, const aj_stages *s, const aj_job *job, const dou
 
 void aj_trial_close(aj_trial *t) { aj_arena_free(&t->arena); }
 
+void aj_trial_freeze(aj_trial *t, const aj_trial *from) {
+    const aj_stages *s = t->stages;
+    memcpy(t->inputs + s->inputs, from->inputs + s->inputs, s->nodes.count * sizeof *t->inputs);
+    t->keeps_frozen = true;
+}
+
 aj_job aj_training_job(const aj_trial *t) {
     aj_job job = t->job;
     job.options.paths = t->training_paths;
@@ -115,8 +121,8 @@ static bool find_quantiles(aj_trial *t, const aj_reduction *r, aj_error *error) 
     const aj_tape *plain = t->stages->plain;
     double *values = calloc(plain->program.nodes.count + plain->draws.count, sizeof *values);
     aj_window *windows = calloc(r->values.count, sizeof *windows);
-    bool ok =
-        ((values && windows) || aj_fail_memory(error)) && find_windows(t, r, values, windows, error);
+    bool ok = ((values && windows) || aj_fail_memory(error)) &&
+              find_windows(t, r, values, windows, error);
     for (size_t i = 0; ok && i < r->values.count; i++) {
         t->windows[r->values.items[i]] = windows[i];
         t->inputs[t->stages->inputs + r->values.items[i]] = windows[i].quantile;

@@ -10,7 +10,8 @@
  *     quantile.c   exact quantiles, in bounded memory
  *     settle.c     the way forward
  *     sweep.c      the way back
- *     run.c        a job, and its errors from replicates
+ *     run.c        a job
+ *     replicates.c its errors
  *
  * docs/across.md gives the methods. */
 #ifndef AJ_RISK_STAGES_STAGES_H

@@ -16,7 +16,7 @@ static void map_outputs(const aj_stages *s, const aj_warning *from, const aj_ids
                         size_t *to, size_t *count) {
     bool is_of_means = outputs && !outputs->count;
     for (size_t o = 0; is_of_means && o < s->tape->outputs.count; o++)
-        if (s->is_noisy[o])
+        if (s->noises[o] & AJ_FROM_LIVE_VALUE)
             to[(*count)++] = o;
     for (size_t i = 0; !is_of_means && i < from->output_count; i++)
         to[(*count)++] = outputs ? outputs->items[from->outputs[i]] : from->outputs[i];
@@ -26,8 +26,8 @@ bool aj_adopt_warning(const aj_stages *s, const aj_warning *warning, const aj_id
                       aj_warnings *into) {
     if (has_message(into, warning->message))
         return true;
-    aj_warning own = {warning->kind, aj_arena_string(&into->arena, warning->message),
-                      warning->file, .line = warning->line};
+    aj_warning own = {warning->kind, aj_arena_string(&into->arena, warning->message), warning->file,
+                      .line = warning->line};
     size_t *inputs = aj_arena_array(&into->arena, warning->input_count, size_t);
     size_t *concerned = aj_arena_array(&into->arena, s->tape->outputs.count, size_t);
     if (into->arena.failed)
