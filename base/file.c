@@ -53,10 +53,10 @@ bool aj_write_all(int descriptor, const void *bytes, size_t length) {
     return true;
 }
 
-static bool write_and_close(int file, const void *bytes, size_t length) {
+static bool write_and_close(int file, aj_file_filler fill, const void *context) {
     if (file < 0)
         return false;
-    bool ok = aj_write_all(file, bytes, length) && (fsync(file) == 0 || errno == EINVAL);
+    bool ok = fill(file, context) && (fsync(file) == 0 || errno == EINVAL);
     return close(file) == 0 && ok;
 }
 
@@ -73,12 +73,12 @@ static int create_beside(const char *path, unsigned mode, char name[PATH_MAX]) {
     }
 }
 
-bool aj_file_write(const char *path, const void *bytes, size_t length, unsigned mode,
-                   aj_error *error) {
+bool aj_file_write_with(const char *path, aj_file_filler fill, const void *context, unsigned mode,
+                        aj_error *error) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, length) ||
+        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), fill, context) ||
                refuse("write", path, error);
     char resolved[PATH_MAX], temporary[PATH_MAX];
     const char *target = realpath(path, resolved) ? resolved : path; /* a link stays a link */
@@ -87,9 +87,24 @@ bool aj_file_write(const char *path, const void *bytes, size_t length, unsigned 
         return refuse("write", path, error);
     if (exists)
         fchmod(file, old.st_mode & 0777);
-    if (write_and_close(file, bytes, length) && rename(temporary, target) == 0)
+    if (write_and_close(file, fill, context) && rename(temporary, target) == 0)
         return true;
     refuse("write", path, error);
     unlink(temporary);
     return false;
+}
+
+typedef struct contents {
+    const void *bytes;
+    size_t length;
+} contents;
+
+static bool write_contents(int descriptor, const void *context) {
+    const contents *whole = context;
+    return aj_write_all(descriptor, whole->bytes, whole->length);
+}
+
+bool aj_file_write(const char *path, const void *bytes, size_t length, unsigned mode,
+                   aj_error *error) {
+    return aj_file_write_with(path, write_contents, &(contents){bytes, length}, mode, error);
 }

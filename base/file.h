@@ -15,6 +15,11 @@ bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *conten
 bool aj_file_write(const char *path, const void *bytes, size_t length, unsigned mode,
                    aj_error *error);
 
+/* The same for contents that `fill` writes to the descriptor. Where that fails, errno says why. */
+typedef bool (*aj_file_filler)(int descriptor, const void *context);
+bool aj_file_write_with(const char *path, aj_file_filler fill, const void *context, unsigned mode,
+                        aj_error *error);
+
 /* Writes every byte to a descriptor; errno says why not. */
 bool aj_write_all(int descriptor, const void *bytes, size_t length);
 

@@ -46,16 +46,6 @@ const char *aj_parse_time(const char *text, const char *format, struct tm *time)
     return end;
 }
 
-aj_digits aj_shortest(double number) {
-    aj_digits digits;
-    for (int precision = 15; precision <= 17; precision++) {
-        aj_format(digits.text, sizeof digits.text, "%.*g", precision, number);
-        if (aj_parse_number(digits.text, NULL) == number)
-            break;
-    }
-    return digits;
-}
-
 static bool make_room(aj_text *text, size_t extra) {
     size_t needed = text->length + extra + 1;
     if (!text->failed && needed > text->capacity)

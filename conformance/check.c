@@ -1,5 +1,6 @@
 /* A check from start to end, and reading it. */
 #include "conformance/inputs.h"
+#include "risk/run/options.h"
 
 enum { MOST_BACKENDS = 32 };
 
@@ -52,9 +53,10 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
     check->tape = tape;
     check->paths = options->paths;
     check->compile = aj_compile_defaults();
-    check->run = aj_run_defaults();
     if (!aj_tape_ok(tape, error) || !aj_options_read(&check->compile, options->compile, error) ||
-        !aj_options_read(&check->run, options->run, error))
+        !aj_run_options_skim(&check->run, options->run, tape, error) ||
+        !aj_lacks_target(&check->run, "a check", error) ||
+        !aj_lacks_own_draws(&check->run, "a check", error))
         return false;
     aj_risk_options gammas = {sizeof gammas, .gammas = options->gammas,
                               .gamma_count = options->gamma_count};

@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "risk/gammas/gammas.h"
 #include "risk/review/review.h"
+#include "risk/run/options.h"
+#include "risk/run/target.h"
 
 /* ---- The request ---- */
 
@@ -39,10 +41,14 @@ static bool choose_gammas(aj_risk *risk, const aj_risk_options *options, aj_erro
 bool aj_count_points(const aj_grid *grid, const aj_risk_options *options, size_t *points,
                      aj_error *error) {
     size_t count = grid->points + (options->scenarios ? options->scenario_count : 0);
+    if (options->matrix && count)
+        return aj_fail(error, AJ_INVALID,
+                       "a run takes a matrix, or ladders or scenarios, not both");
+    count = options->matrix ? options->matrix_rows : count;
+    size_t most = options->matrix ? AJ_MAX_MATRIX_ROWS : AJ_MAX_SCENARIOS;
     *points = count + 1;
-    return count <= AJ_MAX_SCENARIOS ||
-           aj_fail(error, AJ_INVALID, "%zu scenarios are past the limit of %d", count,
-                   AJ_MAX_SCENARIOS);
+    return count <= most ||
+           aj_fail(error, AJ_INVALID, "%zu scenarios are past the limit of %zu", count, most);
 }
 
 static bool choose_points(aj_risk *risk, const aj_risk_options *options, aj_error *error) {
@@ -92,10 +98,21 @@ static bool lay_out_scenario(aj_risk *risk, size_t point, const aj_scenario *sce
     return true;
 }
 
+static void lay_out_row(const aj_risk *risk, const double *row, double *values, bool *moved) {
+    for (size_t i = 0; i < risk->inputs; i++) {
+        moved[i] |= row[i] != values[i];
+        values[i] = row[i];
+    }
+}
+
 static bool lay_out_point(aj_risk *risk, const aj_risk_options *options, size_t point, bool *moved,
                           aj_error *error) {
     double *values = risk->values + point * risk->inputs;
     memcpy(values, risk->values, risk->inputs * sizeof *values);
+    if (options->matrix) {
+        lay_out_row(risk, options->matrix + (point - 1) * risk->inputs, values, moved);
+        return true;
+    }
     if (!risk->grid.points)
         return lay_out_scenario(risk, point, &options->scenarios[point - 1], moved, error);
     aj_grid_move(&risk->grid, point - 1, values, moved);
@@ -188,17 +205,26 @@ static bool run_points(aj_risk *risk, size_t first, size_t count, aj_arena *scra
     }
     aj_result_free(risk->results[0]);
     risk->results[0] = results[0];
-    memcpy(risk->results + first, results + 1, count * sizeof *results);
+    for (size_t s = 0; s < count; s++) {
+        aj_result_free(risk->results[first + s]); /* of an attempt that missed the target */
+        risk->results[first + s] = results[1 + s];
+    }
     return true;
+}
+
+/* Of the work, before the gammas. */
+static double share_of_scenarios(const aj_risk *risk) {
+    return 1 / (double)(risk->info.gamma_count + 1);
 }
 
 static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
     size_t first = 1, most = aj_scenarios_per_job(risk->kernel);
+    double start = risk->phases.to, span = share * (share_of_scenarios(risk) - start);
     bool ok;
     do {
         size_t count = aj_smaller(most, risk->points - first);
         aj_arena scratch = {0};
-        double progress = share * (double)(first + count) / (double)risk->points;
+        double progress = start + span * (double)(first + count) / (double)risk->points;
         ok = aj_phases_next(&risk->phases, progress, error) &&
              run_points(risk, first, count, &scratch, error);
         aj_arena_free(&scratch);
@@ -207,11 +233,24 @@ static bool run_scenarios(aj_risk *risk, double share, aj_error *error) {
     return ok;
 }
 
+static bool attempt(void *context, double share, double *largest_error, aj_error *error) {
+    aj_risk *risk = context;
+    if (!run_scenarios(risk, share, error))
+        return false;
+    *largest_error = 0;
+    for (size_t point = 0; point < risk->points; point++)
+        *largest_error = fmax(*largest_error, aj_largest_error(risk->results[point]));
+    return true;
+}
+
 static bool review_points(aj_risk *risk, aj_error *error) {
     for (size_t point = 0; point < risk->points; point++)
-        if (!aj_phases_poll(&risk->phases, error) || !aj_review(risk->results[point], error))
+        if (!aj_phases_poll(&risk->phases, error) ||
+            !aj_warn_of_missed_target(risk->results[point], error) ||
+            !aj_review(risk->results[point], error))
             return false;
-    return true;
+    return aj_phases_next(&risk->phases, share_of_scenarios(risk), error) &&
+           aj_review_factors(risk->results[0], &risk->run, error);
 }
 
 size_t aj_scenarios_per_job(const aj_kernel *kernel) {
@@ -244,19 +283,18 @@ static bool run(aj_risk *risk, const aj_kernel *kernel, const aj_risk_options *g
     *risk = (aj_risk){.kernel = kernel,
                       .inputs = aj_tape_inputs(kernel->tape),
                       .outputs = aj_tape_outputs(kernel->tape),
-                      .greeks = kernel->info.greek_count,
-                      .run = aj_run_defaults()};
+                      .greeks = kernel->info.greek_count};
     if (!aj_options_read(&options, given, error) ||
-        !aj_options_read(&risk->run, options.run, error))
+        !aj_run_options_read(&risk->run, options.run, kernel->info.tape, error))
         return false;
     aj_phases_open(&risk->phases, &risk->run);
     bool ok = choose_gammas(risk, &options, error) && choose_points(risk, &options, error) &&
               is_within_limit(risk, error) && allocate(risk, error) &&
               lay_out_points(risk, &options, error) && accept_points(risk, error) &&
               lay_out_gammas(risk, error);
-    double share = 1 / (double)(risk->info.gamma_count + 1); /* of the work, before the gammas */
-    ok = ok && run_scenarios(risk, share, error) && review_points(risk, error) &&
-         aj_run_gammas(risk, share, error) && (aj_gather_warnings(risk) || aj_fail_memory(error));
+    ok = ok && aj_seek_target(&risk->run, attempt, risk, error) && review_points(risk, error) &&
+         aj_run_gammas(risk, share_of_scenarios(risk), error) &&
+         (aj_gather_warnings(risk) || aj_fail_memory(error));
     risk->info.run_seconds = aj_seconds() - start - risk->info.compile_seconds;
     risk->info.compile_seconds += kernel->info.compile_seconds;
     return ok;
@@ -311,6 +349,16 @@ const aj_risk_info *aj_risk_about(const aj_risk *risk) { return &risk->info; }
 
 const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario) {
     return point_of(scenario) < risk->points ? risk->results[point_of(scenario)] : NULL;
+}
+
+void aj_risk_estimates(const aj_risk *risk, aj_estimate *values, aj_estimate *greeks) {
+    for (size_t point = 1; point < risk->points; point++)
+        for (size_t o = 0; o < risk->outputs; o++) {
+            *values++ = aj_result_value_at(risk->results[point], o);
+            for (size_t n = 0, i; (i = aj_kernel_sparse_greek(risk->kernel, o, n)) != AJ_NOT_FOUND;
+                 n++)
+                *greeks++ = aj_result_greek_at(risk->results[point], o, i);
+        }
 }
 
 const char *aj_risk_label(const aj_risk *risk, size_t scenario) {

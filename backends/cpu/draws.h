@@ -5,6 +5,7 @@
 #include "backends/cpu/philox.h"
 #include "backends/cpu/quantile.h"
 #include "backends/cpu/sobol.h"
+#include "engine/random/own.h"
 
 enum { PATCH_VALUES = 2048, LOOKUPS = 256 };
 
@@ -73,7 +74,9 @@ static void draw_philox(draw_patch patch) {
 static void draw(const aj_stream *stream, uint32_t scramble, uint64_t first, size_t width,
                  double *draws) {
     draw_patch patch = {stream, scramble, first, .width = width, .draws = draws};
-    if (stream->sobol)
+    if (stream->own)
+        aj_own_draws_block(stream, first, width, draws);
+    else if (stream->sobol)
         draw_sobol(patch);
     else
         draw_philox(patch);

@@ -33,17 +33,20 @@ static bool fits(const aj_gpu_worker *w, size_t pieces, size_t stride) {
     return work_bytes(w, pieces, stride) <= w->budget && sums_bytes(w, pieces, stride) <= w->budget;
 }
 
+/* A GPU makes only Philox's. */
+static bool draws_on_host(const aj_stream *stream) { return stream->sobol || stream->own; }
+
 static void plan(aj_gpu_worker *w) {
     const aj_gpu_code *code = w->code;
     const aj_stream *stream = w->task.stream;
     w->launch = (aj_gpu_launch){
-        .per_sample = stream->sampler == AJ_ANTITHETIC ? 2 : 1,
+        .per_sample = (uint32_t)aj_paths_per_sample(stream->sampler),
         .columns = (uint32_t)(code->build->columns - code->build->bins),
         .bins = (uint32_t)code->build->bins,
         .deposits = (uint32_t)code->traits.deposits,
         .values = (uint32_t)code->build->values,
         .slots = (uint32_t)code->rolled.slots,
-        .draws = code->traits.needs_draws || stream->sobol ? (uint32_t)stream->count : 0,
+        .draws = code->traits.needs_draws || draws_on_host(stream) ? (uint32_t)stream->count : 0,
         .seed_low = (uint32_t)stream->seed,
         .seed_high = (uint32_t)(stream->seed >> 32)};
     w->budget =
@@ -133,8 +136,9 @@ static bool fill_bins(aj_gpu_worker *w, aj_error *error) {
 static bool run_passes(aj_gpu_worker *w, aj_error *error) {
     const aj_gpu_launch *l = &w->launch;
     size_t blocks = (l->draws + 3) / 4, pieces = l->pieces;
-    bool drawn = w->task.stream->sobol ? !l->draws || aj_gpu_upload_draws(w, error)
-                                       : run_pass(w, AJ_MAKE_DRAWS, blocks * l->threads, error);
+    bool drawn = draws_on_host(w->task.stream)
+                     ? !l->draws || aj_gpu_upload_draws(w, error)
+                     : run_pass(w, AJ_MAKE_DRAWS, blocks * l->threads, error);
     return drawn && run_paths(w, error) &&
            run_pass(w, AJ_ADD_LANES, pieces * l->columns * l->lanes, error) &&
            fill_bins(w, error) && run_pass(w, AJ_ADD_PIECES, pieces * totals(l), error);

@@ -1,5 +1,6 @@
 #include "engine/random/stream.h"
 
+#include "engine/random/own.h"
 #include "engine/random/sobol.h"
 
 /* Philox4x32-10: Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3". */
@@ -51,7 +52,11 @@ bool aj_stream_open(aj_stream *stream, const aj_tape *tape, const aj_run_options
     *stream = (aj_stream){.sampler = options->sampler,
                           .seed = options->seed,
                           .count = tape->draws.count,
-                          .kinds = tape->draws.items};
+                          .kinds = tape->draws.items,
+                          .own = options->draws,
+                          .own_rows = options->draw_rows};
+    if (options->draws)
+        return aj_own_draws_fit(tape, options, error);
     if (options->sampler == AJ_SOBOL)
         return open_sobol(stream, options, error);
     if (options->sampler != AJ_PHILOX && options->sampler != AJ_ANTITHETIC)
@@ -65,6 +70,10 @@ void aj_stream_close(aj_stream *stream) {
 }
 
 void aj_stream_sample(const aj_stream *stream, uint32_t scramble, uint64_t sample, double *draws) {
+    if (stream->own) {
+        memcpy(draws, stream->own + sample * stream->count, stream->count * sizeof *draws);
+        return;
+    }
     uint32_t counter[4] = {0, scramble, (uint32_t)sample, (uint32_t)(sample >> 32)}, words[4];
     for (size_t d = 0; aj_stream_needs_philox(stream) && d < stream->count; d++) {
         counter[0] = (uint32_t)(d / 4);

@@ -29,9 +29,12 @@ typedef struct aj_stream {
     size_t count;           /* of draws per path, dead ones included */
     const uint8_t *kinds;   /* AJ_OP_NORMAL or AJ_OP_UNIFORM for each */
     struct aj_sobol *sobol; /* NULL for the other samplers */
+    const double *own;      /* NULL, or the user's [path][draw] in place of Philox's */
+    uint64_t own_rows;
 } aj_stream;
 
-/* The stream borrows from the tape. Once open it is only read, so threads share it. */
+/* The stream borrows from the tape and the options' draws. Once open it is only read, so threads
+ * share it. */
 bool aj_stream_open(aj_stream *stream, const aj_tape *tape, const aj_run_options *options,
                     aj_error *error);
 void aj_stream_close(aj_stream *stream);

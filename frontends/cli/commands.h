@@ -35,6 +35,10 @@ bool cli_may_write(const cli_options *options, const char *path, aj_error *error
 /* Frees the page. NULL stands for a failure that `error` holds already. */
 bool cli_save_report(const cli_options *options, char *page, aj_error *error);
 
+/* Refuses --samples before work is spent, and writes those of a finished run. */
+bool cli_may_save_samples(const cli_options *options, const aj_tape *tape, aj_error *error);
+bool cli_save_samples(const cli_options *options, const aj_result *base, aj_error *error);
+
 /* Warnings on standard error. A kernel's are known before it runs. A run's are those of the whole
  * risk run, unless `risk` is NULL. */
 void cli_print_kernel_warnings(const aj_kernel *kernel);

@@ -39,6 +39,7 @@ static bool is_among(const cli_words *markets, const cli_words *tables, const ch
 
 static bool is_read(const cli_options *options, const char *path) {
     return cli_same_file(path, options->file) || cli_same_file(path, options->scenarios) ||
+           cli_same_file(path, options->draws) ||
            is_among(&options->markets, &options->tables, path) ||
            is_among(&options->from.markets, &options->from.tables, path) ||
            is_among(&options->to.markets, &options->to.tables, path);

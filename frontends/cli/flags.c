@@ -172,6 +172,27 @@ static bool read_paths(const given *it) {
     return read_uint64(it);
 }
 
+static bool read_factors(const given *it) {
+    uint64_t number;
+    if (strcmp(it->value, "auto") == 0) {
+        *(int *)it->field = AJ_AUTO_FACTORS;
+        return true;
+    }
+    if (!parse_whole(it->value, &number))
+        return aj_fail(it->error, AJ_INVALID, "--factors takes a whole number or auto, not '%s'",
+                       it->value);
+    return read_int(it);
+}
+
+static bool read_positive(const given *it) {
+    char *end;
+    double *number = it->field;
+    *number = aj_parse_number(it->value, &end);
+    return (!*end && isfinite(*number) && *number > 0) ||
+           aj_fail(it->error, AJ_INVALID, "%s takes a positive number, such as 0.01, not '%s'",
+                   it->flag->name, it->value);
+}
+
 static bool read_ladder(const given *it) {
     char *text = aj_arena_string(&it->options->arena, it->value);
     if (!text)
@@ -233,8 +254,15 @@ static const flag flags[] = {
      INTO(read_int, run.threads), .least = 1, .most = AJ_MAX_THREADS},
     {"--sampler", "NAME", CLI_RUN, "philox, antithetic or sobol (philox)",
      INTO(read_enum, run.sampler), .choices = cli_samplers},
-    {"--factors", "N", CLI_RUN, "normals per time step, for Sobol's bridge (1)",
-     INTO(read_int, run.factors), .least = 1, .most = AJ_MAX_NODES},
+    {"--factors", "N|auto", CLI_RUN, "normals per time step, for Sobol's bridge (1)",
+     INTO(read_factors, run.factors), .least = 1, .most = AJ_MAX_NODES},
+    {"--target-error", "E", CLI_RISK,
+     "run until each output's error is at most E; --paths caps it (1e9)",
+     INTO(read_positive, run.target_error)},
+    {"--draws", "FILE", CLI_RISK, "your own draws, as .csv or .npy with a row per path",
+     INTO(read_text, draws)},
+    {"--samples", "FILE", CLI_RISK, "also write each path's outputs, as .csv or .npy",
+     INTO(read_text, samples)},
     {"--greeks", "all|none|NAME,...", CLI_COMPILE, "the inputs that get Greeks (all)",
      INTO(read_list, greeks)},
     {"--greeks-of", "OUTPUT,...", CLI_COMPILE, "the outputs that get Greeks (all of them)",
@@ -344,6 +372,8 @@ static bool take_file(cli_options *options, const cli_command *command, const ch
 
 /* What one flag means for the fields of another. */
 static void complete(cli_options *options) {
+    if (options->run.target_error > 0 && !options->has_paths)
+        options->run.paths = AJ_USUAL_CAP;
     options->compile.paths = options->run.paths;
     options->compile.greeks_of = options->greeks_of.items;
     options->compile.greeks_of_count = options->greeks_of.count;

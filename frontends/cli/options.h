@@ -40,6 +40,7 @@ typedef struct cli_options {
     cli_ladders ladders;
     cli_market_flags from, to;
     const char *scenarios, *report;
+    const char *draws, *samples;
     const char *stage;
     const char *at;
     cli_format format;

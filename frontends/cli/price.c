@@ -1,6 +1,7 @@
 /* adjoin price */
 #include "frontends/cli/commands.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* What the flags ask for beyond one run. */
@@ -56,20 +57,45 @@ static double count_scenarios(const aj_risk_options *risk) {
 static aj_kernel *compile(const request *r, const cli_options *options, const aj_tape *tape,
                           aj_error *error) {
     double points = 1 + count_scenarios(&r->risk);
-    double paths = (double)options->run.paths * points * (1 + 2 * (double)r->risk.gamma_count);
+    double paths = (double)r->risk.run->paths * points * (1 + 2 * (double)r->risk.gamma_count);
     aj_compile_options sized = options->compile;
     sized.paths = paths < AJ_MAX_PATHS ? (uint64_t)paths : AJ_MAX_PATHS;
-    aj_kernel *kernel = aj_compile(tape, &sized, error);
-    if (kernel)
-        cli_print_kernel_warnings(kernel);
-    return kernel;
+    return aj_compile(tape, &sized, error);
+}
+
+static bool is_auto(const char *backend) { return !backend || strcmp(backend, "auto") == 0; }
+
+/* A run to a target must equal a plain run of its paths, for which "auto" may take a lighter
+ * backend than it took for the cap. Then the job is a short one, and is done again there. Takes the
+ * risk. */
+static aj_risk *as_plain_run(aj_risk *risk, request *r, const cli_options *options,
+                             const aj_tape *tape, aj_error *error) {
+    const aj_run_info *done = aj_result_about(aj_risk_result(risk, AJ_BASE));
+    if (done->paths >= options->run.paths || !is_auto(options->compile.backend))
+        return risk;
+    aj_run_options plain = options->run;
+    plain.paths = plain.draw_rows = done->paths;
+    r->risk.run = &plain;
+    aj_kernel *kernel = compile(r, options, tape, error);
+    if (!kernel ||
+        strcmp(aj_kernel_about(kernel)->backend, aj_kernel_about(done->kernel)->backend) != 0) {
+        aj_risk_free(risk);
+        risk = kernel ? aj_risk_run(kernel, &r->risk, error) : NULL;
+    }
+    r->risk.run = &options->run;
+    aj_kernel_free(kernel);
+    return risk;
 }
 
 static aj_risk *run(const cli_options *options, aj_tape *tape, aj_error *error) {
     request r = {.risk = aj_risk_defaults()};
     aj_kernel *kernel =
         make_request(&r, options, tape, error) ? compile(&r, options, tape, error) : NULL;
+    if (kernel)
+        cli_print_kernel_warnings(kernel);
     aj_risk *risk = kernel ? aj_risk_run(kernel, &r.risk, error) : NULL;
+    if (risk)
+        risk = as_plain_run(risk, &r, options, tape, error);
     aj_kernel_free(kernel);
     aj_bindings_free(r.rows);
     aj_arena_free(&r.arena);
@@ -87,18 +113,51 @@ static bool print_path(const cli_options *options, const aj_tape *tape, aj_error
     return true;
 }
 
-int cli_price(const cli_options *options) {
+/* --paths takes the first rows, unless it is a cap that they fall short of. */
+static bool use_draws(cli_options *options, const aj_draws *draws, aj_error *error) {
+    aj_run_options *run = &options->run;
+    if (options->has_paths && run->paths > draws->rows && run->target_error == 0)
+        return aj_fail(error, AJ_INVALID, "--paths is %" PRIu64 ", but %s has %zu row%s of draws",
+                       run->paths, options->draws, draws->rows, draws->rows == 1 ? "" : "s");
+    run->paths = options->has_paths ? aj_smaller(run->paths, draws->rows) : draws->rows;
+    run->draws = draws->values;
+    run->draw_rows = run->paths;
+    run->draw_columns = draws->columns;
+    return true;
+}
+
+static int deliver(const cli_options *options, const aj_risk *risk) {
     aj_error error;
-    aj_tape *tape =
-        cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
-    aj_risk *risk = tape && print_path(options, tape, &error) ? run(options, tape, &error) : NULL;
-    aj_tape_free(tape);
-    if (!risk)
-        return cli_fail(&error);
     int status = cli_print_risk(options, risk);
     if (options->report &&
         !cli_save_report(options, aj_risk_html(risk, options->file, &error), &error))
         status = cli_fail(&error);
+    if (options->samples && !cli_save_samples(options, aj_risk_result(risk, AJ_BASE), &error))
+        status = cli_fail(&error);
+    return status;
+}
+
+static int price(const cli_options *options) {
+    aj_error error;
+    aj_tape *tape =
+        cli_may_write(options, options->report, &error) ? cli_load(options, &error) : NULL;
+    bool is_ready =
+        tape && cli_may_save_samples(options, tape, &error) && print_path(options, tape, &error);
+    aj_risk *risk = is_ready ? run(options, tape, &error) : NULL;
+    aj_tape_free(tape);
+    int status = risk ? deliver(options, risk) : cli_fail(&error);
     aj_risk_free(risk);
+    return status;
+}
+
+int cli_price(const cli_options *options) {
+    if (!options->draws)
+        return price(options);
+    aj_error error;
+    cli_options with_draws = *options;
+    aj_draws *draws = aj_draws_read(options->draws, &error);
+    int status =
+        draws && use_draws(&with_draws, draws, &error) ? price(&with_draws) : cli_fail(&error);
+    aj_draws_free(draws);
     return status;
 }

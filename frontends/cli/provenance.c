@@ -13,8 +13,13 @@ void cli_print_run(const aj_run_info *run, const cli_times *whole) {
         printf(", %" PRIu64 " arc%s for jumps", run->arcs, plural(run->arcs));
     if (kernel->jumps == AJ_JUMPS_OFF)
         printf(", jumps off");
-    printf(", %s, seed %" PRIu64 "; compiled in %.2g s, ran in %.3g s\n",
-           cli_samplers[run->sampler], run->seed,
+    if (run->has_own_draws)
+        printf(", your own draws");
+    else
+        printf(", %s, seed %" PRIu64, cli_samplers[run->sampler], run->seed);
+    if (run->factors > 1 && run->sampler == AJ_SOBOL)
+        printf(", %d factors", run->factors);
+    printf("; compiled in %.2g s, ran in %.3g s\n",
            whole ? whole->compile_seconds : kernel->compile_seconds,
            whole ? whole->run_seconds : run->run_seconds);
     printf("%s in %s on %s, %d thread%s\n", kernel->backend, cli_precisions[kernel->precision],
@@ -102,10 +107,12 @@ void cli_json_run(cli_json *json, const char *key, const aj_run_info *run, const
     cli_json_string(json, "device", kernel->device);
     cli_json_string(json, "compiler", kernel->compiler);
     cli_json_string(json, "precision", cli_precisions[kernel->precision]);
-    cli_json_string(json, "sampler", cli_samplers[run->sampler]);
+    cli_json_string(json, "sampler", run->has_own_draws ? "draws" : cli_samplers[run->sampler]);
     if (run->sampler == AJ_SOBOL)
         cli_json_number(json, "factors", run->factors);
     cli_json_count(json, "paths", run->paths);
+    if (run->target_error > 0)
+        cli_json_number(json, "target_error", run->target_error);
     cli_json_string(json, "jumps", cli_jump_modes[kernel->jumps]);
     if (run->arcs)
         cli_json_count(json, "arcs", run->arcs);

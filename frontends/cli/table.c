@@ -84,30 +84,30 @@ void cli_table_estimate(cli_table *table, aj_estimate estimate) {
 
 /* Spreadsheets run a cell that starts with one of "=+-@", even quoted or after blanks; a leading
  * apostrophe keeps it text. Some split at a semicolon or a tab too, so those are quoted. */
-static void print_csv_text(const char *text) {
+void cli_csv_text(aj_text *csv, const char *text) {
     char first = text[strspn(text, " \t\r\n")];
     bool is_formula = first && strchr("=+-@", first);
     bool is_quoted = is_formula || strpbrk(text, ",;\"\t\r\n");
-    fputs(is_quoted ? "\"" : "", stdout);
-    fputs(is_formula ? "'" : "", stdout);
-    for (; *text; text++) {
-        if (*text == '"')
-            putchar('"');
-        putchar(*text);
-    }
-    fputs(is_quoted ? "\"" : "", stdout);
+    aj_text_add(csv, is_quoted ? "\"" : "");
+    aj_text_add(csv, is_formula ? "'" : "");
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        aj_text_printf(csv, "%.*s\"\"", (int)(quote - text), text);
+    aj_text_add(csv, text);
+    aj_text_add(csv, is_quoted ? "\"" : "");
 }
 
 static void print_csv_row(cli_table *table) {
+    aj_text row = {0};
     for (size_t i = 0; i < table->cells.count; i++) {
         const cli_cell *cell = &table->cells.items[i];
-        if (cell->is_number)
-            fputs(table->text.data + cell->start, stdout);
-        else
-            print_csv_text(table->text.data + cell->start);
-        putchar(cell->ends_row ? '\n' : ',');
+        (cell->is_number ? aj_text_add : cli_csv_text)(&row, table->text.data + cell->start);
+        aj_text_add(&row, cell->ends_row ? "\n" : ",");
     }
+    if (!row.failed && row.data)
+        fputs(row.data, stdout);
+    table->text.failed |= row.failed;
     table->cells.count = table->text.length = 0;
+    aj_text_free(&row);
 }
 
 void cli_table_end_row(cli_table *table) {

@@ -31,6 +31,9 @@ void cli_table_number(cli_table *table, double number, int digits);
 void cli_table_estimate(cli_table *table, aj_estimate estimate);
 void cli_table_end_row(cli_table *table);
 
+/* Appends text as one cell of CSV, which a spreadsheet will not run. */
+void cli_csv_text(aj_text *csv, const char *text);
+
 /* Prints what has not been printed, and frees the table. It fails only without memory. */
 bool cli_table_finish(cli_table *table, aj_error *error);
 

@@ -3,6 +3,16 @@
 #include "base/unicode.h"
 #include "frontends/market/market.h"
 
+bool aj_sheet_decode(aj_text *text, const char *name, const char *bytes, size_t length,
+                     aj_error *error) {
+    bool is_zip = length >= 4 && memcmp(bytes, "PK\3\4", 4) == 0; /* as .xlsx and .ods are */
+    bool is_xls = length >= 4 && memcmp(bytes, "\xD0\xCF\x11\xE0", 4) == 0;
+    if (is_zip || is_xls)
+        return aj_fail(error, AJ_INVALID, "%s is a workbook or an archive; save the sheet as CSV",
+                       name);
+    return aj_text_decode(text, name, bytes, length, error);
+}
+
 bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t length,
                       aj_error *error) {
     if (!name)
@@ -10,12 +20,7 @@ bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t
     if (length > AJ_MAX_MARKET_BYTES)
         return aj_fail(error, AJ_INVALID, "%s is larger than the limit of %d bytes", name,
                        AJ_MAX_MARKET_BYTES);
-    bool is_zip = length >= 4 && memcmp(bytes, "PK\3\4", 4) == 0; /* as .xlsx and .ods are */
-    bool is_xls = length >= 4 && memcmp(bytes, "\xD0\xCF\x11\xE0", 4) == 0;
-    if (is_zip || is_xls)
-        return aj_fail(error, AJ_INVALID, "%s is a workbook or an archive; save the sheet as CSV",
-                       name);
-    return aj_text_decode(text, name, bytes, length, error);
+    return aj_sheet_decode(text, name, bytes, length, error);
 }
 
 /* A shared file may well repeat its lines of text, which no payoff reads. */

@@ -87,7 +87,10 @@ int aj_entry_line(const aj_entry *entry, size_t element);
 bool aj_refuse_repeat(const aj_entry *entry, const aj_entry *first, aj_error *error);
 bool aj_refuse_fault(const aj_entry *entry, aj_error *error);
 
-/* Decodes a market, table or scenario file into an empty `text`, within the limit on its size. */
+/* Decodes a file into an empty `text`, unless it is a workbook. */
+bool aj_sheet_decode(aj_text *text, const char *name, const char *bytes, size_t length,
+                     aj_error *error);
+/* The same for a market, table or scenario file, within the limit on its size. */
 bool aj_market_decode(aj_text *text, const char *name, const char *bytes, size_t length,
                       aj_error *error);
 

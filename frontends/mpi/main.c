@@ -21,7 +21,8 @@ static int choose_device(const char *backend, int first) {
 static int price(const cli_options *given) {
     cli_options options = *given;
     options.run.team = ranks_team();
-    options.report = ranks_team()->rank == 0 ? options.report : NULL;
+    if (ranks_team()->rank > 0)
+        options.report = options.samples = NULL;
     options.compile.device = choose_device(options.compile.backend, options.compile.device);
     return cli_price(&options);
 }

@@ -216,7 +216,9 @@ void aj_page_record(aj_text *page, const char *heading, const aj_run_info *run) 
     if (run->arcs)
         aj_page_fact(page, "arcs", "%" PRIu64, run->arcs);
     aj_page_fact(page, "seed", "%" PRIu64, run->seed);
-    if (run->sampler == AJ_SOBOL)
+    if (run->has_own_draws)
+        aj_page_fact(page, "sampler", "your own draws");
+    else if (run->sampler == AJ_SOBOL)
         aj_page_fact(page, "sampler", "sobol; factors: %d", run->factors);
     else
         aj_page_fact(page, "sampler", run->sampler == AJ_PHILOX ? "philox" : "antithetic");

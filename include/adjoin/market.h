@@ -117,6 +117,18 @@ AJ_API const aj_warning *aj_bindings_warning(const aj_bindings *bindings, size_t
 /* Gives them to the tape, and so to the kernels compiled from it. */
 AJ_API void aj_bindings_pass_warnings(const aj_bindings *bindings, aj_tape *tape);
 
+/* Draws for a run's options, from a file. Only the library makes these, so the struct may grow. */
+typedef struct aj_draws {
+    double *values; /* [row][column] */
+    size_t rows, columns;
+} aj_draws;
+
+/* Reads NumPy's .npy, or CSV with or without a header. A run checks them against its tape. */
+AJ_API aj_draws *aj_draws_read(const char *path, aj_error *error);
+AJ_API void aj_draws_free(aj_draws *draws);
+
+#define AJ_MAX_DRAWS_CSV_BYTES 500000000
+#define AJ_MAX_DRAWS_NPY_BYTES 4000000000
 #define AJ_MAX_MARKET_BYTES 64000000 /* in a market, table or scenario file */
 #define AJ_MAX_TABLE_CELLS 10000000  /* rows times columns, empty cells included */
 

@@ -37,6 +37,7 @@ typedef struct aj_grid_axis {
 
 #define AJ_MAX_GRID_AXES 16
 #define AJ_MAX_SCENARIOS 100000
+#define AJ_MAX_MATRIX_ROWS 5000000
 #define AJ_MAX_RISK_FIGURES 100000000 /* inputs, values, Greeks and gammas, over all scenarios */
 
 typedef struct aj_risk_options {
@@ -53,6 +54,10 @@ typedef struct aj_risk_options {
      * are applied in order. Each point has a label such as "spot*=0.9 vol+=0.01". */
     const aj_grid_axis *grid;
     size_t grid_count;
+    /* In place of any of those: a scenario for each row, as [row][input], with every input of the
+     * tape in order. */
+    const double *matrix;
+    size_t matrix_rows;
 } aj_risk_options;
 
 static inline aj_risk_options aj_risk_defaults(void) {
@@ -91,6 +96,9 @@ AJ_API const aj_risk_info *aj_risk_about(const aj_risk *risk);
 #define AJ_BASE SIZE_MAX
 
 AJ_API const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario);
+/* Every scenario at once: fills values[scenario][output], and greeks[scenario][n] with those that
+ * aj_kernel_sparse_greek lists, output by output. */
+AJ_API void aj_risk_estimates(const aj_risk *risk, aj_estimate *values, aj_estimate *greeks);
 /* NULL if the scenario has none. */
 AJ_API const char *aj_risk_label(const aj_risk *risk, size_t scenario);
 /* The scenario's level, factor or amount on one axis of the grid. NaN for the base run. */

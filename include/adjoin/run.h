@@ -67,7 +67,7 @@ AJ_API char *aj_emit(const aj_tape *tape, const aj_compile_options *options, con
 
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_warning {
-    const char *kind; /* "jump", "unreliable", "requirement", or the recorder's, such as "unused" */
+    const char *kind; /* "jump", "unreliable", "requirement", "factors", or the recorder's */
     const char *message;
     const char *file; /* NULL, and line 0, if the tape was never located */
     int line;
@@ -112,6 +112,11 @@ typedef struct aj_binding {
 /* Called on the thread that started the run, every so often. Returning false cancels the run. */
 typedef bool (*aj_progress)(double fraction_done, void *data);
 
+/* As the options' `factors`: find their number from the tape. */
+enum { AJ_AUTO_FACTORS = -1 };
+/* The `paths` that the command and Python give a run that has only a target error. */
+enum { AJ_USUAL_CAP = 1000000000 };
+
 typedef struct aj_run_options {
     size_t size;
     uint64_t paths; /* the antithetic sampler rounds an odd count up */
@@ -125,6 +130,14 @@ typedef struct aj_run_options {
     int factors;             /* how many normals make one step of Sobol's Brownian bridge */
     const aj_team *team;     /* NULL, or the processes that share the run: see parts.h */
     uint64_t training_paths; /* for the fits of across.h; 0 leaves it to `paths` */
+    /* NULL, or your own draws in place of a sampler's, as [row][column]. There is a path for each
+     * row, whatever `paths` is, and a column for each of the tape's draws. Greeks then miss jumps,
+     * and warn of it. */
+    const double *draws;
+    size_t draw_rows, draw_columns;
+    /* Unless 0, run until every output's error is at most this, in every scenario. `paths` is then
+     * a cap, and stopping at it warns. The result is that of a plain run of its own paths. */
+    double target_error;
 } aj_run_options;
 
 static inline aj_run_options aj_run_defaults(void) {
@@ -141,6 +154,15 @@ static inline aj_run_options aj_run_defaults(void) {
  * that is not finite is NaN in the result while the others stand. NULL options are the defaults. */
 AJ_API aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error);
 AJ_API void aj_result_free(aj_result *result);
+
+/* Fills samples[output][path] with each output on each path of such a run, which must have no
+ * target error. Paths count as in aj_print_path, so an antithetic pair is two. A GPU's kernel is
+ * run on the CPU for this, and a team is ignored. */
+AJ_API bool aj_run_samples(const aj_kernel *kernel, const aj_run_options *options, double *samples,
+                           aj_error *error);
+/* How many paths a run with these options has, or at most has. It is 0 on failure. */
+AJ_API uint64_t aj_count_paths(const aj_kernel *kernel, const aj_run_options *options,
+                               aj_error *error);
 
 /* What the tape prints on one path of such a run, in fp64; "" if nothing. Sobol's path n is point
  * n / 32 of scramble n % 32. Free it with aj_string_free. */
@@ -174,6 +196,8 @@ typedef struct aj_run_info {
     uint64_t arcs; /* behind the jump terms of its Greeks, or 0 if they have none */
     size_t warning_count;
     uint64_t training_paths; /* behind its fits, or 0 if it has none */
+    double target_error;     /* 0 if there was none */
+    bool has_own_draws;      /* in place of the sampler's */
 } aj_run_info;
 
 AJ_API const aj_run_info *aj_result_about(const aj_result *result);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "risk/review/review.h"
+#include "risk/run/options.h"
 
 enum { USUAL_RUNS = 5 }; /* on the line, its ends included */
 
@@ -147,7 +148,9 @@ static bool explain(aj_explainer *e, const aj_explain_options *given, aj_error *
     double start = aj_seconds();
     if (!aj_tape_ok(e->from, error) || !aj_tape_ok(e->to, error) ||
         !aj_options_read(&options, given, error) ||
-        !aj_options_read(&e->paths.options, options.run, error) ||
+        !aj_run_options_skim(&e->paths.options, options.run, e->from, error) ||
+        !aj_lacks_target(&e->paths.options, "an explain", error) ||
+        !aj_lacks_own_draws(&e->paths.options, "an explain", error) ||
         !bind_markets(e, &options, error) || !compile(e, options.compile, error))
         return false;
     double compiled = aj_seconds();
@@ -176,8 +179,7 @@ static void close_explainer(aj_explainer *e) {
 aj_explanation *aj_explain(const aj_tape *from, const aj_tape *to,
                            const aj_explain_options *options, aj_error *error) {
     aj_error cause; /* the stages read why a run failed, whether or not the caller does */
-    aj_explainer e = {calloc(1, sizeof *e.explanation), from, to,
-                      .paths.options = aj_run_defaults()};
+    aj_explainer e = {.explanation = calloc(1, sizeof *e.explanation), .from = from, .to = to};
     bool ok = (e.explanation || aj_fail_memory(&cause)) && explain(&e, options, &cause);
     close_explainer(&e);
     if (ok)

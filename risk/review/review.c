@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "engine/tape/conditions.h"
+#include "risk/run/reliability.h"
 #include "risk/stages/stages.h"
 
 void aj_concern_inputs_of(aj_concern *concern, const aj_kernel *kernel, const aj_ids *nodes) {
@@ -22,7 +23,8 @@ void aj_concern_inputs_of(aj_concern *concern, const aj_kernel *kernel, const aj
 }
 
 static bool review_paths(aj_result *result, aj_error *error) {
-    bool ok = aj_review_tails(result) && aj_review_unseen(result) && aj_review_steepness(result);
+    bool ok = aj_warn_of_jumps_in_own_draws(result) && aj_review_tails(result) &&
+              aj_review_unseen(result) && aj_review_steepness(result);
     return (ok || aj_fail_memory(error)) && aj_review_precision(result, error);
 }
 

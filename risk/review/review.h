@@ -5,6 +5,7 @@
  *     steep.c      the payoff jumps in its arithmetic, or rises too steeply for the paths
  *     ties.c       an input lies exactly on a condition's boundary
  *     precision.c  fp32 has lost a figure
+ *     factors.c    Sobol's bridge does not fit the payoff's steps
  *
  * Only the runs that a caller sees are reviewed, and not the bumps and pilots behind them.
  * docs/reliability.md gives the thresholds and how often they raise a false alarm. */
@@ -15,6 +16,9 @@
 
 /* Adds to the result's warnings, and to its time. */
 bool aj_review(aj_result *result, aj_error *error);
+
+/* For a base run alone, since its scenarios have the same steps. The options are that run's. */
+bool aj_review_factors(aj_result *result, const aj_run_options *options, aj_error *error);
 
 /* The parts. Those with no `error` are false without memory. */
 bool aj_review_tails(aj_result *result);

@@ -17,7 +17,7 @@ enum aspect { RELEASE, TAPE, BACKEND, PLAN, PATHS, DRAWS, INPUTS, ASPECTS };
 static const char *const aspect_names[ASPECTS] = {
     [RELEASE] = "version of Adjoin",    [TAPE] = "tape",
     [BACKEND] = "backend or precision", [PLAN] = "choice of Greeks, jumps, mode or hoisting",
-    [PATHS] = "number of paths",        [DRAWS] = "seed or sampler",
+    [PATHS] = "number of paths",        [DRAWS] = "seed or sampler, or other draws",
     [INPUTS] = "set of input values",
 };
 
@@ -53,6 +53,9 @@ static bool identify(const aj_session *s, uint64_t digests[ASPECTS], aj_error *e
     aj_put_u64(&of[PATHS], run->paths);
     aj_put_u64(&of[PATHS], s->schedule.chunks);
     aj_text_printf(&of[DRAWS], "%" PRIu64 " %d %d", run->seed, run->sampler, run->factors);
+    if (run->draws)
+        aj_put_u64(&of[DRAWS],
+                   XXH3_64bits(run->draws, run->paths * run->draw_columns * sizeof(double)));
     describe_inputs(s, &of[INPUTS]);
     bool ok = true;
     for (size_t a = 0; a < ASPECTS; a++) {

@@ -1,5 +1,6 @@
 /* Following one path, in plain scalar code, to show what its tape prints. */
 #include "risk/run/job.h"
+#include "risk/run/options.h"
 
 static void draw_path(const aj_stream *stream, uint64_t path, double *draws) {
     if (stream->sampler == AJ_SOBOL)
@@ -55,10 +56,10 @@ static bool has_path(const aj_run_options *options, uint64_t path, aj_error *err
 
 char *aj_print_path(const aj_tape *tape, const aj_run_options *given, uint64_t path,
                     aj_error *error) {
-    aj_run_options options = aj_run_defaults();
+    aj_run_options options;
     aj_text text = {0};
     aj_text_add(&text, "");
-    if (aj_tape_ok(tape, error) && aj_options_read(&options, given, error) &&
+    if (aj_tape_ok(tape, error) && aj_run_options_skim(&options, given, tape, error) &&
         has_path(&options, path, error) &&
         (!tape->printed.count || follow(tape, &options, path, &text, error)))
         return aj_text_take(&text, error);

@@ -1,5 +1,7 @@
 #include "risk/run/reliability.h"
 
+#include "risk/run/selection.h"
+
 #include <inttypes.h>
 
 /* With fewer, the error is itself too uncertain: see docs/jumps.md. */
@@ -23,7 +25,7 @@ static bool warn_between(aj_result *result, double low, double high, const char 
 }
 
 bool aj_warn_of_few_meetings(aj_result *result) {
-    if (!result->info.kernel->jumps.outputs.count)
+    if (!result->info.kernel->jumps.outputs.count || result->info.has_own_draws)
         return true;
     char too_few[256];
     aj_format(too_few, sizeof too_few,
@@ -34,4 +36,21 @@ bool aj_warn_of_few_meetings(aj_result *result) {
            warn_between(result, -INFINITY, 0,
                         AJ_UNTRUSTED ": a condition is flat right beside its boundary. Compare the "
                                      "value itself, and not a clamp or a step() of it");
+}
+
+bool aj_warn_of_jumps_in_own_draws(aj_result *result) {
+    const aj_kernel *kernel = result->info.kernel;
+    if (!result->info.has_own_draws || !kernel->arcs)
+        return true;
+    aj_tape tape;
+    aj_jumps jumps = {0};
+    bool ok = aj_view_selected_outputs(kernel, &tape) &&
+              aj_jumps_find(&tape, kernel->wanted, false, &jumps) &&
+              aj_warn_of_jumps(&result->warnings, &tape, &jumps.missed, kernel->wanted,
+                               "With your own draws a jump cannot be accounted for: smooth it with "
+                               "step(), or bump the inputs");
+    result->info.warning_count = result->warnings.list.count;
+    aj_jumps_free(&jumps);
+    free(tape.program.results.items);
+    return ok;
 }

@@ -7,5 +7,8 @@
 /* Warns `unreliable` of the outputs whose jump terms rest on too few of the run's arcs. False
  * without memory. */
 bool aj_warn_of_few_meetings(aj_result *result);
+/* Warns of the jumps that arcs would have accounted for, had the draws not been the user's. False
+ * without memory. */
+bool aj_warn_of_jumps_in_own_draws(aj_result *result);
 
 #endif

@@ -1,6 +1,9 @@
 /* Runs: a job, and the job of one scenario, whole or in parts. */
+#include "risk/progress.h"
 #include "risk/review/review.h"
+#include "risk/run/options.h"
 #include "risk/run/part.h"
+#include "risk/run/target.h"
 #include "risk/stages/stages.h"
 
 bool aj_bind_inputs(const aj_tape *tape, const aj_binding *bindings, size_t count, double *inputs,
@@ -34,27 +37,59 @@ bool aj_job_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outcome,
     return ok;
 }
 
+/* ---- Whole ---- */
+
+typedef struct whole_run {
+    const aj_kernel *kernel;
+    aj_job job;
+    aj_phases phases;
+    aj_result *result;
+    double seconds; /* of every attempt */
+} whole_run;
+
+static bool attempt(void *context, double share, double *largest_error, aj_error *error) {
+    whole_run *run = context;
+    aj_result_free(run->result);
+    run->result = NULL;
+    if (!aj_phases_next(&run->phases, run->phases.to + share * (1 - run->phases.to), error) ||
+        !aj_job_run(run->kernel, &run->job, &(aj_outcome){.results = &run->result}, error))
+        return false;
+    run->result->info.run_seconds = run->seconds += run->result->info.run_seconds;
+    *largest_error = aj_largest_error(run->result);
+    return true;
+}
+
+static bool run_and_review(whole_run *run, aj_error *error) {
+    aj_run_options *options = &run->job.options;
+    aj_phases_open(&run->phases, options);
+    return aj_seek_target(options, attempt, run, error) &&
+           aj_warn_of_missed_target(run->result, error) && aj_review(run->result, error) &&
+           aj_review_factors(run->result, options, error);
+}
+
+aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error) {
+    whole_run run = {.kernel = kernel};
+    bool ok = aj_plain_job_open(&run.job, kernel, options, error) && run_and_review(&run, error);
+    aj_plain_job_close(&run.job);
+    if (ok)
+        return run.result;
+    aj_result_free(run.result);
+    return NULL;
+}
+
+/* ---- In parts ---- */
+
 /* The job that run options describe, and its session. Close it whether or not it opened. */
 typedef struct plain_run {
-    double *inputs;
     aj_job job;
     aj_session session;
 } plain_run;
 
-static bool read_run(plain_run *run, const aj_kernel *kernel, const aj_run_options *given,
-                     aj_error *error) {
-    *run = (plain_run){.job = {.options = aj_run_defaults(), .scenarios = 1}};
-    if (!kernel)
-        return aj_fail(error, AJ_INVALID, "there is no kernel to run");
-    aj_run_options *options = &run->job.options;
-    run->job.inputs = run->inputs = malloc((kernel->plan.inputs + 1) * sizeof *run->inputs);
-    return (run->inputs || aj_fail_memory(error)) && aj_options_read(options, given, error) &&
-           aj_bind_inputs(kernel->tape, options->inputs, options->input_count, run->inputs, error);
-}
-
 static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_options *given,
                      aj_error *error) {
-    if (!read_run(run, kernel, given, error))
+    run->session = (aj_session){0};
+    if (!aj_plain_job_open(&run->job, kernel, given, error) ||
+        !aj_lacks_target(&run->job.options, "a job in parts", error))
         return false;
     if (kernel->stages)
         return aj_fail(error, AJ_INVALID,
@@ -65,7 +100,7 @@ static bool open_run(plain_run *run, const aj_kernel *kernel, const aj_run_optio
 
 static void close_run(plain_run *run) {
     aj_session_close(&run->session);
-    free(run->inputs);
+    aj_plain_job_close(&run->job);
 }
 
 static aj_result *reviewed(aj_result *result, aj_error *error) {
@@ -73,16 +108,6 @@ static aj_result *reviewed(aj_result *result, aj_error *error) {
         return result;
     aj_result_free(result);
     return NULL;
-}
-
-aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options, aj_error *error) {
-    plain_run run;
-    aj_result *result = NULL;
-    if (read_run(&run, kernel, options, error) &&
-        aj_job_run(kernel, &run.job, &(aj_outcome){.results = &result}, error))
-        result = reviewed(result, error);
-    close_run(&run);
-    return result;
 }
 
 uint64_t aj_count_chunks(const aj_kernel *kernel, const aj_run_options *options, aj_error *error) {

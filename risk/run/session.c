@@ -3,23 +3,12 @@
 #include "base/clock.h"
 #include "risk/run/cancelled.h"
 #include "risk/run/diagnose.h"
+#include "risk/run/options.h"
 #include "risk/run/reliability.h"
 #include "risk/run/threads.h"
 #include "risk/stages/stages.h"
 
-#include <inttypes.h>
-
 static const double WORTH_THREADS = 1e5; /* paths times nodes */
-
-static bool check_options(const aj_run_options *options, aj_error *error) {
-    if (options->paths < 1 || options->paths > AJ_MAX_PATHS)
-        return aj_fail(error, AJ_INVALID, "paths must be from 1 to the limit of %g, not %" PRIu64,
-                       (double)AJ_MAX_PATHS, options->paths);
-    if (options->threads < 0 || options->threads > AJ_MAX_THREADS)
-        return aj_fail(error, AJ_INVALID, "threads must be from 1 to the limit of %d, not %d",
-                       AJ_MAX_THREADS, options->threads);
-    return true;
-}
 
 static bool check_scenarios(const aj_kernel *kernel, const aj_job *job, aj_error *error) {
     for (size_t s = 0; s < job->scenarios; s++) {
@@ -59,7 +48,7 @@ static aj_schedule own_schedule(const aj_kernel *kernel, const aj_job *job) {
 
 bool aj_job_schedule(const aj_kernel *kernel, const aj_job *job, aj_schedule *schedule,
                      aj_error *error) {
-    if (!check_options(&job->options, error))
+    if (!aj_run_options_in_range(&job->options, error))
         return false;
     *schedule = own_schedule(kernel->stages ? aj_stages_plain(kernel) : kernel, job);
     return true;
@@ -78,14 +67,15 @@ bool aj_session_open(aj_session *session, const aj_kernel *kernel, const aj_job 
                             .figures = kernel->figures.count,
                             .threads = 1,
                             .start = aj_seconds()};
-    if (!check_options(&job->options, error) || !check_scenarios(kernel, job, error) ||
+    if (!aj_run_options_in_range(&job->options, error) || !check_scenarios(kernel, job, error) ||
         !aj_replay_open(&session->paths, kernel, job, job->options.sampler, &session->arena, error))
         return false;
     session->schedule = job->schedule ? *job->schedule : own_schedule(kernel, job);
     session->tally.figures = job->scenarios * session->figures + job->contrasts;
     session->tally.batch_level = session->schedule.batch_level;
     session->tally.kept = job->kept;
-    return (!kernel->arcs || job->is_pathwise || open_arcs(session, error)) &&
+    bool has_arcs = kernel->arcs && !job->is_pathwise && !job->options.draws;
+    return (!has_arcs || open_arcs(session, error)) &&
            (locate_terms(session) || aj_fail_memory(error));
 }
 
@@ -221,7 +211,9 @@ static aj_result *conclude_scenario(const aj_session *s, const aj_subtree *total
                         .factors = options->factors,
                         .threads = s->threads,
                         .run_seconds = aj_seconds() - s->start,
-                        .arcs = aj_schedule_all_arcs(&s->schedule)};
+                        .arcs = aj_schedule_all_arcs(&s->schedule),
+                        .target_error = options->target_error,
+                        .has_own_draws = options->draws != NULL};
     aj_result *result = aj_result_new(&info);
     if (result)
         set_figures(s, total, scenario, result);

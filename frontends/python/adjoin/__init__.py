@@ -20,6 +20,7 @@ from ._kernel import Backend, Job, Kernel, backends
 from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
+from ._mapped import Mapped, MappedOutput
 from ._ops import Op, op
 from ._primitives import (
     abs,
@@ -38,6 +39,7 @@ from ._primitives import (
 )
 from ._print import print as print  # not in __all__, where it would hide the built-in one
 from ._result import Grid, Output, Result, RunRecord
+from ._samples import Samples
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
 from ._whole_arrays import correlation_matrix, sort
@@ -79,6 +81,8 @@ __all__ = [
     "JumpWarning",
     "Kernel",
     "Labelled",
+    "Mapped",
+    "MappedOutput",
     "NotFiniteError",
     "NotFiniteWarning",
     "Op",
@@ -86,6 +90,7 @@ __all__ = [
     "RequirementWarning",
     "Result",
     "RunRecord",
+    "Samples",
     "Tape",
     "UnavailableError",
     "UnreliableWarning",

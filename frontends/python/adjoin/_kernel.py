@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._layout import Inputs, number
 from ._library import (
@@ -23,12 +23,14 @@ from ._library import (
     warn,
     whole,
 )
+from ._mapped import Mapped, matrix_of
 from ._market import DATE_ORDER, DateOrder, new_market
 from ._options import (
     CompileOptions,
     Names,
+    PathOptions,
     Progress,
-    RunOptions,
+    RunAndPathOptions,
     bindings,
     compile_options,
     listed,
@@ -37,10 +39,12 @@ from ._options import (
 )
 from ._print import show_path
 from ._result import Greeks, Result
+from ._samples import Samples
 from ._warnings import read_warnings
 from .errors import NotFiniteWarning
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
     from pandas import DataFrame
     from typing_extensions import Unpack
 
@@ -64,7 +68,10 @@ def backends(device: int = 0) -> list[Backend]:
     return [Backend(name, bool(it.available), text(it.detail)) for name, it in probes.items()]
 
 
-def _vetted(result: Result) -> Result:
+_Found = TypeVar("_Found", Result, Mapped)
+
+
+def _vetted(result: _Found) -> _Found:
     warn(*result.warnings)
     if not result._is_finite():
         warn(NotFiniteWarning("a Greek or gamma is not finite, and is NaN in the result"))
@@ -107,7 +114,7 @@ class Kernel:
 
     def run(
         self,
-        paths: float = 100_000,
+        paths: float | None = None,
         *,
         gammas: Names = (),
         scenarios: Scenarios | None = None,
@@ -115,9 +122,12 @@ class Kernel:
         dates: DateOrder | None = None,
         print_path: int = 0,
         progress: Progress = False,
-        **options: Unpack[RunOptions],
+        **options: Unpack[RunAndPathOptions],
     ) -> Result:
         """Price with every Greek. It releases the GIL, and stops at Ctrl-C.
+
+        `paths` is 100,000 unless given. With `draws`, an array or a file that has a row for each
+        path, it is all the rows. With `target_error` it is a cap, of 1e9 unless given.
 
         `gammas` names inputs by which to differentiate every Greek again. `scenarios` reruns on
         the same draws: a list of inputs, a dict of them by label, a DataFrame with a row for each,
@@ -147,6 +157,41 @@ class Kernel:
         with watched(run, progress):
             risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
         return _vetted(Result._from_risk(risk, self.tape._outputs, self._greeks))
+
+    def samples(
+        self,
+        paths: float | None = None,
+        *,
+        progress: Progress = False,
+        **options: Unpack[RunAndPathOptions],
+    ) -> Samples:
+        """Each output on each path of such a run: `samples["price"]` has a row for each path."""
+        arena = Arena()
+        run = run_options(arena, self.tape, paths, **options)
+        with watched(run, progress):
+            return Samples(self._c, run, self.tape._outputs)
+
+    def map(
+        self,
+        inputs: ArrayLike | Mapping[str, Any] | DataFrame,
+        paths: float | None = None,
+        *,
+        progress: Progress = False,
+        **options: Unpack[PathOptions],
+    ) -> Mapped:
+        """Rerun for each row, on the same draws. Every figure gains a first axis, of the rows.
+
+        `inputs` is a matrix with a column for each element of `tape.inputs`, in order. Or it is a
+        DataFrame or a dict that names some inputs, each with rows or with one value for all rows.
+        """
+        arena, tape = Arena(), self.tape
+        matrix, labels = matrix_of(inputs, tape._inputs, tape._values)
+        run = run_options(arena, tape, paths, **options)
+        request = arena.options("aj_risk_options", run=run, matrix_rows=len(matrix))
+        request.matrix = arena.keep(ffi.from_buffer("double[]", matrix))
+        with watched(run, progress):
+            risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
+        return _vetted(Mapped(risk, labels, tape._outputs, self._greeks))
 
     def _grid_axis(self, arena: Arena, ladder: Ladder) -> Pointer:
         key, *ends, count = ladder
@@ -183,7 +228,7 @@ class Kernel:
             raise TypeError("each scenario is a dict of inputs; for columns, use a DataFrame")
         return rows
 
-    def job(self, paths: float = 100_000, **options: Unpack[RunOptions]) -> Job:
+    def job(self, paths: float | None = None, **options: Unpack[RunAndPathOptions]) -> Job:
         """The same run as `run`, to be done in parts."""
         return Job(self, paths, options)
 
@@ -193,8 +238,8 @@ class Job:
     """A run that processes or machines can share. It pickles, and its parts are bytes."""
 
     kernel: Kernel
-    paths: float
-    options: RunOptions
+    paths: float | None
+    options: RunAndPathOptions
 
     def _to_c(self, arena: Arena) -> Pointer:
         return run_options(arena, self.kernel.tape, self.paths, **self.options)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -115,6 +116,14 @@ class Layout:
             self.groups[name] if name in self.groups else np.array(self._numbers[self.spelt(name)])
         )
 
+    def only_name(self) -> str:
+        """That of the one output, for a result to stand for it."""
+        if len(names := list(self.groups)) != 1:
+            raise AttributeError(
+                f"there are several outputs; choose one, as in result[{names[0]!r}]"
+            )
+        return names[0]
+
     def move_of(self, name: str) -> tuple[str, int]:
         name, move = (name, lib.AJ_MOVE_TO) if self.knows(name) else move_of(name)
         return self.spelt(name), move
@@ -164,6 +173,24 @@ class Layout:
         if array.shape != group.shape:
             raise InvalidError(f"'{name}' has the shape {self.find(name).shape}, not {array.shape}")
         return zip([self.names[n] for n in group.flat], numbers(name, array).flat, strict=True)
+
+    def column(self, name: str, values: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
+        """The elements of an input, and their values, which may have a first axis of rows."""
+        if not isinstance(name, str) or not self.knows(name):
+            nearest = get_close_matches(str(name), [*self.groups, *self.names], 1)
+            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+            raise InvalidError(f"there is no input {name!r}{hint}")
+        array, axes = split(name, values)
+        own_axes = slice(1 if array.ndim > self.find(name).ndim else 0, None)
+        group = self._chosen(name, axes[own_axes])
+        if array.shape[own_axes] != group.shape:
+            raise InvalidError(
+                f"'{name}' has the shape {group.shape}, which may follow an axis of rows; "
+                f"{array.shape} does not fit"
+            )
+        if self._numbers.get(name) in self.dates:
+            return group, np.reshape([self.level(name, day) for day in array.flat], array.shape)
+        return group, numbers(name, array)
 
     def _under(self, name: str) -> list[int]:
         """The elements of an array, of one of its rows, or the one of that name."""

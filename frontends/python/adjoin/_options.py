@@ -9,11 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from ._layout import Inputs, Layout
-from ._library import Arena, Pointer, callback, choice, ffi, whole
+from ._draws import own_draws
+from ._layout import Inputs, Layout, number
+from ._library import Arena, FilePath, Pointer, callback, choice, ffi, lib, whole
 from ._result import JUMP_MODES, PRECISIONS, SAMPLERS
+from .errors import InvalidError
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from ._tape import Tape
 
 Names = str | Iterable[str]
@@ -31,12 +35,24 @@ class CompileOptions(TypedDict, total=False):
     hoist: bool
 
 
-class RunOptions(TypedDict, total=False):
+class _Sampling(TypedDict, total=False):
     seed: int
-    inputs: Inputs | None
     threads: int
     sampler: Literal["philox", "antithetic", "sobol"]
-    factors: int
+    factors: int | Literal["auto"]
+    training_paths: float
+
+
+class RunOptions(_Sampling, total=False):
+    inputs: Inputs | None
+
+
+class PathOptions(_Sampling, total=False):
+    draws: ArrayLike | FilePath | None
+    target_error: float | None
+
+
+class RunAndPathOptions(RunOptions, PathOptions): ...
 
 
 class CompileAndRunOptions(CompileOptions, RunOptions): ...
@@ -82,27 +98,45 @@ def bindings(arena: Arena, flat: Mapping[str, float]) -> tuple[Pointer, int]:
     return arena.array("aj_binding", rows), len(rows)
 
 
+def _target(error: float | None) -> float:
+    if error is not None and not number("target_error", error) > 0:
+        raise InvalidError(f"target_error must be a positive number, not {error!r}")
+    return error or 0.0
+
+
 def run_options(
     arena: Arena,
     tape: Tape,
-    paths: float,
+    paths: float | None,
     seed: int = 42,
     inputs: Inputs | None = None,
     threads: int = 0,
     sampler: str = "philox",
-    factors: int = 1,
+    factors: int | Literal["auto"] = 1,
+    training_paths: float = 0,
+    draws: ArrayLike | FilePath | None = None,
+    target_error: float | None = None,
 ) -> Pointer:
     bound, count = bindings(arena, tape._bound(inputs))
-    return arena.options(
+    usual_paths = lib.AJ_USUAL_CAP if target_error else 100_000
+    run = arena.options(
         "aj_run_options",
-        paths=whole("paths", paths),
+        paths=usual_paths if paths is None else whole("paths", paths),
         seed=whole("seed", seed),
         threads=whole("threads", threads, bits=31),
         sampler=choice("sampler", sampler, SAMPLERS),
-        factors=whole("factors", factors, bits=31),
+        factors=lib.AJ_AUTO_FACTORS if factors == "auto" else whole("factors", factors, bits=31),
+        training_paths=whole("training_paths", training_paths),
         inputs=bound,
         input_count=count,
+        target_error=_target(target_error),
     )
+    if draws is not None:
+        run.draws, rows, run.draw_columns = own_draws(arena, draws)
+        if paths is not None and run.paths > rows and not target_error:
+            raise InvalidError(f"{run.paths} paths need as many rows of draws, not {rows}")
+        run.draw_rows = rows if paths is None else min(run.paths, rows)
+    return run
 
 
 def compile_and_run_options(

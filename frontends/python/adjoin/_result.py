@@ -59,6 +59,8 @@ class RunRecord:
     jumps: str = "auto"
     arcs: int = 0
     """Behind the jump terms of the Greeks, or 0 if they have none."""
+    training_paths: int = 0
+    """Behind the fits, or 0 if there are none."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,13 @@ class Greeks:
     @cached_property
     def places(self) -> Places:
         return places_of(self.sparse, self.by)
+
+    def absent(self, values: Numbers) -> Numbers:
+        """For each of these estimates of the outputs, that of every Greek which is not stored."""
+        absent = np.zeros_like(values)
+        absent[np.isnan(values[..., 1]), 1] = np.nan  # one path gives no error
+        absent[..., np.logical_not(self.of), :] = np.nan
+        return absent
 
     @classmethod
     def of_kernel(cls, kernel: Pointer, inputs: Layout, outputs: Layout) -> Greeks:
@@ -122,7 +131,7 @@ class Result(Table):
 
     def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
         about, inputs = lib.aj_result_about(result), greeks.by.inputs
-        self.run = _run_record(about)
+        self.run = run_record(about)
         values = ffi.unpack(about.inputs, len(inputs.names))
         self.inputs = inputs.gather(np.array(values, float))
         self.warnings = read_warnings(
@@ -138,9 +147,7 @@ class Result(Table):
         self._has_greeks = greeks.of
         self._values = _read([lib.aj_result_value_at(result, o) for o in range(len(greeks.of))])
         self._changes = np.zeros_like(self._values)
-        absent = np.zeros_like(self._values)
-        absent[np.isnan(self._values[:, 1]), 1] = np.nan  # one path gives no error
-        absent[np.logical_not(greeks.of)] = np.nan
+        absent = greeks.absent(self._values)
         found = _read([lib.aj_result_greek_at(result, o, i) for o, i in greeks.sparse])
         rows, columns = len(absent), len(greeks.by.chosen)
         self._greeks = SparseArray((rows, columns), greeks.places, found, absent)
@@ -224,22 +231,15 @@ class Result(Table):
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs.groups)
 
-    def _only_name(self) -> str:
-        if len(names := list(self)) != 1:
-            raise AttributeError(
-                f"there are several outputs; choose one, as in result[{names[0]!r}]"
-            )
-        return names[0]
-
     @cached_property
     def _only(self) -> Output:
-        return self[self._only_name()]
+        return self[self._outputs.only_name()]
 
     def grid(self, output: str | None = None) -> Grid:
         """An output over the rungs of the run's ladders. Its own axes come last."""
         if not self._rungs:
             raise InvalidError("this is not the result of a run with a ladder")
-        name = self._only_name() if output is None else output
+        name = self._outputs.only_name() if output is None else output
         rows, labels = self._outputs.find(name), self._rungs + self._outputs.labels(name)
         shape = (*map(len, self._rungs), *rows.shape, 2)
         own = estimate(np.reshape([it._values[rows] for it in self.scenarios], shape), labels)
@@ -315,10 +315,8 @@ class Result(Table):
         run = self.run
         arcs = f", {run.arcs} arcs for jumps" if run.arcs else ""
         jumps = ", jumps off" if run.jumps == "off" else arcs
-        return (
-            f"{run.paths} paths{jumps}, {run.sampler}, seed {run.seed}; "
-            f"{run.backend} in {run.precision}"
-        )
+        draws = "your own draws" if run.sampler == "draws" else f"{run.sampler}, seed {run.seed}"
+        return f"{run.paths} paths{jumps}, {draws}; {run.backend} in {run.precision}"
 
 
 def tape_hash(tape: Pointer) -> str:
@@ -327,7 +325,7 @@ def tape_hash(tape: Pointer) -> str:
     return text(digits)
 
 
-def _run_record(about: Pointer) -> RunRecord:
+def run_record(about: Pointer) -> RunRecord:
     kernel = lib.aj_kernel_about(about.kernel)
     return RunRecord(
         version=text(lib.aj_version()),
@@ -336,7 +334,7 @@ def _run_record(about: Pointer) -> RunRecord:
         device=text(kernel.device),
         compiler=text(kernel.compiler),
         precision=PRECISIONS[kernel.precision],
-        sampler=SAMPLERS[about.sampler],
+        sampler="draws" if about.has_own_draws else SAMPLERS[about.sampler],
         factors=about.factors,
         paths=about.paths,
         seed=about.seed,
@@ -345,4 +343,5 @@ def _run_record(about: Pointer) -> RunRecord:
         run_seconds=about.run_seconds,
         jumps=JUMP_MODES[kernel.jumps],
         arcs=about.arcs,
+        training_paths=about.training_paths,
     )
