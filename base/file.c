@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PIECE = 1 << 14 }; /* of a file that states no size, or has outgrown it */
+
 static bool refuse(const char *verb, const char *path, aj_error *error) {
     return aj_fail(error, AJ_INVALID, "cannot %s %s: %s", verb, path, strerror(errno));
 }
@@ -18,15 +20,16 @@ bool aj_file_read_open(int file, const char *path, size_t limit, aj_text *conten
     struct stat status;
     size_t total = 0, stated = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
     while (total <= limit && stated <= limit) {
-        char buffer[1 << 14];
-        ssize_t got = read(file, buffer, sizeof buffer);
+        size_t wanted = total < stated ? stated - total : PIECE;
+        if (!aj_text_reserve(contents, wanted))
+            return aj_fail_memory(error);
+        ssize_t got = read(file, contents->data + contents->length, wanted);
+        contents->length += got > 0 ? (size_t)got : 0;
+        contents->data[contents->length] = '\0';
         if (got < 0 && errno == EINTR)
             continue;
         if (got < 0)
             return refuse("read", path, error);
-        aj_text_bytes(contents, buffer, (size_t)got);
-        if (contents->failed)
-            return aj_fail_memory(error);
         if (got == 0)
             return true;
         total += (size_t)got;

@@ -46,7 +46,7 @@ const char *aj_parse_time(const char *text, const char *format, struct tm *time)
     return end;
 }
 
-static bool make_room(aj_text *text, size_t extra) {
+bool aj_text_reserve(aj_text *text, size_t extra) {
     size_t needed = text->length + extra + 1;
     if (!text->failed && needed > text->capacity)
         text->data = aj_grow(text->data, &text->capacity, needed, 1);
@@ -55,7 +55,7 @@ static bool make_room(aj_text *text, size_t extra) {
 }
 
 void aj_text_bytes(aj_text *text, const void *bytes, size_t length) {
-    if (!make_room(text, length))
+    if (!aj_text_reserve(text, length))
         return;
     if (length)
         memcpy(text->data + text->length, bytes, length);
@@ -71,7 +71,7 @@ void aj_text_printf(aj_text *text, const char *format, ...) {
     va_copy(written, measured);
     int length = aj_vformat(NULL, 0, format, measured);
     text->failed |= length < 0;
-    if (make_room(text, (size_t)length))
+    if (aj_text_reserve(text, (size_t)length))
         text->length += aj_vformat(text->data + text->length, (size_t)length + 1, format, written);
     va_end(written);
     va_end(measured);

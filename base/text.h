@@ -26,6 +26,8 @@ typedef struct aj_text {
     bool failed;
 } aj_text;
 
+/* Makes room for `extra` more bytes and a NUL, for a caller that writes them itself. */
+bool aj_text_reserve(aj_text *text, size_t extra);
 void aj_text_bytes(aj_text *text, const void *bytes, size_t length);
 void aj_text_add(aj_text *text, const char *string);
 AJ_PRINTF(2) void aj_text_printf(aj_text *text, const char *format, ...);

@@ -5,7 +5,7 @@
  *    in turn all have a lag of 10.
  *  - Their period. Heston's two normals meet the variance and the spot, in two different ways.
  *
- * A step is a whole number of periods, and as near the usual lag as that allows. */
+ * A step is the usual lag, counted in whole periods. */
 #include "engine/random/factors.h"
 
 enum { LONGEST_PERIOD = 2048, COMPARED = 4096 };
@@ -90,15 +90,18 @@ static size_t find_period(const survey *s) {
     return 1;
 }
 
-/* The longest lag that is at least half as common as any other. `counts` has room for each. */
-static size_t usual_lag(const survey *s, uint32_t *counts) {
+/* In whole periods: the longest that is at least half as common as any other. `counts` has room for
+ * each. */
+static size_t usual_lag(const survey *s, size_t period, uint32_t *counts) {
     size_t most = 1, lag = s->normals;
-    for (size_t n = 1; n <= s->normals; n++)
-        if (s->roles[n].lag)
-            most = aj_larger(most, ++counts[s->roles[n].lag]);
-    while (lag && 2 * (size_t)counts[lag] < most)
+    for (size_t n = 1; n <= s->normals; n++) {
+        size_t periods = (n - 1) / period - (n - 1 - s->roles[n].lag) / period;
+        if (periods)
+            most = aj_larger(most, ++counts[periods]);
+    }
+    while (lag > 1 && 2 * (size_t)counts[lag] < most)
         lag--;
-    return lag;
+    return aj_larger(lag, 1);
 }
 
 size_t aj_find_factors(const aj_tape *tape) {
@@ -111,7 +114,7 @@ size_t aj_find_factors(const aj_tape *tape) {
         count_readers(&s);
         find_meetings(&s);
         size_t period = find_period(&s);
-        factors = aj_larger(usual_lag(&s, counts) / period, 1) * period;
+        factors = usual_lag(&s, period, counts) * period;
     }
     aj_arena_free(&arena);
     return factors;

@@ -2,7 +2,10 @@
 #include "frontends/cli/commands.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+
+enum { FEW_PATHS = 2000 };
 
 /* What the flags ask for beyond one run. */
 typedef struct request {
@@ -55,48 +58,79 @@ static double count_scenarios(const aj_risk_options *risk) {
 
 /* "auto" weighs a compile against all the paths that the kernel will run. */
 static aj_kernel *compile(const request *r, const cli_options *options, const aj_tape *tape,
-                          aj_error *error) {
+                          uint64_t paths_per_run, aj_error *error) {
     double points = 1 + count_scenarios(&r->risk);
-    double paths = (double)r->risk.run->paths * points * (1 + 2 * (double)r->risk.gamma_count);
+    double paths = (double)paths_per_run * points * (1 + 2 * (double)r->risk.gamma_count);
     aj_compile_options sized = options->compile;
     sized.paths = paths < AJ_MAX_PATHS ? (uint64_t)paths : AJ_MAX_PATHS;
     return aj_compile(tape, &sized, error);
 }
 
-static bool is_auto(const char *backend) { return !backend || strcmp(backend, "auto") == 0; }
+/* ---- "auto" and a target ---- */
 
-/* A run to a target must equal a plain run of its paths, for which "auto" may take a lighter
- * backend than it took for the cap. Then the job is a short one, and is done again there. Takes the
- * risk. */
-static aj_risk *as_plain_run(aj_risk *risk, request *r, const cli_options *options,
+static bool chooses_by_target(const cli_options *options) {
+    const char *backend = options->compile.backend;
+    return options->run.target_error > 0 && (!backend || strcmp(backend, "auto") == 0);
+}
+
+/* From the values on a few paths. If those fail, so will the run, which then says why. */
+static uint64_t likely_paths(const cli_options *options, const aj_tape *tape) {
+    aj_run_options few = options->run;
+    few.paths = few.draw_rows = aj_smaller(few.paths, FEW_PATHS);
+    few.target_error = 0;
+    few.team = NULL;
+    few.progress = NULL;
+    aj_compile_options light = aj_compile_defaults();
+    light.paths = few.paths;
+    light.greeks = (const char *const[]){NULL};
+    aj_kernel *kernel = aj_compile(tape, &light, NULL);
+    aj_result *result = kernel ? aj_run(kernel, &few, NULL) : NULL;
+    double excess = 1;
+    for (size_t o = 0; o < aj_tape_outputs(tape); o++)
+        excess = fmax(excess, aj_result_value_at(result, o).error / options->run.target_error);
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    return (uint64_t)fmin((double)few.paths * excess * excess, (double)options->run.paths);
+}
+
+/* A run to a target must equal a plain run of its paths. Near a threshold, "auto" may take another
+ * backend for those than it took for the guess, and the run is done again there. Takes the risk. */
+static aj_risk *as_plain_run(aj_risk *risk, const request *r, const cli_options *options,
                              const aj_tape *tape, aj_error *error) {
     const aj_run_info *done = aj_result_about(aj_risk_result(risk, AJ_BASE));
-    if (done->paths >= options->run.paths || !is_auto(options->compile.backend))
-        return risk;
     aj_run_options plain = options->run;
     plain.paths = plain.draw_rows = done->paths;
-    r->risk.run = &plain;
-    aj_kernel *kernel = compile(r, options, tape, error);
-    if (!kernel ||
-        strcmp(aj_kernel_about(kernel)->backend, aj_kernel_about(done->kernel)->backend) != 0) {
+    aj_risk_options again = r->risk;
+    again.run = &plain;
+    aj_kernel *kernel = compile(r, options, tape, done->paths, error);
+    const char *backend = kernel ? aj_kernel_about(kernel)->backend : "";
+    if (strcmp(backend, aj_kernel_about(done->kernel)->backend) != 0) {
         aj_risk_free(risk);
-        risk = kernel ? aj_risk_run(kernel, &r->risk, error) : NULL;
+        risk = kernel ? aj_risk_run(kernel, &again, error) : NULL;
     }
-    r->risk.run = &options->run;
     aj_kernel_free(kernel);
     return risk;
 }
 
+/* ---- The command ---- */
+
+static aj_risk *run_request(const request *r, const cli_options *options, const aj_tape *tape,
+                            aj_error *error) {
+    bool guesses = chooses_by_target(options);
+    uint64_t paths = guesses ? likely_paths(options, tape) : options->run.paths;
+    aj_kernel *kernel = compile(r, options, tape, paths, error);
+    if (!kernel)
+        return NULL;
+    cli_print_kernel_warnings(kernel);
+    aj_risk *risk = aj_risk_run(kernel, &r->risk, error);
+    aj_kernel_free(kernel);
+    return risk && guesses ? as_plain_run(risk, r, options, tape, error) : risk;
+}
+
 static aj_risk *run(const cli_options *options, aj_tape *tape, aj_error *error) {
     request r = {.risk = aj_risk_defaults()};
-    aj_kernel *kernel =
-        make_request(&r, options, tape, error) ? compile(&r, options, tape, error) : NULL;
-    if (kernel)
-        cli_print_kernel_warnings(kernel);
-    aj_risk *risk = kernel ? aj_risk_run(kernel, &r.risk, error) : NULL;
-    if (risk)
-        risk = as_plain_run(risk, &r, options, tape, error);
-    aj_kernel_free(kernel);
+    aj_risk *risk =
+        make_request(&r, options, tape, error) ? run_request(&r, options, tape, error) : NULL;
     aj_bindings_free(r.rows);
     aj_arena_free(&r.arena);
     return risk;

@@ -4,6 +4,8 @@
 #include "frontends/market/number.h"
 #include "frontends/market/records.h"
 
+#include <math.h>
+
 /* With this many rows or columns, a first row of 0, 1, 2 over decimals alone is no typed path. */
 enum { MANY_ROWS = 20, MANY_COLUMNS = 3 };
 
@@ -109,10 +111,21 @@ static const char *fault_of(const char *cell, aj_cell_reading reading) {
     return reading.is_thousands ? "has the other decimal mark" : reading.fault;
 }
 
+/* A program's own spelling, which a file has millions of. It needs none of a cell's doubts. */
+static bool read_plain(const importer *in, const char *cell, double *draw) {
+    char *end;
+    if (in->style.decimal_marks != AJ_DECIMAL_POINT || cell[strspn(cell, "0123456789.e+-")])
+        return false;
+    *draw = aj_parse_number(cell, &end);
+    return !*end && isfinite(*draw);
+}
+
 static bool read_draw(const importer *in, const aj_row *row, size_t column, double *draw) {
     const char *cell = aj_cell(row, column);
     if (!*cell)
         return aj_fail_at(in->error, in->sheet.file, row->line, "column %zu is empty", column + 1);
+    if (read_plain(in, cell, draw))
+        return true;
     aj_cell_reading reading = aj_read_cell(cell, in->style);
     const char *fault = fault_of(cell, reading);
     *draw = reading.datum.number;

@@ -45,6 +45,7 @@ typedef struct aj_plot {
     bool log_x, log_y, x_is_date;
     bool has_limit; /* drawn as a dashed line */
     bool is_alarming;
+    const aj_axis *x_names; /* NULL, or the axis along which x is a position */
 } aj_plot;
 
 /* Plots go side by side between these two. */
@@ -52,6 +53,11 @@ void aj_page_gallery(aj_text *page);
 void aj_page_gallery_end(aj_text *page);
 /* Points that are not finite are left out. */
 AJ_PRINTF(3) void aj_page_plot(aj_text *page, const aj_plot *plot, const char *caption, ...);
+
+/* From left to right. */
+void aj_sort_points(aj_point *points, size_t count);
+/* Under the heading, a plot of each of the result's arrays of outputs; nothing if it has none. */
+void aj_page_profiles(aj_text *page, const aj_result *result, const char *heading);
 
 /* For a 95% band. */
 static inline aj_point aj_banded(double x, aj_estimate y) {

@@ -3,6 +3,7 @@
 #include "frontends/report/scale.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { WIDTH = 340, HEIGHT = 210, LEFT = 64, RIGHT = 312, TOP = 10, BOTTOM = 174 };
 enum { MOST_MARKERS = 50 };
@@ -65,6 +66,8 @@ void aj_page_plot(aj_text *page, const aj_plot *plot, const char *caption, ...) 
     aj_scale axes[] = {
         aj_scale_new(plot->log_x ? AJ_LOG_SCALE : along, (aj_pixels){LEFT, RIGHT}),
         aj_scale_new(plot->log_y ? AJ_LOG_SCALE : AJ_LINEAR_SCALE, (aj_pixels){BOTTOM, TOP})};
+    if (plot->x_names)
+        axes[0] = aj_scale_along(plot->x_names, axes[0].pixels);
     for (size_t i = 0; i < plot->count; i++) {
         aj_point p = plot->points[i];
         aj_scale_cover(&axes[0], p.x);
@@ -86,6 +89,13 @@ void aj_page_plot(aj_text *page, const aj_plot *plot, const char *caption, ...) 
     draw_data(page, plot, axes);
     aj_text_add(page, "</svg></figure>\n");
 }
+
+static int by_x(const void *left, const void *right) {
+    const aj_point *a = left, *b = right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+void aj_sort_points(aj_point *points, size_t count) { qsort(points, count, sizeof *points, by_x); }
 
 void aj_page_gallery(aj_text *page) { aj_text_add(page, "<div class=\"gallery\">\n"); }
 void aj_page_gallery_end(aj_text *page) { aj_text_add(page, "</div>\n"); }

@@ -1,12 +1,18 @@
 #include "frontends/report/scale.h"
 
+#include "frontends/report/page.h"
+
 #include <adjoin/dates.h>
 #include <math.h>
 
-enum { TICKS = 5, DATE_TICKS = 3 };
+enum { TICKS = 5, DATE_TICKS = 3, LONGEST_NAME = 9 };
 
 aj_scale aj_scale_new(aj_scale_kind kind, aj_pixels pixels) {
     return (aj_scale){kind, INFINITY, -INFINITY, .pixels = pixels};
+}
+
+aj_scale aj_scale_along(const aj_axis *axis, aj_pixels pixels) {
+    return (aj_scale){AJ_POSITION_SCALE, INFINITY, -INFINITY, .pixels = pixels, axis};
 }
 
 static double place_of(const aj_scale *s, double value) {
@@ -57,6 +63,18 @@ double aj_scale_pixel(const aj_scale *s, double value) {
     return pixel_of_place(s, place_of(s, value));
 }
 
+/* Cut short at a whole character. The last tick may lie past the axis's end. */
+static void write_name(aj_text *page, const aj_axis *axis, size_t position) {
+    const char *name = position < axis->length ? axis->labels[position].text : "";
+    size_t length = 0;
+    for (size_t characters = 0; name[length]; length++)
+        if ((name[length] & 0xC0) != 0x80 && characters++ == LONGEST_NAME)
+            break;
+    char shown[4 * LONGEST_NAME + sizeof "…"];
+    aj_format(shown, sizeof shown, "%.*s%s", (int)length, name, name[length] ? "…" : "");
+    aj_page_text(page, shown);
+}
+
 static aj_digits tick_label(const aj_scale *s, double place) {
     bool is_log = s->kind == AJ_LOG_SCALE;
     aj_digits label;
@@ -70,21 +88,29 @@ static aj_digits tick_label(const aj_scale *s, double place) {
     return label;
 }
 
+static void write_label(aj_text *page, const aj_scale *s, double place) {
+    if (s->axis && s->axis->labels)
+        write_name(page, s->axis, (size_t)place);
+    else
+        aj_text_add(page, tick_label(s, place).text);
+    aj_text_add(page, "</text>\n");
+}
+
 void aj_scale_draw(aj_text *page, const aj_scale *s, bool is_x, aj_pixels across) {
     double count = round((s->high - s->low) / s->step);
     for (int i = 0; i <= count && i <= 2 * TICKS; i++) {
         double place = (round(s->low / s->step) + i) * s->step;
         double at = pixel_of_place(s, place);
-        aj_digits label = tick_label(s, place);
         if (is_x)
             aj_text_printf(page,
                            "<path class=\"grid\" d=\"M%.1f %gV%g\"/>"
-                           "<text x=\"%.1f\" y=\"%g\" text-anchor=\"middle\">%s</text>\n",
-                           at, across.to, across.from, at, across.from + 14, label.text);
+                           "<text x=\"%.1f\" y=\"%g\" text-anchor=\"middle\">",
+                           at, across.to, across.from, at, across.from + 14);
         else
             aj_text_printf(page,
                            "<path class=\"grid\" d=\"M%g %.1fH%g\"/>"
-                           "<text x=\"%g\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n",
-                           across.from, at, across.to, across.from - 5, at + 3, label.text);
+                           "<text x=\"%g\" y=\"%.1f\" text-anchor=\"end\">",
+                           across.from, at, across.to, across.from - 5, at + 3);
+        write_label(page, s, place);
     }
 }

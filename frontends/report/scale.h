@@ -4,7 +4,14 @@
 
 #include "base/text.h"
 
-typedef enum aj_scale_kind { AJ_LINEAR_SCALE, AJ_LOG_SCALE, AJ_DATE_SCALE } aj_scale_kind;
+#include <adjoin/arrays.h>
+
+typedef enum aj_scale_kind {
+    AJ_LINEAR_SCALE,
+    AJ_LOG_SCALE,
+    AJ_DATE_SCALE,
+    AJ_POSITION_SCALE
+} aj_scale_kind;
 
 typedef struct aj_pixels {
     double from, to;
@@ -15,10 +22,13 @@ typedef struct aj_scale {
     aj_scale_kind kind;
     double low, high, step;
     aj_pixels pixels;
+    const aj_axis *axis; /* whose positions they are, on a scale of those */
 } aj_scale;
 
 /* Make one, have it cover every figure, and then choose its ticks, which widens it to them. */
 aj_scale aj_scale_new(aj_scale_kind kind, aj_pixels pixels);
+/* Its ticks show the axis's labels, if it has any. */
+aj_scale aj_scale_along(const aj_axis *axis, aj_pixels pixels);
 void aj_scale_cover(aj_scale *scale, double value);
 void aj_scale_choose_ticks(aj_scale *scale);
 

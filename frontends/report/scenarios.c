@@ -103,11 +103,6 @@ static double moved_value(const aj_risk *risk, size_t scenario, size_t moved) {
     return aj_result_about(aj_risk_result(risk, scenario))->inputs[input];
 }
 
-static int by_x(const void *left, const void *right) {
-    const aj_point *a = left, *b = right;
-    return (a->x > b->x) - (a->x < b->x);
-}
-
 /* ---- Drawings ---- */
 
 /* Against a ladder's rungs, or the input where only one moves, and otherwise in the order given. */
@@ -120,7 +115,7 @@ static void plot_series(aj_text *page, const report *r, const series *s) {
         double x = input == AJ_NOT_FOUND ? (double)k : moved_value(risk, k, 0);
         r->points[k] = aj_banded(is_shift ? aj_risk_rung(risk, k, 0) : x, read_series(r, s, k));
     }
-    qsort(r->points, info->scenario_count, sizeof *r->points, by_x);
+    aj_sort_points(r->points, info->scenario_count);
     const char *title = is_shift ? r->titles[0] : aj_tape_input_name(tape_of(risk), input);
     aj_plot plot = {title ? title : "scenario", "", r->points, info->scenario_count,
                     .x_is_date = aj_tape_input_is_date(tape_of(risk), input)};
@@ -308,6 +303,9 @@ char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
         "%d outputs, %d Greeks of each and %d moved inputs; JSON and CSV hold them all.",
         MOST_OUTPUTS, MOST_GREEKS, MOST_INPUTS);
     aj_page_warnings(&page, aj_risk_result(risk, AJ_BASE), risk);
+    aj_page_profiles(&page, aj_risk_result(risk, AJ_BASE),
+                     aj_risk_about(risk)->scenario_count ? "Profiles, in the base run"
+                                                         : "Profiles");
     add_figures(&page, risk);
     aj_page_record(&page, "Run record", base_run(risk));
     aj_page_table_end(&page);
