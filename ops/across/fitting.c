@@ -16,9 +16,11 @@ void aj_add_function(aj_fitting *f, aj_value function) {
 
 static void record_fit(aj_tape *tape, aj_opcode op, const aj_value *operands, size_t count,
                        aj_value *coefficients) {
-    aj_value fit = aj_record_node(tape, (aj_node){.op = op, .count = AJ_FIT_BASIS + count}, operands);
+    aj_value fit =
+        aj_record_node(tape, (aj_node){.op = op, .count = AJ_FIT_BASIS + count}, operands);
     for (size_t j = 0; j < count; j++)
-        coefficients[j] = aj_record_node(tape, (aj_node){.op = AJ_OP_COEFFICIENT, .count = 1}, &fit);
+        coefficients[j] =
+            aj_record_node(tape, (aj_node){.op = AJ_OP_COEFFICIENT, .count = 1}, &fit);
 }
 
 void aj_record_fit(const aj_fitting *f, aj_opcode op, aj_value y, aj_value *coefficients) {
@@ -87,26 +89,38 @@ static bool is_informative(const aj_value *states, size_t index) {
     return aj_is_random(states[index]);
 }
 
-/* `payoff` is what exercise would give, or a known number. A polynomial in several states fits its
- * kinks poorly, so it gets powers of its own. */
+/* 1 if the basis so far leaves more than this share of the variance of `x`, and else 0. */
+static aj_value is_new_to_basis(const aj_fitting *f, aj_value x) {
+    static const double LEAST_LEFT = 1e-3;
+    aj_value left = aj_sub(x, aj_record_fitted(f, AJ_OP_RULE, x));
+    aj_value least = aj_mul(training_mean(f, aj_mul(x, x)), LEAST_LEFT);
+    return aj_piecewise(aj_sub(training_mean(f, aj_mul(left, left)), least), 1, 0);
+}
+
+/* A polynomial in several states fits a payoff's kinks poorly, so the payoff gets powers of its
+ * own. But not where the states all but span it. Its coefficient would then be huge and cancel
+ * theirs, and an input that moved the payoff alone would throw the frozen rule about. */
+static void add_payoff(aj_fitting *f, aj_value payoff) {
+    enum { DEGREE = 4 };
+    aj_value reward = squashed(standardised(f, payoff)), power = is_new_to_basis(f, reward);
+    for (int degree = 1; degree <= DEGREE; degree++) {
+        power = aj_mul(power, reward);
+        aj_add_function(f, power);
+    }
+}
+
 void aj_add_states(aj_fitting *f, const aj_value *states, size_t count, aj_value payoff) {
-    aj_value variables[AJ_MAX_STATES], reward = aj_number(0);
+    aj_value variables[AJ_MAX_STATES];
     size_t used = 0;
     aj_add_function(f, aj_number(1));
-    if (aj_is_random(payoff))
-        aj_add_function(f, payoff);
-    for (size_t i = 0; i < count; i++)
-        if (is_informative(states, i))
-            variables[used++] = standardised(f, states[i]);
-    for (size_t v = 0; v < used; v++) {
-        if (used > 1 || !aj_is_random(payoff))
-            aj_add_function(f, variables[v]);
-        variables[v] = squashed(variables[v]);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_informative(states, i))
+            continue;
+        aj_value standard = standardised(f, states[i]);
+        aj_add_function(f, standard);
+        variables[used++] = squashed(standard);
     }
-    if (used != 1 && aj_is_random(payoff))
-        reward = squashed(standardised(f, payoff));
     add_monomials(f, variables, used);
-    aj_value power = reward;
-    for (int degree = 1; reward.tape && degree <= 4; degree++, power = aj_mul(power, reward))
-        aj_add_function(f, power);
+    if (used > 1 && aj_is_random(payoff))
+        add_payoff(f, payoff);
 }

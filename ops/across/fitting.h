@@ -14,7 +14,8 @@ typedef struct aj_fitting {
 } aj_fitting;
 
 /* These extend the basis, while it has room. With few paths a fit uses only its first functions,
- * so the simplest come first. The second needs an empty basis, and gives it the constant. */
+ * so the simplest come first. The second needs an empty basis. Its `payoff` is what exercise
+ * would give, or a known number. */
 void aj_add_function(aj_fitting *f, aj_value function);
 void aj_add_states(aj_fitting *f, const aj_value *states, size_t count, aj_value payoff);
 

@@ -200,10 +200,20 @@ static void sort_uniquely(aj_pairs *pairs) {
     pairs->count = count;
 }
 
+/* Where every output is a value across paths, the plain kernel has no code to speak of. */
+static const aj_kernel *busiest_kernel(const aj_stages *s) {
+    const aj_kernel *found = s->kernel;
+    for (size_t i = 0; !found->code && i < s->sweeps.count; i++)
+        found = s->sweeps.items[i].kernel;
+    for (size_t i = 0; !found->code && i < s->stages.count; i++)
+        found = s->stages.items[i].means.kernel ? s->stages.items[i].means.kernel : found;
+    return found;
+}
+
 /* With no noise of their own, the figures are the plain kernel's own. */
 static bool describe_whole(aj_kernel *whole) {
     const aj_stages *s = whole->stages;
-    const aj_kernel *plain = s->kernel;
+    const aj_kernel *plain = s->kernel, *busiest = busiest_kernel(s);
     bool ok = adopt_kernel(whole, plain, NULL);
     for (size_t i = 0; ok && i < s->sweeps.count; i++)
         ok = adopt_kernel(whole, s->sweeps.items[i].kernel, &s->sweeps.items[i].outputs);
@@ -214,9 +224,9 @@ static bool describe_whole(aj_kernel *whole) {
         s->noise ? aj_figure_of_meetings(&whole->figures, 0) : plain->figures.count;
     whole->backend = plain->backend;
     whole->build.precision = whole->info.precision = plain->info.precision;
-    whole->info.backend = plain->info.backend;
-    whole->info.device = plain->info.device;
-    whole->info.compiler = plain->info.compiler;
+    whole->info.backend = busiest->info.backend;
+    whole->info.device = busiest->info.device;
+    whole->info.compiler = busiest->info.compiler;
     whole->info.warning_count = whole->warnings.list.count;
     return ok;
 }

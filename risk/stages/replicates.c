@@ -10,6 +10,7 @@ enum {
     FEWEST_PATHS = 512,     /* in a replicate */
     FEWEST_BEYOND = 16,     /* of those, past a quantile */
     PER_FUNCTION = 150,     /* of its training paths */
+    PER_RULE = 2500,        /* more, since a poor rule has larger jumps */
     PATHS_PER_BATCH = 2048, /* enough for the arcs to keep their proportion */
     MOST_BATCHES = 32
 };
@@ -42,14 +43,16 @@ static double least_share(const replication *r) {
         double p = t->windows[k].probability;
         if (node->op == AJ_OP_QUANTILE)
             paths = fmax(paths, FEWEST_BEYOND / fmin(p, 1 - p));
-        if (node->op == AJ_OP_FIT || (node->op == AJ_OP_RULE && r->noise & AJ_FROM_EXERCISE))
+        if (node->op == AJ_OP_FIT)
             training = fmax(training, PER_FUNCTION * (double)aj_basis_size(node));
+        if (node->op == AJ_OP_RULE && r->noise & AJ_FROM_EXERCISE)
+            training = fmax(training, PER_RULE + PER_FUNCTION * (double)aj_basis_size(node));
     }
     double needed = fmax(paths / (double)t->whole_paths, training / (double)t->training_paths);
     return fmax(LEAST_SHARE, needed);
 }
 
-/* Half as many serve where all of them would cost more than the job, or only Greeks need them. */
+/* Fewer serve where they would cost more than the job, as they do when they fit exercise rules. */
 static void choose_size(replication *r, double share) {
     const aj_run_options *options = &r->j->job.options;
     share = fmin(share, 1);
@@ -60,7 +63,7 @@ static void choose_size(replication *r, double share) {
     }
     r->share = (double)r->paths / (double)options->paths;
     bool is_dear = r->share * MOST_REPLICATES > 1 && r->paths > FEWEST_PATHS;
-    r->count = is_dear || r->noise & AJ_FROM_EXERCISE ? MOST_REPLICATES / 2 : MOST_REPLICATES;
+    r->count = MOST_REPLICATES / (r->noise & AJ_FROM_EXERCISE ? 4 : is_dear ? 2 : 1);
 }
 
 static void shrink(const replication *r, const aj_trial *whole, size_t number, aj_trial *t) {

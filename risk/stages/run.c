@@ -111,6 +111,17 @@ static bool run_scenarios(aj_staged_job *j, aj_outcome *outcome, aj_error *error
 
 /* ---- The whole ---- */
 
+static void finish_record(aj_result *result, double start) {
+    aj_run_info *info = &result->info;
+    info->arcs = 0;
+    for (size_t p = 0; p < result->parts.count; p++) {
+        const aj_run_info *part = &result->parts.items[p].result->info;
+        info->arcs += part->arcs;
+        info->threads = part->threads > info->threads ? part->threads : info->threads;
+    }
+    info->run_seconds = aj_seconds() - start;
+}
+
 bool aj_stages_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outcome,
                    aj_error *error) {
     double start = aj_seconds();
@@ -126,7 +137,7 @@ bool aj_stages_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outco
         aj_trial_close(&j.trials[k]);
     for (size_t k = 0; has_room && k < job->scenarios; k++) {
         if (ok)
-            j.results[k]->info.run_seconds = aj_seconds() - start;
+            finish_record(j.results[k], start);
         else
             aj_result_free(j.results[k]);
         outcome->results[k] = ok ? j.results[k] : NULL;
