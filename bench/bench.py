@@ -24,6 +24,7 @@ BY_HAND = ["asian", "heston"]
 LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
 JUMPING = ["hard_autocall", "daily_barrier"]
 ALARM_FLAGS = ["--paths 1e5", "--paths 32768 --sampler sobol", "--paths 1e5 --precision fp32"]
+EXERCISE_PATHS = 1_000_000
 GPUS = ["cuda", "vulkan"]
 
 
@@ -280,6 +281,47 @@ def sample_book(options: argparse.Namespace) -> None:
             row([outputs, *medians, ratio(times, "large", "small")])
 
 
+def exercise(options: argparse.Namespace) -> None:
+    """Whole runs on equal paths, training and errors included."""
+    flags = "--threads 1 --backend"
+    field = {
+        "simd": run.on_paths("across/bermudan_put", f"{flags} simd", EXERCISE_PATHS),
+        "bytecode": run.on_paths("across/bermudan_put", f"{flags} bytecode", EXERCISE_PATHS),
+        "price alone": run.on_paths(
+            "across/bermudan_put", f"{flags} simd --greeks none", EXERCISE_PATHS
+        ),
+    }
+    if options.quantlib:
+        field["QuantLib"] = run.quantlib_put(EXERCISE_PATHS)
+    ratios = [("simd", "QuantLib"), ("price alone", "QuantLib")]
+    with one_core():
+        title = "Thousand paths per second of the Bermudan put, one core"
+        table_of_race(title, {"put": field}, ratios, options.rounds)
+
+
+def across(options: argparse.Namespace) -> None:
+    heading("Across paths, CPU s on one thread of simd", ["", "first", "second", "ratio"])
+    flags = "--backend simd --threads 1"
+    profile = f"{flags} --paths 1e6 --set quantiles="
+    pairs = {
+        "120 means, then 120 quantiles": ("profile", f"{profile}0", f"{profile}1"),
+        "the same without Greeks": ("profile", *(f"--greeks none {profile}{q}" for q in "01")),
+        "a put with 50 dates, then 500": (
+            "across/bermudan_put",
+            *(f"{flags} --set dates={dates}" for dates in (50, 500)),
+        ),
+    }
+    for title, (name, first, second) in pairs.items():
+        field: dict[str, Contender] = {
+            "first": functools.partial(run.seconds_of, name, first),
+            "second": functools.partial(run.seconds_of, name, second),
+        }
+        race(field, 1)  # compiles
+        times = race(field, options.rounds)
+        medians = [f"{statistics.median(laps):.2f}" for laps in times.values()]
+        row([title, *medians, ratio(times, "second", "first")])
+
+
 def memory(_: argparse.Namespace) -> None:
     heading("Peak memory, on simd", ["", "paths", "MB"])
     for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
@@ -298,6 +340,8 @@ def main() -> None:
         "threads": threads,
         "compile": compile_times,
         "recording": recording,
+        "exercise": exercise,
+        "across": across,
         "sample_book": sample_book,
     }
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "books": books, "memory": memory}
@@ -307,6 +351,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seeds", type=int, default=100, help="for the section alarms")
     parser.add_argument("--jax", action="store_true", help="also time the JAX peer")
+    parser.add_argument("--quantlib", action="store_true", help="also time QuantLib's put")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):
         parser.error(f"there is no section named {', '.join(sorted(unknown))}")

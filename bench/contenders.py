@@ -108,6 +108,20 @@ def adjoin(name: str, flags: str, check: bool = True) -> Contender:
     return lambda: rate(paths)
 
 
+def on_paths(name: str, flags: str, paths: int) -> Contender:
+    return lambda: float(paths / price(name, f"{flags} --paths {paths}")["run"]["run_seconds"])
+
+
+def quantlib_put(paths: int) -> Contender:
+    def rate() -> float:
+        peer = BASELINES / "quantlib_put.py"
+        value, seconds = map(float, output_of([sys.executable, peer, str(paths)]).split())
+        require_close("QuantLib's put", value, 4.478, 0.01, 0)
+        return paths / seconds
+
+    return rate
+
+
 def built(compiler: str, source: str, flags: str) -> Path:
     program = BUILD / source.replace(".", "-")
     if not program.exists():

@@ -50,7 +50,7 @@ class Across(ProgramTest):
         self.sample("value_at_risk", "--greeks-of var,es")
 
     def test_netting_set(self):
-        self.sample("netting_set", "--greeks-of cva", noise=0.5)
+        self.sample("netting_set", "--greeks-of cva", noise=0.25)
 
     @unittest.skipIf(IS_SANITIZED, "large fits take a minute there")
     def test_a_call_on_the_best_of_several(self):

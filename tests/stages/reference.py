@@ -22,23 +22,21 @@ def step_back(values, mean, deviation):
     return signal.fftconvolve(np.pad(values, reach, "edge"), weights / weights.sum(), "valid")
 
 
-def holding_values(spot, vol, rate, dt, dates, last, choose):
+def holding_values(spot, vol, rate, dt, dates, last, choose, every=1):
     """What going on is worth at each date from 0, by the spot."""
     spots, held = spot * exp(GRID), []
     values = last(spots)
-    for _ in range(dates):
+    for date in reversed(range(dates)):
         held.insert(0, exp(-rate * dt) * step_back(values, (rate - vol**2 / 2) * dt, vol * sqrt(dt)))
-        values = choose(spots, held[0])
+        values = held[0] if date % every else choose(spots, held[0])
     return held
 
 
-def put_values(spot, vol, rate, strike, dates):
-    def payoff(spots):
-        return np.maximum(strike - spots, 0)
+def put_values(spot, vol, rate, strike, dates, every=1):
+    def payoff(spots, held=0):
+        return np.maximum(strike - spots, held)
 
-    return holding_values(
-        spot, vol, rate, 1 / dates, dates, payoff, lambda s, held: np.maximum(payoff(s), held)
-    )
+    return holding_values(spot, vol, rate, 1 / dates, dates, payoff, payoff, every)
 
 
 def bermudan_put(spot=36, vol=0.2, rate=0.06):
@@ -96,12 +94,12 @@ def value_at_risk(hedged=30):
 
 def netting_set(spot=100, vol=0.25, threshold=10):
     rate, dt = 0.04, 1 / 12
-    held = put_values(spot, vol, rate, 105, 12)
+    held = put_values(spot, vol, rate, 105, 12, every=3)
     steps = (rate - vol**2 / 2) * dt + vol * sqrt(dt) * normals(11, 20)
     alive, collateral, found = True, 0, {"cva": 0}
     for i, x in enumerate([0, *steps.cumsum(axis=1).T]):
         holding = np.interp(x, GRID, held[i])
-        alive = alive & ((i == 0) | (105 - spot * exp(x) <= holding))
+        alive = alive & ((i not in (3, 6, 9)) | (105 - spot * exp(x) <= holding))
         worth = alive * holding + 0.3 * (spot * exp(x) - 100 * exp(-rate * (1 - i * dt)))
         exposure = np.maximum(worth - collateral, 0)
         defaulted = exp(-0.02 * (i - 1) * dt) - exp(-0.02 * i * dt)
