@@ -3,7 +3,13 @@
 #include "risk/run/kernel.h"
 #include "risk/run/rows.h"
 
-enum { FIRST_PATHS = 1024, GROWTH = 24, MOST_KEPT = 1 << 16, WIDEST_WINDOW = MOST_KEPT / 8 };
+enum {
+    FIRST_PATHS = 512,
+    GROWTH = 24,
+    MOST_CHUNKS = 512,
+    MOST_KEPT = 1 << 16,
+    WIDEST_WINDOW = MOST_KEPT / 8
+};
 static const double SURE = 4.5; /* standard deviations; a miss costs only another replay */
 
 /* ---- One replay ---- */
@@ -29,25 +35,33 @@ typedef struct replay {
     census *by_thread; /* [thread][search] */
 } replay;
 
+static bool count_bracketed(const search *s, double x, uint64_t path, census *c) {
+    c->at_low += x == s->low;
+    c->at_high += x == s->high && x != s->low;
+    if (x == s->low || x == s->high)
+        return true;
+    c->inside++;
+    return (s->stride > 1 && path % s->stride) || aj_push(&c->kept, x);
+}
+
+/* The first loop has no branch, since which side a value falls on cannot be predicted. */
 static bool count_values(const search *s, const double *x, const aj_rows *rows, census *c) {
+    enum { BLOCK = 256 };
     const double low = s->low, high = s->high;
-    uint64_t below = 0, above = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        bool is_below = x[i] < low, is_above = x[i] > high;
-        below += is_below;
-        above += is_above;
-        if (is_below | is_above)
-            continue;
-        c->at_low += x[i] == low;
-        c->at_high += x[i] == high && x[i] != low;
-        if (x[i] == low || x[i] == high)
-            continue;
-        c->inside++;
-        if ((s->stride == 1 || (rows->first + i) % s->stride == 0) && !aj_push(&c->kept, x[i]))
-            return false;
+    for (size_t first = 0; first < rows->count; first += BLOCK) {
+        size_t end = aj_smaller(first + BLOCK, rows->count), bracketed[BLOCK];
+        size_t count = 0, from_low = 0;
+        for (size_t i = first; i < end; i++) {
+            bracketed[count] = i;
+            from_low += x[i] >= low;
+            count += (x[i] >= low) & (x[i] <= high);
+        }
+        c->below += end - first - from_low;
+        c->above += from_low - count;
+        for (size_t k = 0; k < count; k++)
+            if (!count_bracketed(s, x[bracketed[k]], rows->first + bracketed[k], c))
+                return false;
     }
-    c->below += below;
-    c->above += above;
     return true;
 }
 
@@ -187,7 +201,7 @@ static double half_width_for(double probability, uint64_t paths) {
 
 static bool replay_until_done(const aj_kernel *kernel, const aj_job *job, replay *r,
                               aj_error *error) {
-    uint64_t all = job->options.paths, paths = all < 4 * (uint64_t)FIRST_PATHS ? all : FIRST_PATHS;
+    uint64_t all = job->options.paths, paths = all < 2 * (uint64_t)FIRST_PATHS ? all : FIRST_PATHS;
     for (bool is_done = false; !is_done;) {
         if (!aj_job_rows(kernel, job, paths, count_rows, r, error))
             return false;
@@ -213,7 +227,10 @@ bool aj_find_quantiles(const aj_kernel *kernel, const aj_job *job, uint64_t whol
     for (size_t q = 0; ok && q < r.count; q++)
         r.searches[q] = (search){&windows[q], half_width_for(windows[q].probability, whole_paths),
                                  -INFINITY, INFINITY, .stride = 1};
-    ok = ok && replay_until_done(kernel, job, &r, error);
+    aj_job in_small_chunks = *job; /* so that the first replay can be short */
+    in_small_chunks.batches = aj_larger(job->options.paths / FIRST_PATHS, 1);
+    in_small_chunks.batches = aj_smaller(in_small_chunks.batches, MOST_CHUNKS);
+    ok = ok && replay_until_done(kernel, &in_small_chunks, &r, error);
     for (size_t q = 0; r.searches && q < r.count; q++)
         free(r.searches[q].all.kept.items);
     for (size_t c = 0; r.by_thread && c < r.count * r.threads; c++)

@@ -14,7 +14,7 @@ enum {
     PATHS_PER_BATCH = 2048, /* enough for the arcs to keep their proportion */
     MOST_BATCHES = 32
 };
-static const double LEAST_SHARE = 1.0 / 128;
+static const double LEAST_SHARE = 1.0 / 256;
 
 typedef struct replication {
     aj_staged_job *j;

@@ -69,6 +69,8 @@ bool aj_training_compile(const aj_staging *c, const bool *is_own, aj_training *t
 
 /* ---- Columns ---- */
 
+enum { BLOCK = 256 }; /* columns have room for a whole last one */
+
 typedef struct trainer {
     aj_trial *trial;
     const aj_training *training;
@@ -82,7 +84,7 @@ typedef struct trainer {
 
 static bool new_column(trainer *t, aj_id id) {
     t->columns[id] = t->spare.count ? t->spare.items[--t->spare.count]
-                                    : aj_arena_array(&t->arena, t->paths, double);
+                                    : aj_arena_array(&t->arena, t->paths + BLOCK, double);
     return t->columns[id];
 }
 
@@ -118,19 +120,33 @@ static bool simulate(trainer *t, aj_error *error) {
                : aj_fail_as(error, &cause);
 }
 
-/* Each case is a loop of its own, in which the primitive is known. */
-static bool compute_arithmetic(aj_opcode op, const aj_column *x, size_t paths, double *y) {
-#define AJ_OVER_PATHS(NAME, ...)                                                                   \
+/* Each case is a loop of its own, which the compiler can vectorise. */
+static bool compute_block(aj_opcode op, const double *restrict a, const double *restrict b,
+                          const double *restrict c, double *restrict y) {
+#define AJ_OVER_BLOCK(NAME, ...)                                                                   \
     case AJ_OP_##NAME:                                                                             \
-        for (size_t i = 0; i < paths; i++)                                                         \
-            y[i] = aj_primitive_value(AJ_OP_##NAME, x[0].values[i * x[0].stride],                  \
-                                      x[1].values[i * x[1].stride], x[2].values[i * x[2].stride]); \
+        for (size_t i = 0; i < BLOCK; i++)                                                         \
+            y[i] = aj_primitive_value(AJ_OP_##NAME, a[i], b[i], c[i]);                             \
         return true;
     switch (op) {
-        AJ_ARITHMETIC(AJ_OVER_PATHS)
+        AJ_ARITHMETIC(AJ_OVER_BLOCK)
     default: return false;
     }
-#undef AJ_OVER_PATHS
+#undef AJ_OVER_BLOCK
+}
+
+static bool compute_arithmetic(aj_opcode op, aj_column *x, size_t paths, double *y) {
+    double repeated[3][BLOCK];
+    for (size_t k = 0; k < 3; k++) {
+        for (size_t i = 0; !x[k].stride && i < BLOCK; i++)
+            repeated[k][i] = *x[k].values;
+        x[k].values = x[k].stride ? x[k].values : repeated[k];
+    }
+    for (size_t first = 0; first < paths; first += BLOCK)
+        if (!compute_block(op, x[0].values + first * x[0].stride, x[1].values + first * x[1].stride,
+                           x[2].values + first * x[2].stride, y + first))
+            return false;
+    return true;
 }
 
 static void compute_one(const trainer *t, aj_id id) {
