@@ -16,9 +16,13 @@ process = ql.BlackScholesProcess(
     ql.YieldTermStructureHandle(ql.FlatForward(today, 0.06, days)),
     ql.BlackVolTermStructureHandle(ql.BlackConstantVol(today, ql.NullCalendar(), 0.2, days)),
 )
-put = ql.VanillaOption(ql.PlainVanillaPayoff(ql.Option.Put, 40), ql.AmericanExercise(today, today + 365))
+put = ql.VanillaOption(
+    ql.PlainVanillaPayoff(ql.Option.Put, 40), ql.AmericanExercise(today, today + 365)
+)
 put.setPricingEngine(
-    ql.MCAmericanEngine(process, "PseudoRandom", timeSteps=50, requiredSamples=int(sys.argv[1]), seed=42)
+    ql.MCAmericanEngine(
+        process, "PseudoRandom", timeSteps=50, requiredSamples=int(sys.argv[1]), seed=42
+    )
 )
 start = time.perf_counter()
 print(put.NPV(), time.perf_counter() - start)

@@ -27,7 +27,9 @@ def holding_values(spot, vol, rate, dt, dates, last, choose, every=1):
     spots, held = spot * exp(GRID), []
     values = last(spots)
     for date in reversed(range(dates)):
-        held.insert(0, exp(-rate * dt) * step_back(values, (rate - vol**2 / 2) * dt, vol * sqrt(dt)))
+        held.insert(
+            0, exp(-rate * dt) * step_back(values, (rate - vol**2 / 2) * dt, vol * sqrt(dt))
+        )
         values = held[0] if date % every else choose(spots, held[0])
     return held
 
@@ -61,7 +63,9 @@ def bermudan_swaption(vol=0.01, strike=0.04):
 
     def bond(t, maturity):
         h = -np.expm1(-a * maturity) / a
-        return exp(-np.interp(maturity, pillars, accrued) - h * scale * GRID - h**2 * variance(t) / 2)
+        return exp(
+            -np.interp(maturity, pillars, accrued) - h * scale * GRID - h**2 * variance(t) / 2
+        )
 
     values = 0
     for t in range(5, 0, -1):
