@@ -1,7 +1,7 @@
 /* The ops across paths, as macros over the primitives of engine/tape/across.h. */
 #include "ops/across/fitting.h"
 
-static bool varies(aj_value x) { return aj_value_flags(x) & AJ_PER_PATH; }
+static bool varies(aj_value x) { return x.tape && aj_value_flags(x) & AJ_PER_PATH; }
 
 /* Ends what aj_tape_enter began. */
 static aj_value leave(aj_tape *tape, aj_scope outer, aj_value result) {
@@ -107,7 +107,7 @@ aj_value aj_regress_on(aj_value y, const aj_value *basis, size_t count) {
     aj_scope outer = aj_tape_enter(tape, "regress_on", 0);
     start_fitting(&f, tape, aj_truth(true));
     bool fits = fits_within(tape, basis, count, AJ_MAX_BASIS, "functions");
-    for (size_t j = 0; fits && j < count; j++)
+    for (size_t j = 0; fits && basis && j < count; j++)
         aj_add_function(&f, basis[j]);
     return leave(tape, outer, aj_record_fitted(&f, AJ_OP_FIT, y));
 }

@@ -48,7 +48,7 @@ static void add_block(const products *p, const uint32_t *paths, size_t count) {
 }
 
 static size_t add_included(const products *p, aj_column included, size_t paths) {
-    uint32_t chosen[BLOCK];
+    uint32_t chosen[BLOCK] = {0};
     size_t count = 0, total = 0;
     for (size_t i = 0; i < paths; i++) {
         chosen[count] = (uint32_t)i;

@@ -48,8 +48,9 @@ static bool count_bracketed(const search *s, double x, uint64_t path, census *c)
 static bool count_values(const search *s, const double *x, const aj_rows *rows, census *c) {
     enum { BLOCK = 256 };
     const double low = s->low, high = s->high;
+    size_t bracketed[BLOCK] = {0};
     for (size_t first = 0; first < rows->count; first += BLOCK) {
-        size_t end = aj_smaller(first + BLOCK, rows->count), bracketed[BLOCK];
+        size_t end = aj_smaller(first + BLOCK, rows->count);
         size_t count = 0, from_low = 0;
         for (size_t i = first; i < end; i++) {
             bracketed[count] = i;

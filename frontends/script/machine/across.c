@@ -45,7 +45,7 @@ typedef aj_value (*fitter)(const aj_value *numbers, const aj_value *states, size
 
 /* The states come last. One may stand alone, in place of an array. */
 static bool fit(machine *m, fitter record) {
-    aj_value numbers[2];
+    aj_value numbers[2] = {0};
     aj_operand states;
     shape s;
     aj_shape_of(m, peek(m, 0), &s);
