@@ -1,5 +1,5 @@
 /* Draws as CSV: a row of numbers for each path, perhaps under titles and a header, and perhaps
- * after a column that names the paths. */
+ * between a column that names the paths and one of notes. */
 #include "frontends/market/draws.h"
 #include "frontends/market/number.h"
 #include "frontends/market/records.h"
@@ -12,8 +12,8 @@ enum { MANY_ROWS = 20, MANY_COLUMNS = 3 };
 typedef struct importer {
     aj_sheet sheet;
     const aj_row *header, *first, *end; /* the first may be NULL */
-    size_t margin;                      /* of empty columns */
     size_t from, to;                    /* the columns of the draws */
+    bool has_notes;                     /* in the column after those */
     aj_style style;
     aj_error *error;
 } importer;
@@ -84,12 +84,25 @@ static bool find_rows(importer *in) {
     return pass_numbered_header(in);
 }
 
-static bool has_index(const importer *in) {
+/* ---- The columns ---- */
+
+static bool heads_index(const char *cell) {
     static const char *const words[] = {"",   "path", "paths", "index",      "id",       "#",
                                         "no", "row",  "trial", "simulation", "scenario", NULL};
-    const aj_row *first = in->first;
-    return in->header && in->header->count == first->count && in->margin + 1 < first->count &&
-           aj_is_one_of(aj_cell(in->header, in->margin), words);
+    return aj_is_one_of(cell, words);
+}
+
+static void find_columns(importer *in) {
+    const aj_row *header = in->header;
+    in->from = in->to = in->first->count;
+    for (const aj_row *row = in->first; row < in->end; row++)
+        in->from = aj_smaller(in->from, margin_of(row));
+    if (!header || header->count < in->to || header->count < in->from + 2)
+        return;
+    in->has_notes = aj_is_notes_heading(header->cells[header->count - 1]);
+    if (in->has_notes)
+        in->to = header->count - 1;
+    in->from += in->to > in->from + 1 && heads_index(header->cells[in->from]);
 }
 
 /* ---- The draws ---- */
@@ -98,7 +111,7 @@ static void learn_style(importer *in) {
     aj_market options = {0};
     in->style = aj_sheet_style(&in->sheet, &options);
     for (const aj_row *row = in->first; row < in->end && !in->style.decimal_marks; row++)
-        for (size_t column = in->from; column < row->count; column++)
+        for (size_t column = in->from; column < in->to; column++)
             in->style.decimal_marks |= aj_read_number(row->cells[column], 0).shown;
 }
 
@@ -139,19 +152,16 @@ static bool check_row(const importer *in, const aj_row *row) {
     if (aj_is_total(label))
         return aj_fail_at(in->error, in->sheet.file, row->line,
                           "'%s' looks like a sum of the rows and not a path; remove it", label);
-    size_t cells = row->count - aj_smaller(margin_of(row), in->margin);
-    return cells == in->to - in->margin ||
+    return row->count == in->to || (in->has_notes && row->count == in->to + 1) ||
            aj_fail_at(
                in->error, in->sheet.file, row->line,
                "this row has %zu cell%s, and that on line %d has %zu; each path needs the same "
                "draws",
-               cells, cells == 1 ? "" : "s", in->first->line, in->to - in->margin);
+               row->count, row->count == 1 ? "" : "s", in->first->line, in->first->count);
 }
 
 static bool read_rows(importer *in, aj_draws *draws) {
-    in->margin = margin_of(in->first);
-    in->from = in->margin + has_index(in);
-    in->to = in->first->count;
+    find_columns(in);
     for (const aj_row *row = in->first; row < in->end; row++)
         if (!check_row(in, row))
             return false;

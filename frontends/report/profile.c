@@ -130,7 +130,7 @@ void aj_page_profiles(aj_text *page, const aj_result *result, const char *headin
     aj_arrays *arrays = aj_tape_arrays(tape, AJ_OUTPUT_ARRAYS, NULL);
     const aj_array_info *array;
     size_t all = 0;
-    for (size_t a = 0; (array = aj_arrays_at(arrays, a)); a++)
+    for (size_t a = 0; arrays && (array = aj_arrays_at(arrays, a)); a++)
         all += count_profiles(array);
     if (all) {
         aj_page_element(page, "h2", "%s", heading);

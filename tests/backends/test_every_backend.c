@@ -277,6 +277,33 @@ static void native_ops(void **state) {
     aj_ops_free(ops);
 }
 
+static void own_draws_in_and_samples_out(void **state) {
+    enum { PATHS = 333 };
+    static double draws[PATHS][2], samples[PATHS];
+    double mean = 0, slope = 0;
+    for (size_t p = 0; p < PATHS; p++) {
+        draws[p][0] = sin((double)p), draws[p][1] = (double)p / PATHS;
+        mean += (3 * draws[p][0] + draws[p][1]) / PATHS;
+        slope += draws[p][0] / PATHS;
+    }
+    aj_tape *tape = aj_tape_new(NULL);
+    aj_value scaled = aj_mul(aj_input(tape, "a", 3), aj_normal(tape));
+    aj_output(tape, "y", aj_add(scaled, aj_uniform(tape)));
+    aj_kernel *kernel = compile(backend_under_test(state), tape, AJ_REVERSE);
+    aj_run_options options = aj_run_defaults();
+    options.draws = draws[0], options.draw_rows = PATHS, options.draw_columns = 2;
+    aj_error error = {0};
+    aj_result *result = aj_run(kernel, &options, &error);
+    assert_succeeds(result && aj_run_samples(kernel, &options, samples, &error), error);
+    assert_close(aj_result_value(result, "y").value, mean, 0, 1e-14);
+    assert_close(aj_result_greek(result, "y", "a").value, slope, 0, 1e-14);
+    for (size_t p = 0; p < PATHS; p++)
+        assert_close(samples[p], 3 * draws[p][0] + draws[p][1], 0, 1e-15);
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
 static const struct CMUnitTest suite[] = {
     cmocka_unit_test(instructions_on_ties_zeros_infinities_and_nan),
     cmocka_unit_test(greeks_at_ties_and_past_dead_branches),
@@ -284,6 +311,7 @@ static const struct CMUnitTest suite[] = {
     cmocka_unit_test(a_huge_divisor_keeps_its_greek),
     cmocka_unit_test(many_outputs_on_ragged_path_counts),
     cmocka_unit_test(native_ops),
+    cmocka_unit_test(own_draws_in_and_samples_out),
 };
 
 static int run_suite(const aj_backend *backend, const aj_isa *isa) {

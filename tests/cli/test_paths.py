@@ -29,6 +29,7 @@ class Draws(ProgramTest):
             "# z u\n1;0,5\n-2;0,25\n4;0,75\n",
             "path\tz\tu\nA\t1\t0.5\nB\t-2\t0.25\nC\t4\t0.75\n",
             ",0,1\n0,1.0,0.5\n1,-2.0,0.25\n2,4.0,0.75\n",
+            "z,u,notes\n1,0.5,checked\n-2,0.25\n4,0.75,\n",
             ",z,u\n,1,0.5\n,-2,0.25\n,4,0.75\n",
         ]:
             with self.subTest(text):
@@ -45,7 +46,7 @@ class Draws(ProgramTest):
             ("z,u\n", "no draws"),
             ("1,0.5,3\n", "a row of 2 draws"),
             ("1,0.5\n2\n", "z.csv:2: this row has 1 cell"),
-            ("1,0.5\n,0.5\n", "z.csv:2: column 1 is empty"),
+            (",0.5\n1,0.5\n", "z.csv:1: column 1 is empty"),
             ("nan,nan\n1,0.5\n", "z.csv:1: column 1 has 'nan'"),
             ("1,0.5\n1e999,0.5\n", "too large"),
             ("1,0.5\n2,-0.5\n", "uniform"),

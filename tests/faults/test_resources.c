@@ -259,6 +259,31 @@ static double watch(const char *backend, aj_sampler sampler, aj_error *error) {
     return value;
 }
 
+/* A file of draws, to a target that they miss and past a jump, and then each path's output. */
+static double own_paths(const char *backend, aj_sampler sampler, aj_error *error) {
+    static const char script[] = "input k = 0.1\noutput y = where(normal() > k, uniform(), 0)";
+    (void)sampler;
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_draws *draws = aj_draws_read(SOURCE_DIR "/tests/faults/draws.csv", error);
+    aj_tape *tape =
+        draws ? aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error) : NULL;
+    aj_kernel *kernel = tape ? aj_compile(tape, &compile, error) : NULL;
+    aj_run_options run = aj_run_defaults();
+    run.draws = draws ? draws->values : NULL, run.draw_rows = 3, run.draw_columns = 2;
+    run.target_error = 1e-3;
+    aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
+    run.target_error = 0;
+    double samples[3];
+    bool ok = result && aj_run_samples(kernel, &run, samples, error);
+    double found = ok ? samples[2] + (double)aj_result_about(result)->warning_count : NAN;
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    aj_draws_free(draws);
+    return found;
+}
+
 /* Files that are read with a warning, and an array that is updated through an op. */
 static double read_files(const char *backend, aj_sampler sampler, aj_error *error) {
     (void)backend, (void)sampler;
@@ -355,6 +380,10 @@ TEST(any_allocation_may_fail_in_the_jump_pass) {
     fail_each_allocation(jump, "bytecode", AJ_PHILOX);
 }
 
+TEST(any_allocation_may_fail_with_own_draws) {
+    fail_each_allocation(own_paths, "bytecode", AJ_PHILOX);
+}
+
 TEST(any_allocation_may_fail_in_a_saved_tape_or_a_part) {
     fail_each_allocation(ship, "scalar", AJ_PHILOX);
     fail_each_allocation(list_arrays, "scalar", AJ_SOBOL);
@@ -433,6 +462,7 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(any_allocation_may_fail_in_an_explain),
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
+        cmocka_unit_test(any_allocation_may_fail_with_own_draws),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),
         cmocka_unit_test(any_allocation_may_fail_under_a_condition),
         cmocka_unit_test(any_allocation_may_fail_in_reading_files),

@@ -83,6 +83,14 @@ class Ranks(ProgramTest):
     def test_gammas_and_ladders_are_shared_too(self):
         self.assert_same_bits("price call.adj --paths 9999 --gamma spot --ladder vol=0.1:0.3:3", 2)
 
+    def test_a_target_samples_and_draws(self):
+        self.assert_same_bits("price call.adj --target-error 0.08", 2)
+        self.write("z.adj", "output z = normal()\n")
+        self.assertEqual(
+            self.mpirun(*["price z.adj --paths 999 --samples z.npy"] * 2).returncode, 0
+        )
+        self.assert_same_bits("price call.adj --draws z.npy", 2)
+
     def test_ranks_that_were_given_different_jobs_are_refused(self):
         done = self.mpirun("price call.adj", "price call.adj --set spot=101")
         self.assertEqual((done.returncode, done.stdout), (2, ""))
