@@ -56,6 +56,26 @@ bool aj_own_draws_are_valid(const aj_tape *tape, const aj_run_options *options, 
     return true;
 }
 
+bool aj_own_draws_resample(aj_run_options *options, uint64_t among, aj_arena *arena,
+                           aj_error *error) {
+    if (among < 2)
+        return aj_fail(error, AJ_INVALID, "one row of draws has no spread");
+    size_t columns = options->draw_columns;
+    double *rows = aj_arena_array(arena, options->paths * columns, double);
+    if (!rows)
+        return aj_fail_memory(error);
+    for (uint64_t path = 0; path < options->paths; path++) {
+        uint32_t words[4];
+        aj_philox((uint32_t[4]){0, 0, (uint32_t)path, (uint32_t)(path >> 32)}, options->seed,
+                  words);
+        uint64_t picked = ((uint64_t)words[0] << 32 | words[1]) % among;
+        memcpy(rows + path * columns, options->draws + picked * columns, columns * sizeof *rows);
+    }
+    options->draws = rows;
+    options->draw_rows = options->paths;
+    return true;
+}
+
 void aj_own_draws_block(const aj_stream *stream, uint64_t first, size_t width, double *draws) {
     size_t count = stream->count;
     for (size_t lane = 0; lane < width; lane += TILE) {

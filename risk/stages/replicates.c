@@ -3,6 +3,7 @@
  * That noise reaches a Greek through second derivatives, and through the ratios that the sweeps
  * take. So errors come from replicates: the whole calculation again, many times, each on a small
  * share of fresh paths. A figure's variance falls as that share grows. */
+#include "engine/random/own.h"
 #include "risk/stages/job.h"
 
 enum {
@@ -83,6 +84,8 @@ static bool run_one(const replication *r, size_t scenario, size_t number, aj_err
     bool ok = aj_trial_open(&t, j->stages, &j->job, j->trials[scenario].inputs, error);
     if (ok)
         shrink(r, &j->trials[scenario], number, &t);
+    if (ok && j->job.options.draws)
+        ok = aj_own_draws_resample(&t.job.options, j->job.options.paths, &t.arena, error);
     ok = ok && aj_settle(&t, error) &&
          (plain = aj_trial_run(&t, j->stages->kernel, t.inputs, false, error)) &&
          aj_sweep_back(&t, &j->kernel->figures, plain, r->scratch, error);

@@ -40,6 +40,7 @@ aj_job aj_training_job(const aj_trial *t) {
     aj_job job = t->job;
     job.options.paths = t->training_paths;
     job.options.sampler = AJ_PHILOX;
+    job.options.draws = NULL;
     job.options.seed = aj_seed_beyond(job.options.seed, 1);
     return job;
 }

@@ -185,3 +185,27 @@ def test_a_target_has_a_cap_and_shows_steady_progress():
         kernel.run(20_000, target_error=0.004)
     with pytest.raises(adjoin.InvalidError, match="no target"):
         kernel.samples(10, target_error=1)
+
+
+def test_own_draws_give_errors_across_paths():
+    z = np.random.default_rng(3).standard_normal((4000, 2))
+    script = """
+        a = normal()
+        b = normal()
+        output square = expected(3 + 2 * a)^2
+        output median = quantile(b, 0.5)
+        output fitted = regress(a + b, [a])
+    """
+    kernel = kernel_of(script)
+    result = kernel.run(draws=z, training_paths=50_000)
+    assert result["square"].value == pytest.approx((3 + 2 * z[:, 0].mean()) ** 2, rel=1e-12)
+    assert result["square"].error == pytest.approx(12 / 4000**0.5, rel=0.3)
+    assert result["median"].error == pytest.approx((np.pi / 2 / 4000) ** 0.5, rel=0.3)
+    assert result.run.training_paths == 50_000
+    fitted = kernel.samples(draws=z[:9], training_paths=50_000)["fitted"]
+    np.testing.assert_allclose(fitted, z[:9, 0], atol=0.1)
+
+
+def test_map_settles_each_row_afresh():
+    mapped = kernel_of("input m = 1\noutput y = quantile(m * normal(), 0.9)").map([1, 3], 2000)
+    assert mapped.value[1] == pytest.approx(3 * mapped.value[0], rel=1e-12)
