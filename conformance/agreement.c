@@ -42,12 +42,12 @@ typedef struct comparison {
 static bool fill_reference(const comparison *c, reference *known, aj_precision precision,
                            aj_error *error) {
     if (!known->exact)
-        known->exact = aj_check_replay(c->check, c->oracle, known->paths, 0, error);
+        known->exact = aj_check_sample(c->check, c->oracle, known->paths, 0, error);
     bool ok = known->exact;
     for (size_t n = 0; ok && n < 2; n++) {
         aj_result **nudged = &known->nudged[precision][n];
         if (!*nudged)
-            *nudged = aj_check_replay(c->check, c->oracle, known->paths,
+            *nudged = aj_check_sample(c->check, c->oracle, known->paths,
                                       standards[precision].nudges[n], error);
         ok = *nudged || error->status == AJ_NOT_FINITE; /* it may push a draw off a domain */
     }
@@ -82,7 +82,10 @@ static bool lists(const aj_ids *ids, size_t id) {
     return false;
 }
 
+/* Stages carry a jump term on to Greeks that it is not listed for. */
 static bool has_jump_term(const aj_kernel *kernel, const figure *f) {
+    if (kernel->stages)
+        return f->input != AJ_NOT_FOUND && aj_has_arcs(kernel);
     return lists(&kernel->jumps.inputs, f->input) && lists(&kernel->jumps.outputs, f->output);
 }
 
@@ -223,7 +226,7 @@ static void note_run(aj_check *check, const aj_result *result, aj_backend_check 
 static bool time_again(const aj_check *check, const aj_kernel *kernel, aj_backend_check *row,
                        aj_error *error) {
     for (int again = 0; again < 2; again++) {
-        aj_result *result = aj_check_replay(check, kernel, row->paths, 0, error);
+        aj_result *result = aj_check_sample(check, kernel, row->paths, 0, error);
         if (!result)
             return false;
         row->run_seconds = fmin(row->run_seconds, aj_result_about(result)->run_seconds);
@@ -272,7 +275,7 @@ static bool try_backend(comparison *c, const aj_backend *backend, aj_backend_che
     aj_compile_options options = check->compile;
     options.precision = backend->has_fp32 ? options.precision : AJ_FP64;
     aj_kernel *kernel = aj_compile_on(backend, check->tape, &options, error);
-    aj_result *result = kernel ? aj_check_replay(check, kernel, known->paths, 0, error) : NULL;
+    aj_result *result = kernel ? aj_check_sample(check, kernel, known->paths, 0, error) : NULL;
     bool ok = result || report_failure(check, row, error);
     if (result) {
         note_run(check, result, row);
@@ -305,7 +308,7 @@ static bool consult_oracle(comparison *c, const aj_backend *oracle, aj_backend_c
         return false;
     c->full.paths = path_count(c, AJ_ORACLE_BUDGET);
     c->brief.paths = path_count(c, AJ_ORACLE_BUDGET / AJ_ORACLE_SLOWNESS);
-    c->full.exact = aj_check_replay(c->check, c->oracle, c->full.paths, 0, error);
+    c->full.exact = aj_check_sample(c->check, c->oracle, c->full.paths, 0, error);
     if (!c->full.exact)
         return false;
     note_run(c->check, c->full.exact, row);

@@ -19,13 +19,24 @@ static double path_work(const aj_kernel *kernel) {
 }
 
 /* The schedule counts the arcs, since a short run has more than its share of them. */
-double aj_run_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches) {
+static double unstaged_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches) {
     double work = (double)paths * path_work(kernel);
     if (!kernel->arcs)
         return work;
     aj_schedule schedule = aj_schedule_make(kernel->tape, AJ_PHILOX, paths, batches, 0);
     aj_schedule_arcs(&schedule, kernel->jumps.arcs_per_path);
     return work + (double)aj_schedule_all_arcs(&schedule) * path_work(kernel->arcs);
+}
+
+/* A live value also takes runs to settle it, and replicates of all that for the errors. */
+double aj_run_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches) {
+    enum { FOR_LIVE_VALUES = 8 };
+    const aj_kernel *source;
+    double work = 0;
+    for (size_t i = 0; (source = aj_greek_source(kernel, i)); i++)
+        work += unstaged_work(source, paths, batches);
+    bool is_live = kernel->stages && kernel->stages->noise & AJ_FROM_LIVE_VALUE;
+    return is_live ? FOR_LIVE_VALUES * work : work;
 }
 
 uint64_t aj_paths_within(double budget, aj_work *work, const void *context, uint64_t least,

@@ -110,7 +110,8 @@ static bool run_round(aj_bumper *b, const round_of_bumps *r, aj_error *error) {
                   .terms = b->terms,
                   .term_count = b->term_count,
                   .contrasts = contrast_count(b),
-                  .batches = aj_round_batches(b->check->run.paths)};
+                  .batches = aj_round_batches(b->check->run.paths),
+                  .rule_inputs = b->check->inputs};
     aj_result *results[MOST_SCENARIOS];
     aj_outcome outcome = {.results = results, .contrasts = b->contrasts};
     if (!aj_job_run(kernel_of(b), &job, &outcome, error))
@@ -192,20 +193,31 @@ static bool run_rounds(aj_bumper *b, size_t input, const bool *matters, aj_error
 
 /* ---- Ladders ---- */
 
+/* The fewest behind any of its jump terms. A quantile's slope needs none, and rests on the paths.
+ */
+static uint64_t arcs_of(const aj_result *result) {
+    uint64_t fewest = result->plain ? result->info.paths : result->info.arcs;
+    for (size_t p = 0; p < result->parts.count; p++) {
+        uint64_t arcs = result->parts.items[p].result->info.arcs;
+        fewest = arcs ? aj_smaller(fewest, arcs) : fewest;
+    }
+    return fewest;
+}
+
 static void start_ladders(aj_bumper *b, size_t input) {
-    const aj_program *program = &b->finder.tape->program;
     const aj_result *result = b->centre;
     for (size_t o = 0; o < b->outputs; o++)
-        b->ladders[o] = (aj_bump_ladder){
-            .summary = {.output = o,
-                        .input = input,
-                        .greek = aj_joint_greek(b->check, result, o, input),
-                        .mirror = b->check->mirrors[input]},
-            .value = aj_result_value_at(result, o),
-            .is_random = program->nodes.items[program->results.items[o]].flags & AJ_RANDOM,
-            .is_kinked = b->is_kinked[o],
-            .paths = aj_result_about(result)->paths,
-            .arcs = aj_result_about(result)->arcs};
+        b->ladders[o] =
+            (aj_bump_ladder){.summary = {.output = o,
+                                         .input = input,
+                                         .greek = aj_joint_greek(b->check, result, o, input),
+                                         .mirror = b->check->mirrors[input]},
+                             .value = aj_result_value_at(result, o),
+                             .is_random = aj_is_estimated(kernel_of(b), o),
+                             .is_across = aj_reads_live_value(kernel_of(b), o),
+                             .is_kinked = b->is_kinked[o],
+                             .paths = aj_result_about(result)->paths,
+                             .arcs = arcs_of(result)};
 }
 
 bool aj_bumper_run(aj_bumper *bumper, size_t input, const bool *matters, aj_error *error) {
@@ -227,7 +239,7 @@ bool aj_bumper_open(aj_bumper *bumper, aj_check *check, const aj_ladder_kind *ki
     bumper->contrasts = aj_arena_array(arena, contrast_count(bumper), aj_estimate);
     bumper->is_kinked = aj_arena_array(arena, outputs, bool);
     return (!arena->failed || aj_fail_memory(error)) &&
-           aj_jump_finder_open(&bumper->finder, check, kernel_of(bumper)->tape, error);
+           aj_jump_finder_open(&bumper->finder, check, centre, error);
 }
 
 void aj_bumper_close(aj_bumper *bumper) {

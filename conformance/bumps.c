@@ -10,7 +10,7 @@ typedef struct stage {
     size_t outputs, inputs; /* how many get Greeks, and how many are bumped */
     aj_bumper pathwise;
     bool *has_jump_term; /* by output, for the current input */
-    /* These stay zeroed unless the runner has arcs. */
+    /* These stay zeroed unless there are conditions to hold. */
     aj_held held;
     aj_result *held_result;
     aj_bumper whole;
@@ -155,7 +155,7 @@ static uint64_t path_count(const stage *s) {
 static bool run_centre(aj_check *check, const aj_kernel *kernel, double progress,
                        aj_result **result, aj_error *error) {
     if (aj_phases_next(&check->phases, progress, error))
-        *result = aj_check_replay(check, kernel, check->run.paths, 0, error);
+        *result = aj_check_replay(check, kernel, check->run.paths, error);
     return *result;
 }
 
@@ -175,7 +175,7 @@ static bool open_stage(stage *s, aj_error *error) {
     s->has_jump_term = calloc(aj_tape_outputs(check->tape), sizeof *s->has_jump_term);
     if (!s->has_jump_term)
         return aj_fail_memory(error);
-    if (check->runner->arcs && !aj_held_open(&s->held, check, error))
+    if (aj_has_conditions_to_hold(check) && !aj_held_open(&s->held, check, error))
         return false;
     check->run.paths = path_count(s);
     return open_bumpers(s, error);

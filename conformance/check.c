@@ -2,7 +2,7 @@
 #include "conformance/inputs.h"
 #include "risk/run/options.h"
 
-enum { MOST_BACKENDS = 32 };
+enum { MOST_BACKENDS = 32, SETTLING_PATHS = 1 << 16, FEW_TRAINING_PATHS = 8192 };
 
 const char *aj_check_text(aj_check *check, const char *format, ...) {
     char text[sizeof(aj_error)];
@@ -14,12 +14,24 @@ const char *aj_check_text(aj_check *check, const char *format, ...) {
     return kept ? kept : "";
 }
 
-aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
-                           double nudge, aj_error *error) {
-    aj_job job = {.options = check->run, .inputs = check->inputs, .scenarios = 1, .nudge = nudge};
-    job.options.paths = paths;
+static aj_result *run_once(const aj_kernel *kernel, const aj_job *job, aj_error *error) {
     aj_result *result = NULL;
-    return aj_job_run(kernel, &job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+    return aj_job_run(kernel, job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+}
+
+aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
+                           aj_error *error) {
+    aj_job job = {check->run, check->inputs, .scenarios = 1};
+    job.options.paths = paths;
+    return run_once(kernel, &job, error);
+}
+
+aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
+                           double nudge, aj_error *error) {
+    aj_job job = {check->run, check->inputs, 1, .nudge = nudge, .rule_inputs = check->inputs};
+    job.options.paths = paths;
+    job.options.training_paths = aj_smaller(job.options.training_paths, FEW_TRAINING_PATHS);
+    return run_once(kernel, &job, error);
 }
 
 bool aj_asks_for_gammas(const aj_check *check) {
@@ -50,7 +62,7 @@ static bool has_random_output(const aj_tape *tape) {
 
 static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options *options,
                     aj_error *error) {
-    check->tape = tape;
+    check->tape = check->of_path = tape;
     check->paths = options->paths;
     check->compile = aj_compile_defaults();
     if (!aj_tape_ok(tape, error) || !aj_options_read(&check->compile, options->compile, error) ||
@@ -64,7 +76,7 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
         return false;
     aj_phases_open(&check->phases, &check->run);
     /* With everything hoisted, no backend would do any work, and all would agree. */
-    check->is_random = has_random_output(tape);
+    check->is_random = tape->is_staged || has_random_output(tape);
     check->compile.no_hoist |= !check->is_random;
     check->inputs = aj_arena_array(&check->arena, aj_tape_inputs(tape), double);
     check->magnitudes = aj_arena_array(&check->arena, aj_tape_outputs(tape), double);
@@ -77,12 +89,37 @@ static bool prepare(aj_check *check, const aj_tape *tape, const aj_check_options
     return aj_bind_inputs(tape, check->run.inputs, check->run.input_count, check->inputs, error);
 }
 
-static bool compile_plain(aj_check *check, aj_error *error) {
+/* A NULL backend is "auto". */
+static aj_kernel *compile_for_values(const aj_check *check, const aj_backend *backend,
+                                     aj_error *error) {
     aj_compile_options options = check->compile;
     options.precision = AJ_FP64;
     options.greeks = (const char *const[]){NULL};
     options.greek_count = 0;
-    check->plain = aj_compile_on(check->runner->backend, check->tape, &options, error);
+    options.paths = SETTLING_PATHS;
+    return aj_compile_on(backend, check->tape, &options, error);
+}
+
+/* It also fixes the training paths, so that every run that bumps has the same fits. */
+static bool settle_stages(aj_check *check, aj_error *error) {
+    if (!check->tape->is_staged)
+        return true;
+    check->run.paths = check->paths ? check->paths : SETTLING_PATHS;
+    check->run.training_paths = aj_training_paths(&check->run);
+    aj_job job = {.options = check->run};
+    job.options.paths = aj_smaller(job.options.paths, SETTLING_PATHS);
+    check->settler = compile_for_values(check, NULL, error);
+    if (!check->settler || !aj_kernel_accepts(check->settler, check->inputs, error) ||
+        !aj_trial_open(&check->settled, check->settler->stages, &job, check->inputs, error) ||
+        !aj_settle(&check->settled, error))
+        return false;
+    check->of_path = check->settler->stages->plain;
+    check->inputs = check->settled.inputs;
+    return true;
+}
+
+static bool compile_plain(aj_check *check, aj_error *error) {
+    check->plain = compile_for_values(check, check->runner->backend, error);
     return check->plain;
 }
 
@@ -91,7 +128,7 @@ aj_check *aj_check_on(const aj_backend *const *backends, size_t count, const aj_
     aj_error cause; /* the stages read why a run failed, whether or not the caller does */
     aj_check *check = calloc(1, sizeof *check);
     bool ok = (check || aj_fail_memory(&cause)) && prepare(check, tape, options, &cause) &&
-              aj_measure_magnitudes(check, &cause) &&
+              settle_stages(check, &cause) && aj_measure_magnitudes(check, &cause) &&
               aj_compare_backends(check, backends, count, &cause) && compile_plain(check, &cause) &&
               aj_survey_inputs(check, &cause) && aj_bump_greeks(check, &cause) &&
               aj_check_gammas(check, options, &cause) && aj_measure_cost(check, &cause) &&
@@ -137,6 +174,8 @@ void aj_check_free(aj_check *check) {
     aj_risk_free(check->risk);
     aj_kernel_free(check->runner);
     aj_kernel_free(check->plain);
+    aj_trial_close(&check->settled);
+    aj_kernel_free(check->settler);
     free(check->backends.items);
     free(check->greeks.items);
     free(check->gammas.items);

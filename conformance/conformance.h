@@ -4,7 +4,7 @@
 
 #include "risk/bumping.h"
 #include "risk/progress.h"
-#include "risk/run/kernel.h"
+#include "risk/stages/inspect.h"
 
 #include <adjoin/check.h>
 
@@ -39,7 +39,12 @@ struct aj_check {
     aj_phases phases;
     uint64_t paths; /* as asked, so perhaps 0 */
     bool is_random; /* whether a draw goes into any output */
+    /* For following one path: the tape, or if it is staged its plain copy. `inputs` are that one's,
+     * so they go on with the values across paths, as a short run settled them. */
+    const aj_tape *of_path;
     double *inputs;
+    aj_kernel *settler; /* these two stay zeroed unless the tape is staged */
+    aj_trial settled;
     double *magnitudes; /* by output: see magnitude.h */
     aj_kernel *runner;  /* the fastest fp64 kernel that matched the oracle */
     double slowness;    /* the least among those that did: 1 for compiled code */
@@ -86,6 +91,10 @@ uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t le
 
 /* aj_run on the check's inputs, seed and sampler. */
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
+                           aj_error *error);
+/* The same, as briefly as stages allow: on few training paths, and with no replicates for the noise
+ * of exercise rules. For `nudge` see aj_job. */
+aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            double nudge, aj_error *error);
 
 #endif

@@ -10,7 +10,7 @@ static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
         runs++;
     for (size_t i = 0; i < runs; i++) {
         size_t halvings = runs - 1 - i;
-        aj_result *result = aj_check_replay(check, check->runner, paths >> halvings, 0, error);
+        aj_result *result = aj_check_replay(check, check->runner, paths >> halvings, error);
         if (!result)
             return false;
         check->convergence[i] = result;
@@ -29,7 +29,7 @@ static bool time_bumps(aj_check *check, aj_error *error) {
     size_t runs = 1 + 2 * check->info.timed_inputs;
     bool ok = true;
     for (size_t i = 0; ok && i < runs; i++) {
-        aj_result *result = aj_check_replay(check, check->plain, check->info.timed_paths, 0, error);
+        aj_result *result = aj_check_replay(check, check->plain, check->info.timed_paths, error);
         ok = result;
         if (ok)
             check->info.bump_seconds += aj_result_about(result)->run_seconds;

@@ -65,7 +65,6 @@ static void judge(aj_check *check, aj_curvature *c) {
 
 static bool keep_verdict(const stage *s, size_t output, size_t by, size_t input) {
     aj_check *check = s->check;
-    const aj_program *program = &check->tape->program;
     aj_curvature *c = &s->stencil.curvatures[output];
     c->summary = (aj_gamma_check){.output = output,
                                   .by = by,
@@ -77,7 +76,7 @@ static bool keep_verdict(const stage *s, size_t output, size_t by, size_t input)
                                   .input_step = NAN,
                                   .tolerance = NAN};
     c->is_nested = strcmp(c->summary.method, "nested") == 0;
-    c->is_random = program->nodes.items[program->results.items[output]].flags & AJ_RANDOM;
+    c->is_random = aj_is_estimated(check->runner, output);
     c->is_unreliable = s->is_unreliable[output];
     if (is_plainly_zero(check, c)) {
         check->info.zero_gammas++;

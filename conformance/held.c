@@ -1,25 +1,68 @@
 /* Each node that goes into a held condition gets a twin, which reads constants in place of the
- * inputs. The select then goes by the twin of its condition. */
+ * inputs. The select then goes by the twin of its condition. A value across paths counts as an
+ * input there. */
 #include "conformance/held.h"
 
 #include "risk/jumps/survey.h"
 
+#include <float.h>
+
 enum { IN_CONDITION = 1, IS_HELD = 2 };
 
-static bool list_selects(aj_held *held, const aj_check *check) {
+static bool is_moving_quantile(const aj_stages *stages, size_t value) {
+    return aj_value_node(stages, value)->op == AJ_OP_QUANTILE && stages->is_active[value];
+}
+
+bool aj_has_conditions_to_hold(const aj_check *check) {
+    const aj_stages *stages = check->runner->stages;
+    for (size_t k = 0; stages && k < stages->nodes.count; k++)
+        if (is_moving_quantile(stages, k))
+            return true;
+    return aj_has_arcs(check->runner);
+}
+
+/* A sweep has selects past the tape's own, for the paths that a fit includes. */
+static bool add_selects(aj_held *held, const aj_check *check, const aj_kernel *source) {
     aj_survey survey;
-    bool ok = aj_survey_make(check->runner->tape, check->runner->wanted, &survey) &&
-              aj_assign(&held->selects, &survey.accounted);
+    bool ok = aj_survey_make(source->tape, source->wanted, &survey);
+    for (size_t s = 0; ok && s < survey.accounted.count; s++)
+        ok = survey.accounted.items[s] >= aj_tape_nodes(check->tape) ||
+             aj_push(&held->nodes, survey.accounted.items[s]);
     aj_survey_free(&survey);
     return ok;
 }
 
-static void mark_nodes(aj_held *held, const aj_program *program) {
-    for (size_t s = 0; s < held->selects.count; s++)
-        held->marks[aj_jump_condition(program, held->selects.items[s])] = IN_CONDITION;
-    aj_spread_backwards(program, AJ_BY_ANY_OPERAND, held->marks);
-    for (size_t s = 0; s < held->selects.count; s++)
-        held->marks[held->selects.items[s]] |= IS_HELD;
+static bool add_values(aj_held *held, const aj_stages *stages) {
+    for (size_t k = 0; k < stages->nodes.count; k++) {
+        const aj_node *first = &stages->tape->program.nodes.items[aj_value_operand(stages, k, 0)];
+        bool is_guarded_fit = aj_value_node(stages, k)->op == AJ_OP_FIT && first->flags & AJ_RANDOM;
+        if ((is_guarded_fit || is_moving_quantile(stages, k)) &&
+            !aj_push(&held->nodes, stages->nodes.items[k]))
+            return false;
+    }
+    return true;
+}
+
+static bool list_nodes(aj_held *held, const aj_check *check) {
+    const aj_kernel *source;
+    for (size_t i = 0; (source = aj_greek_source(check->runner, i)); i++)
+        if (!add_selects(held, check, source))
+            return false;
+    return !check->runner->stages || add_values(held, check->runner->stages);
+}
+
+static aj_id condition_of(const aj_program *program, aj_id held) {
+    const aj_node *node = &program->nodes.items[held];
+    return aj_has_trait(node->op, AJ_ACROSS) ? *aj_operands(program, node)
+                                             : aj_jump_condition(program, held);
+}
+
+static void mark_nodes(aj_held *held, const aj_check *check) {
+    for (size_t n = 0; n < held->nodes.count; n++)
+        held->marks[condition_of(&check->tape->program, held->nodes.items[n])] = IN_CONDITION;
+    aj_spread_backwards(&check->of_path->program, AJ_BY_ANY_OPERAND, held->marks);
+    for (size_t n = 0; n < held->nodes.count; n++)
+        held->marks[held->nodes.items[n]] |= IS_HELD;
 }
 
 static bool takes_on_trust(const aj_program *program, const aj_marks *marks) {
@@ -35,33 +78,52 @@ static bool takes_on_trust(const aj_program *program, const aj_marks *marks) {
 /* ---- The tape ---- */
 
 typedef struct copier {
+    const aj_check *check;
     const aj_program *from;
-    aj_program *to;
-    const double *inputs;
+    aj_tape *to;
     aj_id *names, *twins; /* by node; one that needs no twin is its own */
 } copier;
 
 static aj_id append_twin(const copier *c, aj_id id) {
-    const aj_node *node = &c->from->nodes.items[id];
+    aj_program *to = &c->to->program;
+    const aj_node *node = &c->check->of_path->program.nodes.items[id];
     if (node->op == AJ_OP_INPUT)
-        return aj_program_append_constant(c->to, c->inputs[node->immediate]);
-    aj_id twin = aj_program_append_like(c->to, c->from, id, c->twins);
+        return aj_program_append_constant(to, c->check->inputs[node->immediate]);
+    aj_id twin = aj_program_append_like(to, c->from, id, c->twins);
     if (twin != AJ_NONE)
-        c->to->nodes.items[twin].flags &= ~(unsigned)AJ_PARAMETRIC;
+        to->nodes.items[twin].flags &= ~(unsigned)AJ_PARAMETRIC;
     return twin;
 }
 
+static aj_id append_held_quantile(const copier *c, aj_id id) {
+    const aj_trial *settled = &c->check->settled;
+    const aj_window *w = &settled->windows[aj_value_of_node(settled->stages, id)];
+    aj_id operand = condition_of(c->from, id);
+    aj_value x = {c->to, NAN, c->names[operand]}, twin = {c->to, NAN, c->twins[operand]};
+    double slack = 1e-11 * fmax(fabs(w->low), fabs(w->high)) + DBL_MIN;
+    aj_value inside = aj_min(aj_sub(twin, w->low - slack), aj_sub(w->high + slack, twin));
+    aj_value move = aj_select(inside, aj_div(aj_sub(x, twin), w->share), 0);
+    aj_value mean = aj_expected(aj_add(move, w->quantile));
+    return aj_tape_recording(c->to) ? mean.node : AJ_NONE;
+}
+
+static aj_id append_held(const copier *c, aj_id id) {
+    aj_program *to = &c->to->program;
+    if (c->from->nodes.items[id].op == AJ_OP_QUANTILE)
+        return append_held_quantile(c, id);
+    aj_id copy = aj_program_append_like(to, c->from, id, c->names);
+    if (copy != AJ_NONE)
+        to->operands.items[to->nodes.items[copy].first] = c->twins[condition_of(c->from, id)];
+    return copy;
+}
+
 static bool copy_node(const copier *c, aj_id id, aj_marks marks) {
-    aj_id copy = aj_program_append_like(c->to, c->from, id, c->names);
-    if (copy == AJ_NONE)
+    c->names[id] = marks & IS_HELD ? append_held(c, id)
+                                   : aj_program_append_like(&c->to->program, c->from, id, c->names);
+    if (c->names[id] == AJ_NONE)
         return false;
-    if (marks & IS_HELD) {
-        aj_id *condition = &c->to->operands.items[c->to->nodes.items[copy].first];
-        *condition = c->twins[aj_jump_condition(c->from, id)];
-    }
     bool needs_twin = marks & IN_CONDITION && c->from->nodes.items[id].flags & AJ_PARAMETRIC;
-    c->names[id] = copy;
-    c->twins[id] = needs_twin ? append_twin(c, id) : copy;
+    c->twins[id] = needs_twin ? append_twin(c, id) : c->names[id];
     return c->twins[id] != AJ_NONE;
 }
 
@@ -73,7 +135,7 @@ static bool rewrite(aj_tape *tape, const aj_check *check, const aj_marks *marks)
     aj_id *names = calloc(2 * from->nodes.count, sizeof *names);
     if (!names)
         return false;
-    copier c = {from, &tape->program, check->inputs, names, names + from->nodes.count};
+    copier c = {check, from, tape, names, names + from->nodes.count};
     bool ok = true;
     for (aj_id id = 0; ok && id < from->nodes.count; id++)
         ok = copy_node(&c, id, marks[id]);
@@ -96,16 +158,16 @@ static bool compile(aj_held *held, const aj_check *check, aj_error *error) {
 bool aj_held_open(aj_held *held, const aj_check *check, aj_error *error) {
     const aj_program *program = &check->tape->program;
     held->marks = calloc(program->nodes.count, sizeof *held->marks);
-    if (!held->marks || !list_selects(held, check))
+    if (!held->marks || !list_nodes(held, check))
         return aj_fail_memory(error);
-    mark_nodes(held, program);
+    mark_nodes(held, check);
     held->takes_on_trust = takes_on_trust(program, held->marks);
     return compile(held, check, error);
 }
 
 void aj_held_close(aj_held *held) {
     aj_kernel_free(held->kernel);
-    free(held->selects.items);
+    free(held->nodes.items);
     free(held->marks);
 }
 
@@ -121,9 +183,10 @@ void aj_find_jump_terms(aj_held *held, const aj_check *check, size_t input, bool
         marks[i] = node->op == AJ_OP_INPUT && is_bumped ? MOVES : 0;
     }
     aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
-    for (size_t s = 0; s < held->selects.count; s++) {
-        aj_id select = held->selects.items[s];
-        marks[select] |= marks[aj_jump_condition(program, select)] & MOVES ? JUMPS : 0;
+    for (size_t n = 0; n < held->nodes.count; n++) {
+        aj_id id = held->nodes.items[n];
+        bool is_across = aj_has_trait(program->nodes.items[id].op, AJ_ACROSS);
+        marks[id] |= marks[is_across ? id : condition_of(program, id)] & MOVES ? JUMPS : 0;
     }
     aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
     for (size_t o = 0; o < program->results.count; o++)

@@ -36,7 +36,7 @@ static void find_read_inputs(const survey *s) {
 static bool can_move_by(const survey *s, size_t input, size_t other, int sign) {
     const aj_check *check = s->check;
     double shift = sign * 0x1p-13 * fmax(fabs(aj_check_level(check, input)), 1e-6);
-    memcpy(s->inputs, check->inputs, aj_tape_inputs(check->tape) * sizeof *s->inputs);
+    memcpy(s->inputs, check->inputs, aj_tape_inputs(check->of_path) * sizeof *s->inputs);
     s->inputs[input] = check->inputs[input] + shift;
     s->inputs[other] = check->inputs[other] + shift;
     aj_error refusal;
@@ -53,7 +53,7 @@ static bool can_move(const survey *s, size_t input, size_t other) {
 /* Marks what goes into the first requirement that the survey's inputs break. */
 static void mark_broken_requirement(const survey *s) {
     clear_marks(s);
-    aj_program_evaluate(s->program, (aj_leaves){s->inputs, s->draws}, s->values);
+    aj_program_evaluate(&s->check->of_path->program, (aj_leaves){s->inputs, s->draws}, s->values);
     for (size_t i = 0; i < s->program->nodes.count; i++) {
         const aj_node *node = &s->program->nodes.items[i];
         if (node->op == AJ_OP_REQUIRE && !(node->flags & AJ_RANDOM) && !(s->values[i] > 0)) {
@@ -88,7 +88,7 @@ bool aj_survey_inputs(aj_check *check, aj_error *error) {
     survey s = {.check = check,
                 .program = &tape->program,
                 .marks = aj_arena_array(&scratch, aj_tape_nodes(tape), aj_marks),
-                .inputs = aj_arena_array(&scratch, inputs, double),
+                .inputs = aj_arena_array(&scratch, aj_tape_inputs(check->of_path), double),
                 .draws = aj_arena_array(&scratch, aj_tape_draws(tape), double),
                 .values = aj_arena_array(&scratch, aj_tape_nodes(tape), double)};
     check->is_read = aj_arena_array(&check->arena, inputs, bool);

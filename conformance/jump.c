@@ -10,13 +10,16 @@
 #define TOTAL_BUDGET 1e9 /* past it, each search tries only the fewest paths */
 enum { FEWEST_PATHS = 64, PARTS = 4 };
 
-bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj_tape *tape,
+bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj_result *centre,
                          aj_error *error) {
-    *finder = (aj_jump_finder){.check = check, .tape = tape};
+    const aj_tape *tape = centre->info.kernel->tape;
+    *finder = (aj_jump_finder){check, tape,
+                               .of_path = aj_result_about(centre->plain ? centre->plain : centre)};
     finder->has_branches = aj_has_effect(&tape->program, AJ_MAY_HIDE_JUMP, AJ_RANDOM);
     finder->has_rules = aj_has_effect(&tape->program, AJ_SETS_SLOPE, 0);
     aj_arena *arena = &finder->arena;
-    finder->inputs = aj_arena_array(arena, aj_tape_inputs(tape), double);
+    finder->inputs = aj_arena_array(arena, aj_tape_inputs(check->of_path), double);
+    finder->is_read = aj_arena_array(arena, aj_tape_nodes(tape), aj_marks);
     finder->draws = aj_arena_array(arena, aj_tape_draws(tape), double);
     finder->values = aj_arena_array(arena, aj_tape_nodes(tape), double);
     finder->other_values = aj_arena_array(arena, aj_tape_nodes(tape), double);
@@ -34,7 +37,8 @@ void aj_jump_finder_close(aj_jump_finder *finder) {
 static double output_of(const aj_program *program, aj_jump_finder *finder,
                         const aj_jump_search *search, double x, double *values) {
     const aj_check *check = finder->check;
-    memcpy(finder->inputs, check->inputs, aj_tape_inputs(check->tape) * sizeof *finder->inputs);
+    memcpy(finder->inputs, finder->of_path->inputs,
+           aj_tape_inputs(check->of_path) * sizeof *finder->inputs);
     aj_shift_input(check, search->input, x - check->inputs[search->input], finder->inputs);
     finder->inputs[search->input] = x; /* to the last bit */
     aj_program_evaluate(program, (aj_leaves){finder->inputs, finder->draws}, values);
@@ -42,9 +46,34 @@ static double output_of(const aj_program *program, aj_jump_finder *finder,
     return values[program->results.items[search->output]];
 }
 
+static void mark_read(aj_jump_finder *finder, size_t output) {
+    const aj_program *program = &finder->tape->program;
+    memset(finder->is_read, 0, program->nodes.count * sizeof *finder->is_read);
+    finder->is_read[program->results.items[output]] = 1;
+    aj_spread_backwards(program, AJ_BY_SLOPE_OR_CONDITION, finder->is_read);
+}
+
+/* Of what goes into the live values that the output reads. */
+static double sum_of_arguments(const aj_jump_finder *finder, const double *values) {
+    const aj_program *program = &finder->tape->program;
+    double sum = 0;
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        const aj_node *node = &program->nodes.items[i];
+        const aj_id *operands = aj_operands(program, node);
+        if (!finder->is_read[i])
+            continue;
+        if (node->op == AJ_OP_MEAN || node->op == AJ_OP_QUANTILE)
+            sum += values[operands[0]];
+        else if (node->op == AJ_OP_FIT && values[operands[AJ_FIT_INCLUDED]] > 0)
+            sum += values[operands[AJ_FIT_TARGET]];
+    }
+    return sum;
+}
+
 static double output_at(aj_jump_finder *finder, const aj_jump_search *search, double x,
                         double *values) {
-    return output_of(&finder->tape->program, finder, search, x, values);
+    double output = output_of(&finder->of_path->kernel->tape->program, finder, search, x, values);
+    return finder->tape->is_staged ? output + sum_of_arguments(finder, values) : output;
 }
 
 /* Which part rises least like the others, and by how much more than their median. */
@@ -112,7 +141,7 @@ static bool payoff_jumps_too(aj_jump_finder *finder, const aj_jump_search *searc
                              double to, double size) {
     if (finder->tape == finder->check->runner->tape)
         return true;
-    const aj_program *program = &finder->check->tape->program; /* the shorter of the two */
+    const aj_program *program = &finder->check->of_path->program; /* the shorter of the two */
     double before = output_of(program, finder, search, from, finder->values);
     double after = output_of(program, finder, search, to, finder->values);
     return fabs(after - before) > fabs(size) / 2;
@@ -157,6 +186,7 @@ static bool may_try(const aj_jump_finder *finder, const aj_jump_search *search, 
 
 bool aj_find_jump(aj_jump_finder *finder, const aj_jump_search *search, aj_jump *jump) {
     double limit = work_limit(finder);
+    mark_read(finder, search->output);
     for (uint64_t path = 0; may_try(finder, search, path, limit); path++)
         if (jumps_on_path(finder, search, path, jump))
             return true;
@@ -166,6 +196,7 @@ bool aj_find_jump(aj_jump_finder *finder, const aj_jump_search *search, aj_jump 
 aj_output_range aj_sample_range(aj_jump_finder *finder, const aj_jump_search *search) {
     double limit = work_limit(finder), least = INFINITY, greatest = -INFINITY;
     uint64_t path = 0;
+    mark_read(finder, search->output);
     for (; may_try(finder, search, path, limit); path++) {
         aj_stream_sample(&finder->stream, 0, path, finder->draws);
         double from = output_at(finder, search, search->from, finder->values);

@@ -1,7 +1,10 @@
 /* Finding a path on which an output jumps as an input moves.
  *
  * Means cannot tell a jump from a ramp that no path landed on, yet only the first makes a Greek
- * wrong. So a suspected jump is sought by evaluating the tape, one path at a time. */
+ * wrong. So a suspected jump is sought by evaluating the tape, one path at a time.
+ *
+ * A mean, a quantile or a regression stays as it was settled, and what goes into it is added to the
+ * output. A jump in that is then found too, though not its size in the output. */
 #ifndef AJ_CONFORMANCE_JUMP_H
 #define AJ_CONFORMANCE_JUMP_H
 
@@ -9,7 +12,9 @@
 
 typedef struct aj_jump_finder {
     const aj_check *check;
-    const aj_tape *tape; /* the check's, or that with its conditions held */
+    const aj_tape *tape;        /* the check's, or that with its conditions held */
+    const aj_run_info *of_path; /* a run of that tape, or of its plain copy */
+    aj_marks *is_read;          /* by node, for the search in hand */
     aj_stream stream;
     double *inputs, *draws, *values, *other_values;
     /* Outside smooth ops: a select or a native op that a draw goes into; a rule or a stop. */
@@ -39,7 +44,7 @@ typedef struct aj_output_range {
 } aj_output_range;
 
 /* The caller closes the finder either way. */
-bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj_tape *tape,
+bool aj_jump_finder_open(aj_jump_finder *finder, const aj_check *check, const aj_result *centre,
                          aj_error *error);
 void aj_jump_finder_close(aj_jump_finder *finder);
 

@@ -20,6 +20,7 @@ typedef struct aj_bump_ladder {
     double rounding[AJ_MOST_BUMPS]; /* its part of each allowance */
     aj_estimate value;              /* of the output */
     bool is_random;                 /* whether a draw goes into the output */
+    bool is_across;                 /* see aj_reads_live_value */
     bool is_kinked;                 /* see aj_find_kinks */
     uint64_t paths, arcs;
     double threshold; /* see aj_significance */

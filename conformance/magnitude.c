@@ -22,7 +22,8 @@ static double inherited(const aj_program *program, const aj_node *node, double r
     case AJ_OP_MAX:
     case AJ_OP_MIN: return magnitudes[result == values[a] ? a : b];
     case AJ_OP_SELECT: return magnitudes[operands[values[a] > 0 ? 1 : 2]];
-    case AJ_OP_FIND: return 0;
+    case AJ_OP_FIND:
+    case AJ_OP_COEFFICIENT: return 0;
     case AJ_OP_READ:
         return magnitudes[aj_operands(program, &program->nodes.items[a])[(size_t)values[b]]];
     default: return magnitudes[a];
@@ -57,7 +58,7 @@ bool aj_measure_magnitudes(aj_check *check, aj_error *error) {
     bool ok = !arena.failed;
     for (uint64_t path = 0; ok && path < SAMPLED_PATHS; path++) {
         aj_stream_sample(&stream, 0, path, draws);
-        aj_program_evaluate(&tape->program, (aj_leaves){check->inputs, draws}, values);
+        aj_program_evaluate(&check->of_path->program, (aj_leaves){check->inputs, draws}, values);
         add_path(check, values, magnitudes);
     }
     aj_arena_free(&arena);

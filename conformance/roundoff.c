@@ -2,7 +2,7 @@
  * only picks the suspects, and each is then held against the rounding in its own arithmetic. */
 #include "conformance/jitter.h"
 #include "risk/bumping.h"
-#include "risk/run/kernel.h"
+#include "risk/run/result.h"
 
 #include <adjoin/roundoff.h>
 
@@ -79,6 +79,11 @@ static bool add_if_suspect(search *s, figure f) {
 
 /* ---- Their rounding ---- */
 
+/* A staged figure has at least the rounding of the plain kernel's part in it. */
+static const aj_run_info *run_to_measure(const search *s) {
+    return aj_result_about(s->result->plain ? s->result->plain : s->result);
+}
+
 static bool add_greeks_rounding(const search *s, double *roundings, aj_error *error) {
     aj_pairs greeks = {0};
     bool ok = true;
@@ -86,8 +91,8 @@ static bool add_greeks_rounding(const search *s, double *roundings, aj_error *er
         const figure *f = &s->suspects.items[k];
         ok = aj_push(&greeks, pair_of(f->output, f->input)) || aj_fail_memory(error);
     }
-    const aj_run_info *run = aj_result_about(s->result);
-    ok = ok && aj_measure_rounding(s->kernel->tape, run, &greeks, roundings, error);
+    const aj_run_info *run = run_to_measure(s);
+    ok = ok && aj_measure_rounding(run->kernel->tape, run, &greeks, roundings, error);
     free(greeks.items);
     return ok;
 }
@@ -108,8 +113,9 @@ static bool list_derivatives(const search *s, aj_pairs *firsts, aj_pairs *second
 static bool add_gammas_rounding(const search *s, double *roundings, aj_error *error) {
     aj_pairs firsts = {0}, seconds = {0};
     bool ok = list_derivatives(s, &firsts, &seconds) || aj_fail_memory(error);
-    aj_tape *tape = ok ? aj_tape_with_derivatives(s->kernel->tape, &firsts, error) : NULL;
-    ok = tape && aj_measure_rounding(tape, aj_result_about(s->result), &seconds, roundings, error);
+    const aj_run_info *run = run_to_measure(s);
+    aj_tape *tape = ok ? aj_tape_with_derivatives(run->kernel->tape, &firsts, error) : NULL;
+    ok = tape && aj_measure_rounding(tape, run, &seconds, roundings, error);
     aj_tape_free(tape);
     free(firsts.items);
     free(seconds.items);

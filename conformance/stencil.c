@@ -87,7 +87,7 @@ static double one_crossing(const aj_stencil *s, size_t output, const axis axes[2
                            const double steps[2], uint64_t paths) {
     double by_kink = fmax(typical_slope(s, output, axes[0].input) * steps[0],
                           typical_slope(s, output, axes[1].input) * steps[1]);
-    bool may_jump = s->check->runner->arcs;
+    bool may_jump = aj_has_arcs(s->check->runner);
     double by_jump = may_jump ? spread_over_paths(s, aj_result_value_at(s->pilot, output)) : 0;
     return fmax(by_kink, by_jump) / (steps[0] * steps[1] * (double)paths);
 }

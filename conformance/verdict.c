@@ -129,7 +129,7 @@ static bool may_jump(const aj_bump_ladder *ladder, aj_jump_finder *finder) {
 static bool could_be_chance(const aj_bump_ladder *ladder, size_t k, const aj_jump *jump) {
     double width = aj_bump_width(ladder, k);
     double jumps = fabs(difference(ladder, k) / jump->size) * width * (double)ladder->paths;
-    return sqrt(jumps) < ladder->threshold;
+    return ladder->is_across || sqrt(jumps) < ladder->threshold;
 }
 
 /* ---- Verdicts ---- */
@@ -139,8 +139,9 @@ static const char *describe_jump(aj_check *check, const aj_bump_ladder *ladder,
     aj_text place = {0};
     aj_site_describe(check->tape, jump->site, &place);
     const char *reason = aj_check_text(
-        check, "%sthe Greek misses a jump: on path %llu the output moves by %.3g at %s = %.6g",
-        place.data ? place.data : "", (unsigned long long)jump->path, jump->size,
+        check, "%sthe Greek misses a jump: on path %llu %s moves by %.3g at %s = %.6g",
+        place.data ? place.data : "", (unsigned long long)jump->path,
+        ladder->is_across ? "what it is estimated from" : "the output", jump->size,
         aj_tape_input_name(check->tape, ladder->summary.input), jump->at);
     check->arena.failed |= place.failed;
     aj_text_free(&place);

@@ -54,6 +54,8 @@ const aj_ladder_kind aj_whole_ladder = {BUMPS_PER_ROUND, RATIO, bend_allowance, 
 /* How many jumps the difference is worth on the side with fewer samples. No jump is larger than the
  * output's range. Chance moves such a count by its square root. */
 static bool is_beyond_chance(const aj_bump_ladder *ladder, size_t k, aj_jump_finder *finder) {
+    if (ladder->is_across) /* no path shows what its jump is worth to such an output */
+        return false;
     aj_jump_search search = aj_search_within(finder, &ladder->summary, ladder->bumps[k].size);
     search.paths = ladder->paths;
     aj_output_range range = aj_sample_range(finder, &search);
@@ -138,6 +140,8 @@ static void pass_or_leave_open(aj_bump_ladder *ladder, const aj_bump_ladder *pat
         aj_conclude(ladder, AJ_CHECK_PASSED, best, "");
     else if (is_in_question(pathwise))
         aj_leave_open(ladder, best, pathwise->summary.reason, AJ_MANY_TIMES);
+    else if (aj_is_significant(ladder, best) && ladder->is_across)
+        aj_leave_open(ladder, best, "a bump differs, but no one path can bear that out", 0);
     else if (aj_is_significant(ladder, best))
         aj_leave_open(ladder, best, "a bump differs, but too few paths or arcs bear it out",
                       AJ_MANY_TIMES);

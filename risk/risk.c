@@ -6,6 +6,7 @@
 #include "risk/review/review.h"
 #include "risk/run/options.h"
 #include "risk/run/target.h"
+#include "risk/stages/inspect.h"
 
 /* ---- The request ---- */
 
@@ -254,11 +255,14 @@ static bool review_points(aj_risk *risk, aj_error *error) {
 }
 
 size_t aj_scenarios_per_job(const aj_kernel *kernel) {
-    enum { MOST = 128, NUMBERS = 1 << 21 };
-    const aj_plan *plan = &kernel->plan;
-    size_t each = plan->inputs + kernel->figures.count + plan->host.program.nodes.count;
-    each += kernel->arcs ? kernel->arcs->plan.host.program.nodes.count : 0;
-    return aj_smaller(MOST, aj_larger(2, NUMBERS / each));
+    enum { MOST = 128, NUMBERS = 1 << 21, REPLICATES = 64 };
+    const aj_kernel *source;
+    size_t each = kernel->stages ? REPLICATES * kernel->figures.count : 0;
+    for (size_t i = 0; (source = aj_greek_source(kernel, i)); i++) {
+        each += source->plan.inputs + source->figures.count + source->plan.host.program.nodes.count;
+        each += source->arcs ? source->arcs->plan.host.program.nodes.count : 0;
+    }
+    return aj_smaller(MOST, aj_larger(2, NUMBERS / aj_larger(each, 1)));
 }
 
 bool aj_job_contrasts(const aj_kernel *kernel, const aj_job *job, aj_estimate *contrasts,

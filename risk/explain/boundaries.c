@@ -18,7 +18,7 @@ static bool add_counterpart(aj_program *to, const aj_program *from, aj_id id, aj
         names[id] = names[operands[0]];
     else if (known == 1 && (node->op == AJ_OP_MIN || node->op == AJ_OP_MAX))
         names[id] = names[operands[names[operands[0]] == AJ_NONE]];
-    else if (known < node->count || aj_is_draw(node->op))
+    else if (known < node->count || aj_is_draw(node->op) || aj_has_trait(node->op, AJ_ACROSS))
         names[id] = AJ_NONE;
     else
         return (names[id] = aj_program_append_like(to, from, id, names)) != AJ_NONE;

@@ -80,7 +80,8 @@ static bool are_one_calculation(const aj_tape *a, const aj_tape *b) {
 }
 
 /* The first tape is only valued. It gets a kernel even if it is the same calculation, since its
- * consts and its warnings may differ. */
+ * consts and its warnings may differ. A staged one gets Greeks too: they decide which replicates
+ * run, and the noise of the two markets cancels only on the same ones. */
 static bool compile(aj_explainer *e, const aj_compile_options *given, aj_error *error) {
     static const char *const none[1];
     aj_compile_options options = aj_compile_defaults();
@@ -90,7 +91,7 @@ static bool compile(aj_explainer *e, const aj_compile_options *given, aj_error *
     if (!(e->second = aj_compile(e->to, &options, error)))
         return false;
     e->has_today |= !are_one_calculation(e->from, e->to);
-    options.greeks = none;
+    options.greeks = e->from->is_staged && e->second->info.greek_count ? NULL : none;
     options.greeks_of = NULL;
     options.greek_count = 0;
     options.paths = e->paths.options.paths;

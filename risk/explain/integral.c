@@ -1,4 +1,5 @@
 #include "risk/explain/panel.h"
+#include "risk/stages/inspect.h"
 
 /* A line may take FEWEST_RUNS, and more as long as they are within a budget of paths times nodes.
  */
@@ -58,8 +59,10 @@ static void measure_outputs(aj_integral *integral, const aj_result *from, const 
         integral->scales[o].rounding = 16 * (epsilon * size + DBL_EPSILON * input);
         integral->scales[o].is_whole = is_whole && kernel->has_greeks[o];
     }
-    for (size_t n = 0; n < kernel->jumps.outputs.count; n++) {
-        size_t o = kernel->jumps.outputs.items[n];
+    const aj_ids *jumping = &kernel->jumps.outputs;
+    size_t count = kernel->stages && aj_has_arcs(kernel) ? kernel->plan.outputs : jumping->count;
+    for (size_t n = 0; n < count; n++) {
+        size_t o = kernel->stages ? n : jumping->items[n];
         double error = fmax(from->figures[o].error, to->figures[o].error);
         integral->scales[o].one_jump = 5 * error / sqrt((double)to->info.paths);
     }

@@ -36,6 +36,15 @@ static void fill_alike(const aj_paths *paths, const aj_result *result, double *m
     }
 }
 
+/* A staged figure's groups come from replicates, which tell only how it varies. */
+static void centre_groups(const aj_paths *paths, const aj_result *result, double *means) {
+    for (size_t f = 0; f < result->info.kernel->figures.count; f++, means += paths->groups) {
+        double gap = result->figures[f].value - aj_estimate_means(paths, means).value;
+        for (size_t k = 0; k < paths->groups; k++)
+            means[k] += gap;
+    }
+}
+
 static bool run_job(const aj_paths *paths, const aj_points *points, size_t first, size_t count,
                     aj_error *error) {
     const aj_kernel *kernel = points->kernel;
@@ -47,8 +56,11 @@ static bool run_job(const aj_paths *paths, const aj_points *points, size_t first
     }
     if (!aj_job_run(kernel, &job, &(aj_outcome){.results = points->results + first}, error))
         return false;
-    for (size_t p = first; p < first + count; p++)
+    for (size_t p = first; p < first + count; p++) {
+        if (kernel->stages)
+            centre_groups(paths, points->results[p], points->means + p * per_point);
         fill_alike(paths, points->results[p], points->means + p * per_point);
+    }
     return true;
 }
 

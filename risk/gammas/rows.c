@@ -9,7 +9,7 @@ enum { AT_ONCE = 64 }; /* inputs, a mark for each */
 typedef struct lister {
     aj_risk *risk;
     size_t *greek_starts; /* by output, and one more: where its Greeks start among the kernel's */
-    bool *jumps;          /* by output */
+    bool *is_opaque;      /* by output: its Greeks have terms that no one path shows */
     aj_id *input_nodes;
     aj_reach reach; /* of the inputs in hand; other nodes have no marks */
     aj_marks *by_input, *moves, *kinked, *meets;
@@ -22,7 +22,9 @@ static void study_outputs(const lister *l) {
     for (size_t o = 0; o < l->risk->outputs; o++)
         l->greek_starts[o + 1] += l->greek_starts[o];
     for (size_t n = 0; n < kernel->jumps.outputs.count; n++)
-        l->jumps[kernel->jumps.outputs.items[n]] = true;
+        l->is_opaque[kernel->jumps.outputs.items[n]] = true;
+    if (kernel->stages)
+        memset(l->is_opaque, true, l->risk->outputs * sizeof *l->is_opaque);
 }
 
 static bool study_nodes(lister *l, aj_arena *arena) {
@@ -57,13 +59,13 @@ static void trace(lister *l, const size_t *inputs, size_t count) {
         l->by_input[inputs[n]] = 0;
 }
 
-/* Arcs give an estimate even where the true gamma is 0, so an output that jumps keeps them all. */
+/* Arcs give an estimate even where the true gamma is 0, so such an output keeps them all. */
 static bool note_zeros(const lister *l, const aj_gamma_row *row, aj_marks mark) {
     aj_risk *risk = l->risk;
     bool has_any = false;
     for (size_t n = 0; n < row->count; n++) {
         aj_marks meets = l->meets[l->input_nodes[aj_row_input(risk, row, n)]];
-        bool is_zero = !(meets & mark) && !l->jumps[row->output];
+        bool is_zero = !(meets & mark) && !l->is_opaque[row->output];
         has_any |= !is_zero;
         if (!aj_push(&risk->zero_gammas, is_zero))
             return false;
@@ -71,7 +73,8 @@ static bool note_zeros(const lister *l, const aj_gamma_row *row, aj_marks mark) 
     return !has_any || aj_push(&risk->sparse_rows, (aj_pair){(aj_id)row->output, (aj_id)row->by});
 }
 
-/* The nested method differentiates along each path, so it would miss a kink's or a jump's term. */
+/* The nested method differentiates along each path, so it would miss a kink's or a jump's term,
+ * and all that goes through a stage. */
 static bool add_row(const lister *l, size_t by, aj_marks mark, size_t output) {
     aj_risk *risk = l->risk;
     bool is_kinked = l->kinked[risk->kernel->tape->program.results.items[output]] & mark;
@@ -80,7 +83,7 @@ static bool add_row(const lister *l, size_t by, aj_marks mark, size_t output) {
                         .first = risk->gammas_per_point,
                         .first_greek = l->greek_starts[output],
                         .count = l->greek_starts[output + 1] - l->greek_starts[output],
-                        .is_bumped = is_kinked || l->jumps[output]};
+                        .is_bumped = is_kinked || l->is_opaque[output]};
     risk->gammas_per_point += row.count;
     return !row.count || (aj_push(&risk->rows, row) && note_zeros(l, &row, mark));
 }
@@ -110,7 +113,7 @@ bool aj_list_gamma_rows(aj_risk *risk, size_t most, aj_error *error) {
     aj_arena scratch = {0};
     lister l = {.risk = risk,
                 .greek_starts = aj_arena_array(&scratch, risk->outputs + 1, size_t),
-                .jumps = aj_arena_array(&scratch, risk->outputs, bool),
+                .is_opaque = aj_arena_array(&scratch, risk->outputs, bool),
                 .input_nodes = aj_arena_array(&scratch, risk->inputs, aj_id),
                 .by_input = aj_arena_array(&scratch, risk->inputs, aj_marks),
                 .moves = aj_arena_array(&scratch, nodes, aj_marks),

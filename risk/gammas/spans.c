@@ -1,8 +1,8 @@
 #include "risk/gammas/spans.h"
 
-#include "engine/tape/conditions.h"
+#include "risk/stages/plan.h"
 
-enum { PATHS = 16 };
+enum { PATHS = 16, SETTLING_PATHS = 4096 };
 
 /* The sums for one kink's condition. */
 typedef struct kink {
@@ -14,9 +14,9 @@ typedef struct kink {
 
 typedef struct gauge {
     const aj_tape *tape;
+    const aj_program *of_path; /* the tape's, or the plain tape's, whose inputs these then are */
     AJ_VECTOR(kink) kinks;
-    const double *inputs;
-    double *nudged_inputs, *draws, *values, *nudged_values;
+    double *inputs, *nudged_inputs, *draws, *values, *nudged_values;
     aj_spans *spans; /* by node, in nudges */
 } gauge;
 
@@ -47,9 +47,8 @@ static double condition_of(const kink *k, const double *values) {
 static void add_path(gauge *g, size_t path) {
     aj_stream stream = {.count = g->tape->draws.count, .kinds = g->tape->draws.items};
     aj_stream_sample(&stream, 0, path, g->draws);
-    aj_program_evaluate(&g->tape->program, (aj_leaves){g->inputs, g->draws}, g->values);
-    aj_program_evaluate(&g->tape->program, (aj_leaves){g->nudged_inputs, g->draws},
-                        g->nudged_values);
+    aj_program_evaluate(g->of_path, (aj_leaves){g->inputs, g->draws}, g->values);
+    aj_program_evaluate(g->of_path, (aj_leaves){g->nudged_inputs, g->draws}, g->nudged_values);
     for (size_t n = 0; n < g->kinks.count; n++) {
         kink *k = &g->kinks.items[n];
         double value = condition_of(k, g->values), gap = value - k->mean;
@@ -93,11 +92,38 @@ static void spread_spans(const gauge *g) {
 }
 
 /* The group's inputs are nudged together, since each output depends on only one of them. */
-static void measure(gauge *g, aj_gamma_group group, aj_spans *spans) {
+static void nudge_inputs(gauge *g, aj_gamma_group group) {
     for (size_t r = 0; r < group.count; r++) {
         size_t by = group.rows[r].by;
         g->nudged_inputs[by] = g->inputs[by] + nudge_of(g->inputs[by]);
     }
+}
+
+/* A kink may move only as a mean or a regression does, so both sets of inputs are settled, on a few
+ * paths. Where those are too few, the values stay 0 and the pilot starts from a cruder size. */
+static bool settle_inputs(gauge *g, const aj_risk *risk) {
+    const aj_stages *stages = risk->kernel->stages;
+    aj_job job = {.options = risk->run};
+    job.options.paths = aj_smaller(job.options.paths, SETTLING_PATHS);
+    job.options.training_paths = 0;
+    job.options.progress = NULL;
+    aj_trial centre = {0}, nudged = {0};
+    aj_error error = {0};
+    bool ok = aj_trial_open(&centre, stages, &job, g->inputs, &error) &&
+              aj_trial_open(&nudged, stages, &job, g->nudged_inputs, &error) &&
+              aj_settle(&centre, &error);
+    if (ok)
+        aj_trial_freeze(&nudged, &centre);
+    if (ok && aj_settle(&nudged, &error)) {
+        memcpy(g->inputs, centre.inputs, stages->plain->inputs.count * sizeof(double));
+        memcpy(g->nudged_inputs, nudged.inputs, stages->plain->inputs.count * sizeof(double));
+    }
+    aj_trial_close(&centre);
+    aj_trial_close(&nudged);
+    return error.status != AJ_NO_MEMORY;
+}
+
+static void measure(gauge *g, aj_gamma_group group, aj_spans *spans) {
     for (size_t path = 0; path < PATHS; path++)
         add_path(g, path);
     spread_spans(g);
@@ -111,17 +137,23 @@ static void measure(gauge *g, aj_gamma_group group, aj_spans *spans) {
 
 bool aj_measure_spans(const aj_risk *risk, aj_gamma_group group, size_t point, aj_spans *spans) {
     const aj_tape *tape = risk->kernel->tape;
-    const double *inputs = risk->values + point * risk->inputs;
+    const aj_tape *of_path = risk->kernel->stages ? risk->kernel->stages->plain : tape;
     size_t nodes = tape->program.nodes.count;
     aj_arena arena = {0};
     gauge g = {.tape = tape,
-               .inputs = inputs,
-               .nudged_inputs = aj_arena_copy(&arena, inputs, risk->inputs, sizeof *inputs),
+               .of_path = &of_path->program,
+               .inputs = aj_arena_array(&arena, of_path->inputs.count, double),
+               .nudged_inputs = aj_arena_array(&arena, of_path->inputs.count, double),
                .draws = aj_arena_array(&arena, tape->draws.count, double),
                .values = aj_arena_array(&arena, nodes, double),
                .nudged_values = aj_arena_array(&arena, nodes, double),
                .spans = aj_arena_array(&arena, nodes, aj_spans)};
     bool ok = !arena.failed && list_kinks(&g, risk->signs);
+    for (size_t i = 0; ok && i < risk->inputs; i++)
+        g.inputs[i] = g.nudged_inputs[i] = risk->values[point * risk->inputs + i];
+    if (ok)
+        nudge_inputs(&g, group);
+    ok = ok && (!risk->kernel->stages || settle_inputs(&g, risk));
     if (ok)
         measure(&g, group, spans);
     free(g.kinks.items);

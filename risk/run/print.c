@@ -1,6 +1,7 @@
 /* Following one path, in plain scalar code, to show what its tape prints. */
-#include "risk/run/job.h"
 #include "risk/run/options.h"
+#include "risk/bumping.h"
+#include "risk/stages/stages.h"
 
 static void draw_path(const aj_stream *stream, uint64_t path, double *draws) {
     if (stream->sampler == AJ_SOBOL)
@@ -27,23 +28,61 @@ static void write_pieces(const aj_tape *tape, const double *values, aj_text *tex
     }
 }
 
-static bool follow(const aj_tape *tape, const aj_run_options *options, uint64_t path, aj_text *text,
-                   aj_error *error) {
+static bool follow(const aj_tape *tape, const aj_run_options *options, const double *inputs,
+                   uint64_t path, aj_text *text, aj_error *error) {
     aj_stream stream;
     if (!aj_stream_open(&stream, tape, options, error))
         return false;
-    size_t inputs = tape->inputs.count, leaves = inputs + stream.count;
-    double *numbers = calloc(leaves + tape->program.nodes.count + 1, sizeof *numbers);
-    bool ok = (numbers || aj_fail_memory(error)) &&
-              aj_bind_inputs(tape, options->inputs, options->input_count, numbers, error);
+    double *draws = calloc(stream.count + tape->program.nodes.count + 1, sizeof *draws);
+    bool ok = draws || aj_fail_memory(error);
     if (ok) {
-        draw_path(&stream, path, numbers + inputs);
-        aj_program_evaluate(&tape->program, (aj_leaves){numbers, numbers + inputs},
-                            numbers + leaves);
-        write_pieces(tape, numbers + leaves, text);
+        draw_path(&stream, path, draws);
+        aj_program_evaluate(&tape->program, (aj_leaves){inputs, draws}, draws + stream.count);
+        write_pieces(tape, draws + stream.count, text);
     }
-    free(numbers);
+    free(draws);
     aj_stream_close(&stream);
+    return ok;
+}
+
+/* The inputs of the plain tape. NULL on failure. */
+static double *settle(const aj_tape *tape, const aj_job *job, aj_error *error) {
+    aj_compile_options options = aj_compile_defaults();
+    options.paths = job->options.paths;
+    options.greeks = (const char *const[]){NULL};
+    aj_kernel *kernel = aj_compile(tape, &options, error);
+    double *inputs = kernel ? aj_stages_settle(kernel, job, error) : NULL;
+    aj_kernel_free(kernel);
+    return inputs;
+}
+
+/* Stages that fail leave their values NaN, so that the path at fault can still be followed. The run
+ * itself will say why. */
+static bool follow_staged(const aj_tape *tape, const aj_job *job, uint64_t path, aj_text *text,
+                          aj_error *error) {
+    aj_error cause;
+    double *inputs = settle(tape, job, &cause);
+    if (!inputs)
+        return aj_is_outside_domain(&cause)
+                   ? follow(tape, &job->options, job->inputs, path, text, error)
+                   : aj_fail_as(error, &cause);
+    aj_tape *plain = aj_plain_tape(tape);
+    bool ok =
+        plain ? follow(plain, &job->options, inputs, path, text, error) : aj_fail_memory(error);
+    aj_tape_free(plain);
+    free(inputs);
+    return ok;
+}
+
+static bool show(const aj_tape *tape, const aj_run_options *options, uint64_t path, aj_text *text,
+                 aj_error *error) {
+    double *inputs = calloc(tape->inputs.count + 1, sizeof *inputs);
+    aj_job job = {*options, inputs, .scenarios = 1};
+    bool ok = (inputs || aj_fail_memory(error)) &&
+              aj_bind_inputs(tape, options->inputs, options->input_count, inputs, error) &&
+              (tape->is_staged ? follow_staged(tape, &job, path, text, error)
+                               : follow(tape, options, inputs, path, text, error));
+    free(inputs);
     return ok;
 }
 
@@ -61,7 +100,7 @@ char *aj_print_path(const aj_tape *tape, const aj_run_options *given, uint64_t p
     aj_text_add(&text, "");
     if (aj_tape_ok(tape, error) && aj_run_options_skim(&options, given, tape, error) &&
         has_path(&options, path, error) &&
-        (!tape->printed.count || follow(tape, &options, path, &text, error)))
+        (!tape->printed.count || show(tape, &options, path, &text, error)))
         return aj_text_take(&text, error);
     aj_text_free(&text);
     return NULL;
