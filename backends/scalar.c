@@ -157,12 +157,16 @@ static void add_path(worker *w, double weight) {
     }
 }
 
+static void draw(worker *w, uint32_t scramble, uint64_t number) {
+    aj_stream_sample(w->task->stream, scramble, number, w->draws);
+    for (size_t d = 0; d < w->task->stream->count; d++)
+        w->draws[d] *= 1 + w->task->nudge;
+}
+
 static void take_sample(worker *w, uint32_t scramble, uint64_t number) {
     const aj_stream *stream = w->task->stream;
     memset(w->sample, 0, w->task->scenarios * w->build->columns * sizeof *w->sample);
-    aj_stream_sample(stream, scramble, number, w->draws);
-    for (size_t d = 0; d < stream->count; d++)
-        w->draws[d] *= 1 + w->task->nudge;
+    draw(w, scramble, number);
     bool paired = stream->sampler == AJ_ANTITHETIC;
     add_path(w, paired ? 0.5 : 1);
     if (paired) {
@@ -205,7 +209,7 @@ static void rows(void *state, const aj_chunk *chunk, double *values, size_t stri
         if (path % per_sample)
             aj_stream_mirror(stream, 1, w->draws);
         else
-            aj_stream_sample(stream, chunk->scramble, chunk->first + path / per_sample, w->draws);
+            draw(w, chunk->scramble, chunk->first + path / per_sample);
         aj_program_evaluate(program, (aj_leaves){w->task->tables, w->draws}, w->values);
         for (size_t v = 0; v < w->build->values; v++)
             values[v * stride + path] = w->values[program->results.items[v]];

@@ -25,6 +25,10 @@ static const standard standards[] = {
  * fault. */
 static const double ERRORS_OF_OTHER_BRANCHES = 4;
 
+/* A fit may lose half its digits to rounding, by an amount so erratic that two nudges can miss it.
+ */
+static const double OF_ERROR_WITH_FITS = 1e-3;
+
 /* The oracle's figures at one path count, made when first needed. */
 typedef struct reference {
     uint64_t paths;
@@ -127,6 +131,8 @@ static void weigh(const aj_check *check, const reference *known, aj_precision pr
     bool has_arcs = has_jump_term(aj_result_about(result)->kernel, f);
     double movement = movement_of(known, precision, f, has_arcs);
     double of_error = has_arcs ? by->of_error_with_arcs : by->of_error;
+    if (aj_result_about(result)->training_paths)
+        of_error = fmax(of_error, OF_ERROR_WITH_FITS);
     double unit = f->input == AJ_NOT_FOUND ? 1 : fmax(fabs(aj_check_level(check, f->input)), 1);
     double usual = by->of_value * fabs(want.value) + of_error * fmax(want.error, 0) +
                    by->of_magnitude * check->magnitudes[f->output] / unit +

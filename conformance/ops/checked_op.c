@@ -113,6 +113,12 @@ bool aj_checked_op_prepare(aj_checked_op *checked, aj_error *error) {
         return aj_fail_memory(error);
     aj_error why = {0};
     bool expands = find_forms(checked, &why);
+    if (expands && checked->bare->is_staged) {
+        aj_checked_op_judge(checked, AJ_OP_UNTESTED,
+                            "it takes values across paths, so no one path can test it; check a "
+                            "payoff that calls it");
+        return true;
+    }
     if (expands) {
         checked->tape = record_alone(checked, false);
         checked->oracle = aj_compile_unhoisted(checked->tape, "scalar", 0, &why);

@@ -111,6 +111,8 @@ void cli_json_run(cli_json *json, const char *key, const aj_run_info *run, const
     if (run->sampler == AJ_SOBOL)
         cli_json_number(json, "factors", run->factors);
     cli_json_count(json, "paths", run->paths);
+    if (run->training_paths)
+        cli_json_count(json, "training_paths", run->training_paths);
     if (run->target_error > 0)
         cli_json_number(json, "target_error", run->target_error);
     cli_json_string(json, "jumps", cli_jump_modes[kernel->jumps]);

@@ -212,6 +212,8 @@ void aj_page_record(aj_text *page, const char *heading, const aj_run_info *run) 
     add_inputs(page, kernel->tape, run->inputs);
     add_consts(page, kernel->tape);
     aj_page_fact(page, "paths", "%" PRIu64, run->paths);
+    if (run->training_paths)
+        aj_page_fact(page, "training paths", "%" PRIu64, run->training_paths);
     aj_page_fact(page, "jumps", kernel->jumps == AJ_JUMPS_OFF ? "off" : "auto");
     if (run->arcs)
         aj_page_fact(page, "arcs", "%" PRIu64, run->arcs);

@@ -1,6 +1,7 @@
 """Record a valuation once, then replay it for the price and every Greek."""
 
 from . import standard
+from ._across import control, exercise, expected, quantile, regress, regress_on, shortfall
 from ._arrays import Array
 from ._check import BackendCheck, Check, GammaCheck, GreekCheck
 from ._dates import (
@@ -101,9 +102,12 @@ __all__ = [
     "adjust",
     "backends",
     "business_days",
+    "control",
     "correlation_matrix",
     "days",
+    "exercise",
     "exp",
+    "expected",
     "explain",
     "is_business_day",
     "load",
@@ -115,10 +119,14 @@ __all__ = [
     "normals",
     "op",
     "piecewise",
+    "quantile",
     "record",
+    "regress",
+    "regress_on",
     "require",
     "schedule",
     "script",
+    "shortfall",
     "sort",
     "sqrt",
     "stop",
