@@ -200,7 +200,8 @@ static bool run_points(aj_risk *risk, size_t first, size_t count, aj_arena *scra
     aj_job job = {risk->run, values, count + 1, terms, 2 * contrasts, .contrasts = contrasts};
     aj_outcome outcome = {results, .contrasts = risk->changes + first * risk->outputs};
     if (!aj_job_run(risk->kernel, &job, &outcome, error)) {
-        if (count && error->status == AJ_NOT_FINITE)
+        if (count && (error->status == AJ_NOT_FINITE ||
+                      (risk->kernel->stages && error->status == AJ_INVALID)))
             find_failed_scenario(risk, first, count, error);
         return false;
     }

@@ -1,6 +1,6 @@
 /* Following one path, in plain scalar code, to show what its tape prints. */
-#include "risk/run/options.h"
 #include "risk/bumping.h"
+#include "risk/run/options.h"
 #include "risk/stages/stages.h"
 
 static void draw_path(const aj_stream *stream, uint64_t path, double *draws) {
@@ -28,16 +28,17 @@ static void write_pieces(const aj_tape *tape, const double *values, aj_text *tex
     }
 }
 
-static bool follow(const aj_tape *tape, const aj_run_options *options, const double *inputs,
-                   uint64_t path, aj_text *text, aj_error *error) {
+/* `program` is the tape's, or its plain copy's. */
+static bool follow(const aj_tape *tape, const aj_program *program, const aj_job *job, uint64_t path,
+                   aj_text *text, aj_error *error) {
     aj_stream stream;
-    if (!aj_stream_open(&stream, tape, options, error))
+    if (!aj_stream_open(&stream, tape, &job->options, error))
         return false;
     double *draws = calloc(stream.count + tape->program.nodes.count + 1, sizeof *draws);
     bool ok = draws || aj_fail_memory(error);
     if (ok) {
         draw_path(&stream, path, draws);
-        aj_program_evaluate(&tape->program, (aj_leaves){inputs, draws}, draws + stream.count);
+        aj_program_evaluate(program, (aj_leaves){job->inputs, draws}, draws + stream.count);
         write_pieces(tape, draws + stream.count, text);
     }
     free(draws);
@@ -63,12 +64,12 @@ static bool follow_staged(const aj_tape *tape, const aj_job *job, uint64_t path,
     aj_error cause;
     double *inputs = settle(tape, job, &cause);
     if (!inputs)
-        return aj_is_outside_domain(&cause)
-                   ? follow(tape, &job->options, job->inputs, path, text, error)
-                   : aj_fail_as(error, &cause);
+        return aj_is_outside_domain(&cause) ? follow(tape, &tape->program, job, path, text, error)
+                                            : aj_fail_as(error, &cause);
+    aj_job settled = {job->options, inputs, .scenarios = 1};
     aj_tape *plain = aj_plain_tape(tape);
     bool ok =
-        plain ? follow(plain, &job->options, inputs, path, text, error) : aj_fail_memory(error);
+        plain ? follow(tape, &plain->program, &settled, path, text, error) : aj_fail_memory(error);
     aj_tape_free(plain);
     free(inputs);
     return ok;
@@ -81,7 +82,7 @@ static bool show(const aj_tape *tape, const aj_run_options *options, uint64_t pa
     bool ok = (inputs || aj_fail_memory(error)) &&
               aj_bind_inputs(tape, options->inputs, options->input_count, inputs, error) &&
               (tape->is_staged ? follow_staged(tape, &job, path, text, error)
-                               : follow(tape, options, inputs, path, text, error));
+                               : follow(tape, &tape->program, &job, path, text, error));
     free(inputs);
     return ok;
 }

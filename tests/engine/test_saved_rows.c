@@ -1,4 +1,5 @@
-/* Look-up in saved tapes. Files are written here from docs/tape-format.md, without the writer. */
+/* Look-up and fits in saved tapes. Files are written here from docs/tape-format.md, without the
+ * writer. */
 #include "engine/tape/format.h"
 #include "tests/support/random_tape.h"
 
@@ -6,12 +7,12 @@
 
 /* The format's own numbers. */
 enum { CONST = 0, NORMAL = 2, ADD = 4, SUB = 5, MUL = 6, STOP = 16, ATTACH = 17 };
-enum { ROW = 26, FIND = 27, READ = 28 };
+enum { ROW = 26, FIND = 27, READ = 28, QUANTILE = 38, FIT = 40, COEFFICIENT = 42 };
 
 /* Its fields are `u32`, but for a constant's. */
 typedef struct saved_node {
     uint8_t op, fields;
-    double field[4];
+    double field[5];
 } saved_node;
 
 /* Every file starts with these nodes. CELL is from 0 to 2, and so just fits THREE. */
@@ -103,6 +104,21 @@ TEST(a_row_has_entries_and_no_draw_in_them) {
     CHECK("cannot depend on a draw", {ATTACH, 3, {ONE, ONE, DRAW}}, {ROW, 2, {1, NEXT}});
 }
 
+TEST(a_fit_is_followed_by_just_its_coefficients) {
+    const saved_node fit = {FIT, 5, {4, ONE, DRAW, ONE, DRAW}},
+                     coefficient = {COEFFICIENT, 1, {NEXT}};
+    CHECK(NULL, fit, coefficient, coefficient);
+    CHECK("lacks some of its coefficients", fit);
+    CHECK("lacks some of its coefficients", fit, coefficient);
+    CHECK("lacks some of its coefficients", fit, coefficient, {CONST, 1, {1}}, coefficient);
+    CHECK("does not follow its fit", fit, coefficient, coefficient, coefficient);
+    CHECK("does not follow its fit", fit, {COEFFICIENT, 1, {DRAW}}, coefficient);
+    CHECK("does not follow its fit", {COEFFICIENT, 1, {ONE}});
+    CHECK("from 1 function", {FIT, 3, {2, ONE, DRAW}});
+    CHECK("a row stands where a number should", {FIT, 4, {3, ONE, DRAW, THREE}}, coefficient);
+    CHECK("cannot depend on a draw", {QUANTILE, 2, {DRAW, DRAW}});
+}
+
 TEST(the_compilers_own_opcodes_are_refused) {
     for (int op = READ + 1; op < AJ_OPCODE_COUNT; op++)
         if (!aj_has_trait(op, AJ_SAVED))
@@ -136,6 +152,7 @@ int main(void) {
         cmocka_unit_test(a_read_must_be_sure_to_lie_in_its_row),
         cmocka_unit_test(a_row_is_no_number),
         cmocka_unit_test(a_row_has_entries_and_no_draw_in_them),
+        cmocka_unit_test(a_fit_is_followed_by_just_its_coefficients),
         cmocka_unit_test(the_compilers_own_opcodes_are_refused),
         cmocka_unit_test(the_file_with_look_up_and_trigonometry_still_loads),
     };

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -174,6 +175,31 @@ static double jump(const char *backend, aj_sampler sampler, aj_error *error) {
     return delta;
 }
 
+static const char STAGED[] = "input k = 1\nz = k * normal()\nprint(expected(z))\n"
+                             "output y = quantile(z, 0.5) + regress_on(z, [1]) + "
+                             "control(z, z^2, expected(z)^2)\n";
+
+/* Each kind of stage, its sweep and its replicates, and a printed path. */
+static double stages(const char *backend, aj_sampler sampler, aj_error *error) {
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    aj_run_options run = aj_run_defaults();
+    run.paths = 2;
+    run.training_paths = 40;
+    run.sampler = sampler;
+    run.threads = 1;
+    aj_tape *tape = aj_script_record_text("t.adj", STAGED, sizeof STAGED - 1, NULL, NULL, error);
+    char *printed = tape ? aj_print_path(tape, &run, 0, error) : NULL;
+    aj_kernel *kernel = printed ? aj_compile(tape, &compile, error) : NULL;
+    aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
+    aj_estimate greek = aj_result_greek(result, "y", "k");
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_string_free(printed);
+    aj_tape_free(tape);
+    return greek.value + greek.error;
+}
+
 /* Hands each member the same part, which suits a team of one. */
 static bool exchange_with_self(aj_part mine, aj_part *all, void *data, aj_error *error) {
     (void)data, (void)error;
@@ -341,13 +367,13 @@ static double read_tables(const char *backend, aj_sampler sampler, aj_error *err
 }
 
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
-static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
-                                 const char *backend, aj_sampler sampler) {
+static void fail_first_allocations(double (*task)(const char *, aj_sampler, aj_error *),
+                                   const char *backend, aj_sampler sampler, long most) {
     aj_error error;
     double usual = task(backend, sampler, &error);
     assert_succeeds(!isnan(usual), error);
     long refusals = 0;
-    for (long n = 0, unused = -1; unused < 0; n++) {
+    for (long n = 0, unused = -1; unused < 0 && n < most; n++) {
         error = (aj_error){AJ_OK, ""};
         allocations_left = n;
         double got = task(backend, sampler, &error);
@@ -358,6 +384,21 @@ static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_err
         refusals += isnan(got) != 0;
     }
     assert_true(refusals > 50);
+}
+
+static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
+                                 const char *backend, aj_sampler sampler) {
+    fail_first_allocations(task, backend, sampler, LONG_MAX);
+}
+
+/* Those of the run and its first replicates. The other replicates repeat them. */
+TEST(any_allocation_may_fail_in_the_stages) {
+    allocations_left = LONG_MAX;
+    aj_error error;
+    assert_succeeds(!isnan(stages("bytecode", AJ_PHILOX, &error)), error);
+    printf("ALL %ld\n", LONG_MAX - allocations_left);
+    allocations_left = -1;
+    fail_first_allocations(stages, "bytecode", AJ_PHILOX, 3000);
 }
 
 TEST(any_allocation_may_fail_on_the_way_to_a_price) {
@@ -461,6 +502,7 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(any_allocation_may_fail_in_an_explain),
+        cmocka_unit_test(any_allocation_may_fail_in_the_stages),
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_with_own_draws),
         cmocka_unit_test(any_allocation_may_fail_in_a_saved_tape_or_a_part),

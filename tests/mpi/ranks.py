@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import ADJOIN, DIGITAL, ProgramTest
+from harness import ADJOIN, DIGITAL, SPOT_AT_EXPIRY, ProgramTest
 
 PROGRAM = f"{ADJOIN}-mpi"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
@@ -20,6 +20,13 @@ LOCAL_ONLY = {
     "OMPI_MCA_plm": "isolated",
     "OMPI_MCA_mpi_yield_when_idle": "1",
 }
+STAGED = f"""{SPOT_AT_EXPIRY}\
+later = max(100 - s * exp(vol * normal()), 0)
+print("the mean is", expected(s))
+output tail = shortfall(s, 0.9) / expected(s)
+output exposure = max(regress(later, [s]) - 9, 0)
+output put = exercise(100 - s, later, [s])
+"""
 
 
 class Ranks(ProgramTest):
@@ -90,6 +97,13 @@ class Ranks(ProgramTest):
             self.mpirun(*["price z.adj --paths 999 --samples z.npy"] * 2).returncode, 0
         )
         self.assert_same_bits("price call.adj --draws z.npy", 2)
+
+    def test_stages_give_the_same_bits(self):
+        self.write("staged.adj", STAGED)
+        words = "price staged.adj --backend bytecode --paths 9001 --training-paths 2001"
+        for ranks, more in (2, "--sampler sobol"), (3, "--ladder spot=90:110:2"):
+            done = self.assert_same_bits(f"{words} {more}", ranks)
+            self.assertEqual(done.stderr.count("the mean is"), 1, done.stderr)
 
     def test_ranks_that_were_given_different_jobs_are_refused(self):
         done = self.mpirun("price call.adj", "price call.adj --set spot=101")
