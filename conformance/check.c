@@ -31,6 +31,7 @@ aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint6
     aj_job job = {check->run, check->inputs, 1, .nudge = nudge, .rule_inputs = check->inputs};
     job.options.paths = paths;
     job.options.training_paths = aj_smaller(job.options.training_paths, FEW_TRAINING_PATHS);
+    job.quantile_lift = 1e-5; /* clear of fp32's rounding */
     return run_once(kernel, &job, error);
 }
 

@@ -92,7 +92,7 @@ uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t le
 /* aj_run on the check's inputs, seed and sampler. */
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            aj_error *error);
-/* The same, as briefly as stages allow: on few training paths, and with no replicates for the noise
+/* The same, for comparing backends: on few training paths, and with no replicates for the noise
  * of exercise rules. For `nudge` see aj_job. */
 aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            double nudge, aj_error *error);

@@ -1,6 +1,7 @@
 #include "risk/gammas/pilot.h"
 
 #include "risk/gammas/spans.h"
+#include "risk/stages/plan.h"
 
 enum { RATIO = 4, FEWEST_PATHS = 4096, MOST_PATHS = 1 << 18, FEWEST_CROSSINGS = 20 };
 
@@ -57,11 +58,17 @@ static double widest_size(aj_spans spans, double input) {
     return fmin(spans.longest, fmax(ordinary, 16 * spans.shortest)) / 2;
 }
 
+/* The two ends of a bump have different exercise rules, so their noise hardly cancels. */
+static double widening_of(const pilot *p, size_t r) {
+    const aj_stages *stages = p->risk->kernel->stages;
+    return stages && stages->noises[p->group.rows[r].output] & AJ_FROM_EXERCISE ? 2 : 1;
+}
+
 static void set_ranges(const pilot *p) {
     const aj_gamma_row *rows = p->group.rows;
     for (size_t r = 0; r < p->group.count; r++) {
         row_state *state = &p->states[r];
-        state->start = state->widest = widest_size(p->spans[r], input_of(p, r));
+        state->start = state->widest = widening_of(p, r) * widest_size(p->spans[r], input_of(p, r));
         state->narrowest = 1e-6 * fmin(state->widest, aj_input_scale(input_of(p, r)));
         state->least_bias = INFINITY;
         if (r && rows[r].by == rows[r - 1].by)

@@ -47,6 +47,9 @@ typedef struct aj_job {
     aj_group_means kept;
     /* NULL, or the inputs at which to fit every scenario's exercise rules, as Greeks assume. */
     const double *rule_inputs;
+    /* Raises each quantile by this share of its size. Backends round the path that is on it to
+     * either side, so a comparison of them moves it off that path. */
+    double quantile_lift;
 } aj_job;
 
 /* The kernel's own cut of the job's paths. */

@@ -16,6 +16,7 @@ bool aj_trial_open(aj_trial *t, const aj_stages *s, const aj_job *job, const dou
                     .training_paths = aj_training_paths(&job->options),
                     .whole_paths = job->options.paths};
     t->job.is_pathwise = job->is_pathwise;
+    t->job.quantile_lift = job->quantile_lift;
     t->job.inputs = t->inputs = aj_arena_array(&t->arena, s->inputs + s->nodes.count, double);
     t->windows = aj_arena_array(&t->arena, s->nodes.count, aj_window);
     t->fits = aj_arena_array(&t->arena, s->nodes.count, aj_fit);
@@ -126,7 +127,8 @@ static bool find_quantiles(aj_trial *t, const aj_reduction *r, aj_error *error) 
               find_windows(t, r, values, windows, error);
     for (size_t i = 0; ok && i < r->values.count; i++) {
         t->windows[r->values.items[i]] = windows[i];
-        t->inputs[t->stages->inputs + r->values.items[i]] = windows[i].quantile;
+        double lift = t->job.quantile_lift * fmax(fabs(windows[i].low), fabs(windows[i].high));
+        t->inputs[t->stages->inputs + r->values.items[i]] = windows[i].quantile + lift;
     }
     free(values);
     free(windows);

@@ -1,4 +1,5 @@
 /* Checking tapes that have values across paths. */
+#include "base/text.h"
 #include "tests/support/checks.h"
 
 #define RULED(slope)                                                                               \
@@ -19,7 +20,7 @@ static const char *const PAYOFFS[] = {
 
 static aj_check *check_of(const char *start, const char *payoff, const char *gamma, uint64_t seed) {
     char script[512];
-    snprintf(script, sizeof script, "%s%s", start, payoff);
+    aj_format(script, sizeof script, "%s%s", start, payoff);
     return check_script(script, gamma, 8192, seed);
 }
 

@@ -97,7 +97,7 @@ TEST(a_row_is_no_number) {
 }
 
 TEST(a_row_has_entries_and_no_draw_in_them) {
-    CHECK("a row must have from 1", {ROW, 1, {0}});
+    CHECK("a row or a fit is empty", {ROW, 1, {0}});
     CHECK("malformed", {ROW, 2, {1 << 20, ONE}});
     CHECK("malformed", {ROW, 2, {1, NEXT}});
     CHECK("cannot depend on a draw", {ROW, 2, {1, CELL}});

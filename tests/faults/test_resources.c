@@ -366,14 +366,15 @@ static double read_tables(const char *backend, aj_sampler sampler, aj_error *err
     return value;
 }
 
-/* Some allocations, such as the cache's, are optional: then the result must be the usual one. */
-static void fail_first_allocations(double (*task)(const char *, aj_sampler, aj_error *),
-                                   const char *backend, aj_sampler sampler, long most) {
+/* Some allocations, such as the cache's, are optional: then the result must be the usual one.
+ * Past the first `each_of`, only a sample fail. */
+static void fail_allocations(double (*task)(const char *, aj_sampler, aj_error *),
+                             const char *backend, aj_sampler sampler, long each_of) {
     aj_error error;
     double usual = task(backend, sampler, &error);
     assert_succeeds(!isnan(usual), error);
     long refusals = 0;
-    for (long n = 0, unused = -1; unused < 0 && n < most; n++) {
+    for (long n = 0, unused = -1; unused < 0; n += n < each_of ? 1 : 97) {
         error = (aj_error){AJ_OK, ""};
         allocations_left = n;
         double got = task(backend, sampler, &error);
@@ -388,17 +389,12 @@ static void fail_first_allocations(double (*task)(const char *, aj_sampler, aj_e
 
 static void fail_each_allocation(double (*task)(const char *, aj_sampler, aj_error *),
                                  const char *backend, aj_sampler sampler) {
-    fail_first_allocations(task, backend, sampler, LONG_MAX);
+    fail_allocations(task, backend, sampler, LONG_MAX);
 }
 
-/* Those of the run and its first replicates. The other replicates repeat them. */
+/* The run and its first few replicates take 2,000. The other replicates repeat those. */
 TEST(any_allocation_may_fail_in_the_stages) {
-    allocations_left = LONG_MAX;
-    aj_error error;
-    assert_succeeds(!isnan(stages("bytecode", AJ_PHILOX, &error)), error);
-    printf("ALL %ld\n", LONG_MAX - allocations_left);
-    allocations_left = -1;
-    fail_first_allocations(stages, "bytecode", AJ_PHILOX, 3000);
+    fail_allocations(stages, "bytecode", AJ_PHILOX, 2000);
 }
 
 TEST(any_allocation_may_fail_on_the_way_to_a_price) {

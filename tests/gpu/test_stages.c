@@ -5,7 +5,7 @@
 #include "tests/support/payoffs.h"
 
 static const char SCRIPT[] = "input k = 1\nz = k * normal()\n"
-                             "output y = shortfall(z, 0.9) * control(z^2, z, 0)\n";
+                             "output y = quantile(z, 0.9) * expected(control(z^2, z, 0))\n";
 
 static aj_result *run_on(const char *backend) {
     aj_tape *tape = tape_of(SCRIPT);

@@ -175,7 +175,7 @@ TEST(an_explain_adds_up) {
     for (size_t o = 0; o < OUTPUTS; o++) {
         const aj_explained_output *output = aj_explain_output(explanation, o);
         assert_close(output->change.value, output->to.value - output->from.value, 1e-10, 0);
-        assert_estimates(output->unexplained, 0, 0.1);
+        assert_estimates(output->unexplained, 0, fabs(output->change.value) / 10);
     }
     assert_estimates(aj_explain_part(explanation, VAR, SPOT)->estimate, -var_at(5, 0.21), 0.03);
     aj_explanation_free(explanation);
