@@ -101,7 +101,7 @@ aj_value aj_regress_on(aj_value y, const aj_value *basis, size_t count) {
         any_varies |= varies(basis[j]);
         spans |= basis[j].tape || basis[j].number != 0;
     }
-    if (!any_varies)
+    if (!tape || !any_varies)
         return spans ? y : aj_number(0);
     aj_fitting f;
     aj_scope outer = aj_tape_enter(tape, "regress_on", 0);

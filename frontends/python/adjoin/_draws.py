@@ -27,5 +27,6 @@ def own_draws(arena: Arena, draws: Any) -> tuple[Pointer, int, int]:
         )
     if not array.size:
         raise InvalidError("the draws are empty, and need a row for each path")
-    array = np.require(array if array.dtype == float else numbers("draws", array), float, "CA")
+    array = array if array.dtype == float else numbers("draws", array)
+    array = np.require(array, float, ["C", "A"])
     return arena.keep(ffi.from_buffer("double[]", array)), len(array), array.size // len(array)
