@@ -107,7 +107,7 @@ class Debian(Outside):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder, "-D", quick)
         (package,) = self.folder.glob("adjoin_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for name in "libc6", "libsleef", "libjansson", "libcsv", "libxxhash":
+        for name in "libc6", "libsleef", "libjansson", "libcsv", "libxxhash", "libcminpack":
             self.assertIn(name, depends)
         self.assertNotRegex(depends, "mpi|cuda|vulkan")
         self.call("dpkg-deb", "--extract", package, "unpacked")

@@ -240,6 +240,25 @@ TEST(a_saved_tape_gives_the_same_bits) {
     aj_tape_free(tape);
 }
 
+/* across.tape is across.adj as first saved. Later releases must open it, so never record it again.
+ */
+TEST(a_stored_tape_keeps_its_stages) {
+    static const double values[] = {4, 2, 5, 2.398942}, greeks[] = {4, 1, 4, 1};
+    aj_error error;
+    aj_tape *tape = aj_tape_load(SOURCE_DIR "/tests/engine/across.tape", NULL, &error);
+    aj_compile_options options = on_backend("bytecode");
+    aj_kernel *kernel = tape ? aj_compile(tape, &options, &error) : NULL;
+    assert_succeeds(kernel, error);
+    aj_result *result = result_of(kernel, on_paths(20000, 0));
+    for (size_t o = 0; o < AJ_COUNT(values); o++) {
+        assert_estimates(aj_result_value_at(result, o), values[o], 0.08);
+        assert_close(aj_result_greek_at(result, o, 0).value, greeks[o], 0.02, 0);
+    }
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+}
+
 /* ---- Following a run ---- */
 
 TEST(a_printed_path_shows_the_runs_own_values) {
@@ -301,6 +320,7 @@ int main(void) {
         cmocka_unit_test(threads_change_no_bit_under_any_sampler),
         cmocka_unit_test(backends_modes_and_hoisting_agree_with_the_oracle),
         cmocka_unit_test(a_saved_tape_gives_the_same_bits),
+        cmocka_unit_test(a_stored_tape_keeps_its_stages),
         cmocka_unit_test(a_printed_path_shows_the_runs_own_values),
         cmocka_unit_test(a_path_that_spoils_a_mean_can_still_be_printed),
         cmocka_unit_test(progress_only_rises_and_any_stage_can_be_cancelled),
