@@ -1,17 +1,12 @@
 /* One least-squares fit, on columns of training paths.
  *
- * The paths are reduced to the normal equations, in one pass. MINPACK's QR with column pivoting then
- * solves those, and drops any function that the others span. */
+ * The paths are reduced to the normal equations, in one pass. MINPACK's QR with column pivoting
+ * then solves those, and drops any function that the others span. */
 #ifndef AJ_RISK_STAGES_FIT_H
 #define AJ_RISK_STAGES_FIT_H
 
 #include "base/memory.h"
-
-/* A value for each path, or with a `stride` of 0 one for them all. */
-typedef struct aj_column {
-    const double *values;
-    size_t stride;
-} aj_column;
+#include "risk/stages/columns.h"
 
 /* The factorised normal equations. */
 typedef struct aj_fit {
@@ -24,8 +19,8 @@ typedef struct aj_fit {
 
 enum { AJ_PATHS_PER_FUNCTION = 20 };
 
-/* `columns` are the operands of a fit node. It fills `count` coefficients, which are NaN if a column
- * is not finite on a path that is included. False without memory. */
+/* `columns` are the operands of a fit node. It fills `count` coefficients, which are NaN if a
+ * column is not finite on a path that is included. False without memory. */
 bool aj_fit_make(aj_fit *fit, const aj_column *columns, size_t count, size_t paths,
                  double *coefficients, aj_arena *arena);
 /* Solves (X'X) x = b, where both have `count` entries. */

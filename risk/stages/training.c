@@ -69,8 +69,6 @@ bool aj_training_compile(const aj_staging *c, const bool *is_own, aj_training *t
 
 /* ---- Columns ---- */
 
-enum { BLOCK = 256 }; /* columns have room for a whole last one */
-
 typedef struct trainer {
     aj_trial *trial;
     const aj_training *training;
@@ -78,13 +76,14 @@ typedef struct trainer {
     double *values;   /* by node, for those that no draw goes into */
     double **columns; /* by node, for the others while they are needed */
     aj_id *last_readers;
+    aj_column_queue *queue;
     AJ_VECTOR(double *) spare;
     aj_arena arena;
 } trainer;
 
 static bool new_column(trainer *t, aj_id id) {
     t->columns[id] = t->spare.count ? t->spare.items[--t->spare.count]
-                                    : aj_arena_array(&t->arena, t->paths + BLOCK, double);
+                                    : aj_arena_array(&t->arena, t->paths + AJ_COLUMN_BLOCK, double);
     return t->columns[id];
 }
 
@@ -120,35 +119,6 @@ static bool simulate(trainer *t, aj_error *error) {
                : aj_fail_as(error, &cause);
 }
 
-/* Each case is a loop of its own, which the compiler can vectorise. */
-static bool compute_block(aj_opcode op, const double *restrict a, const double *restrict b,
-                          const double *restrict c, double *restrict y) {
-#define AJ_OVER_BLOCK(NAME, ...)                                                                   \
-    case AJ_OP_##NAME:                                                                             \
-        for (size_t i = 0; i < BLOCK; i++)                                                         \
-            y[i] = aj_primitive_value(AJ_OP_##NAME, a[i], b[i], c[i]);                             \
-        return true;
-    switch (op) {
-        AJ_ARITHMETIC(AJ_OVER_BLOCK)
-    default: return false;
-    }
-#undef AJ_OVER_BLOCK
-}
-
-static bool compute_arithmetic(aj_opcode op, aj_column *x, size_t paths, double *y) {
-    double repeated[3][BLOCK];
-    for (size_t k = 0; k < 3; k++) {
-        for (size_t i = 0; !x[k].stride && i < BLOCK; i++)
-            repeated[k][i] = *x[k].values;
-        x[k].values = x[k].stride ? x[k].values : repeated[k];
-    }
-    for (size_t first = 0; first < paths; first += BLOCK)
-        if (!compute_block(op, x[0].values + first * x[0].stride, x[1].values + first * x[1].stride,
-                           x[2].values + first * x[2].stride, y + first))
-            return false;
-    return true;
-}
-
 static void compute_one(const trainer *t, aj_id id) {
     aj_program_update(&t->trial->stages->plain->program, &(aj_ids){&id, 1, 1},
                       (aj_leaves){t->trial->inputs, NULL}, t->values);
@@ -160,8 +130,9 @@ static void compute_column(const trainer *t, const aj_program *program, aj_id id
     aj_column x[3];
     for (size_t k = 0; k < 3; k++)
         x[k] = column_of(t, aj_operand_or_last(program, node, k));
-    if (compute_arithmetic(node->op, x, t->paths, t->columns[id]))
+    if (aj_columns_queue(t->queue, node->op, x, t->columns[id]))
         return;
+    aj_columns_flush(t->queue);
     for (size_t i = 0; i < t->paths; i++) {
         for (size_t k = 0; k < node->count; k++)
             if (t->columns[operands[k]])
@@ -187,6 +158,7 @@ static bool fit_value(trainer *t, size_t value, double *found) {
     aj_column columns[AJ_FIT_BASIS + AJ_MAX_BASIS] = {column_of(t, aj_value_operand(s, value, 0))};
     for (size_t k = 1; k < node->count; k++)
         columns[k] = column_of(t, aj_value_operand(s, value, k));
+    aj_columns_flush(t->queue);
     if (node->op == AJ_OP_LEAST) {
         *found = least_of(columns[0], t->paths);
         return true;
@@ -272,9 +244,12 @@ bool aj_train(aj_trial *trial, const aj_training *training, aj_error *error) {
     t.values = aj_arena_array(&t.arena, nodes, double);
     t.columns = aj_arena_array(&t.arena, nodes, double *);
     t.last_readers = aj_arena_array(&t.arena, nodes, aj_id);
+    t.queue = aj_arena_array(&t.arena, 1, aj_column_queue);
     bool ok = (!t.arena.failed || aj_fail_memory(error)) && simulate(&t, error);
-    if (ok)
+    if (ok) {
+        t.queue->paths = t.paths;
         find_last_readers(&t);
+    }
     for (size_t step = 0, own = 0; ok && step < training->steps.count; step++) {
         aj_id id = training->steps.items[step];
         const aj_program *program = program_at(&t, own, id);
