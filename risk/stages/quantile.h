@@ -1,9 +1,9 @@
 /* Exact quantiles of a kernel's outputs, in memory that does not grow with the paths.
  *
  * As in Floyd and Rivest's selection, a few paths give a bracket that is all but sure to hold the
- * quantile of many more. A replay then only counts the values outside it, and keeps those inside, or
- * an even share of them if they are too many. Replays go on until one has run every path and kept
- * all that it needs. */
+ * quantile of many more. A replay then only counts the values outside it, and keeps those inside,
+ * or an even share of them if they are too many. Replays go on until one has run every path and
+ * kept all that it needs. */
 #ifndef AJ_RISK_STAGES_QUANTILE_H
 #define AJ_RISK_STAGES_QUANTILE_H
 

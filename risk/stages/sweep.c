@@ -199,9 +199,9 @@ static void absorb(const reversal *r, const aj_result *result, const aj_ids *out
         }
         size_t value = pair.input - s->inputs, head = aj_value_head(s, value);
         aj_pair key = {pair.result, (aj_id)head};
-        const aj_link *link =
-            s->links.count ? bsearch(&key, s->links.items, s->links.count, sizeof *link, aj_pair_order)
-                           : NULL;
+        const aj_link *link = s->links.count ? bsearch(&key, s->links.items, s->links.count,
+                                                       sizeof *link, aj_pair_order)
+                                             : NULL;
         r->is_lost[pair.result] |= !isfinite(greek);
         if (link && isfinite(greek))
             r->adjoints[link->first + value - head] += greek;

@@ -79,8 +79,8 @@ static void assert_order_statistics(const char *x, uint64_t paths, aj_sampler sa
 }
 
 TEST(a_quantile_is_one_of_the_runs_own_values) {
-    static const char *const laws[] = {"normal()", "max(normal(), 0)", "min(max(normal(), -0.5), 1.9)",
-                                       "poisson(1.5, uniform())"};
+    static const char *const laws[] = {"normal()", "max(normal(), 0)",
+                                       "min(max(normal(), -0.5), 1.9)", "poisson(1.5, uniform())"};
     static const uint64_t sizes[] = {2, 10, 1000, 30000};
     for (size_t law = 0; law < AJ_COUNT(laws); law++)
         for (size_t size = 0; size < AJ_COUNT(sizes); size++)
@@ -105,27 +105,28 @@ TEST(the_greeks_of_a_quantile) {
 /* ---- Means and fits ---- */
 
 TEST(greeks_go_back_through_each_stage) {
-    assert_figures(A "x = a * normal()\nv = expected(x^2)\noutput y = expected((x^2 - v)^2) / v", 8, 8,
-                   0.1);
-    assert_figures(A "output y = expected(where(normal() < a - 2, 1, 0))^2", 0.25, 1 / sqrt(2 * M_PI),
-                   0.01);
+    assert_figures(A "x = a * normal()\nv = expected(x^2)\noutput y = expected((x^2 - v)^2) / v", 8,
+                   8, 0.1);
+    assert_figures(A "output y = expected(where(normal() < a - 2, 1, 0))^2", 0.25,
+                   1 / sqrt(2 * M_PI), 0.01);
     assert_figures(A "output y = where(normal() < expected(a * uniform()) - 1, 1, 0)", 0.5,
                    0.5 / sqrt(2 * M_PI), 0.01);
-    assert_figures(A "x = normal()\noutput y = quantile(regress(a * x + normal(), [x]), 0.8413447460685)",
-                   2, 1, 0.02);
+    assert_figures(
+        A "x = normal()\noutput y = quantile(regress(a * x + normal(), [x]), 0.8413447460685)", 2,
+        1, 0.02);
     assert_figures(A "x = normal()\nw = x + normal()\ninner = regress(a * w + normal(), [w])\n"
                      "output y = regress(inner, [x])^2",
                    4, 4, 0.1);
 }
 
 TEST(states_may_repeat_or_never_vary) {
-    static const char *const states[] = {"x",           "[x, x]",        "[x, 2 * x + 1]",
-                                         "[1, a, x]",   "[x, 0 * x + 5]", "[[x, 1e9 * x], [x, x]]",
+    static const char *const states[] = {"x",         "[x, x]",         "[x, 2 * x + 1]",
+                                         "[1, a, x]", "[x, 0 * x + 5]", "[[x, 1e9 * x], [x, x]]",
                                          "[1e9 + x]", "[1e-9 * x]"};
     for (size_t i = 0; i < AJ_COUNT(states); i++) {
         char script[256];
-        aj_format(script, sizeof script, A "x = normal()\noutput y = regress(a * x + normal(), %s)^2",
-                  states[i]);
+        aj_format(script, sizeof script,
+                  A "x = normal()\noutput y = regress(a * x + normal(), %s)^2", states[i]);
         assert_figures(script, 4, 4, 0.05);
     }
     assert_figures(A "output y = regress(a + normal(), [])^2", 4, 4, 0.05);
@@ -154,8 +155,8 @@ TEST(what_depends_on_no_draw_is_its_own_mean) {
 
 TEST(a_choice_between_two_dates_is_the_better_mean) {
     /* The payoffs are x and a - 2 + noise, so the holder gets max(x, 0). */
-    assert_figures(A "x = normal()\noutput y = exercise(x, a - 2 + normal(), [x])", 1 / sqrt(2 * M_PI),
-                   0.5, 0.03);
+    assert_figures(A "x = normal()\noutput y = exercise(x, a - 2 + normal(), [x])",
+                   1 / sqrt(2 * M_PI), 0.5, 0.03);
 }
 
 static bool warns(const char *script, uint64_t paths, uint64_t training_paths, const char *cause) {
@@ -201,7 +202,8 @@ TEST(intervals_cover_the_truth) {
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* its runs reach no code that the other tests do not */
 #endif
-    const char *var = "input vol = 0.2\noutput y = quantile(100 * exp(vol * normal() - vol^2 / 2), 0.975)";
+    const char *var =
+        "input vol = 0.2\noutput y = quantile(100 * exp(vol * normal() - vol^2 / 2), 0.975)";
     const char *ratio = "x = max(normal(), 0)\noutput y = expected(x^2) / expected(x)";
     const char *exposure = "input strike = 100\n"
                            "now = black_scholes_step(100, 0, 0.2, 0, 0.5, normal())\n"
@@ -212,7 +214,8 @@ TEST(intervals_cover_the_truth) {
     assert_covers(var, "vol", level * (z - 0.2), AJ_ANTITHETIC);
     assert_covers(ratio, NULL, sqrt(M_PI / 2), AJ_PHILOX);
     assert_covers(ratio, NULL, sqrt(M_PI / 2), AJ_SOBOL);
-    assert_covers(exposure, "strike", -0.5 * erfc(-(0.015 - 0.01) / sqrt(0.02) / M_SQRT2), AJ_PHILOX);
+    assert_covers(exposure, "strike", -0.5 * erfc(-(0.015 - 0.01) / sqrt(0.02) / M_SQRT2),
+                  AJ_PHILOX);
 }
 
 int main(void) {
