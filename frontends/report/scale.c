@@ -70,7 +70,7 @@ static void write_name(aj_text *page, const aj_axis *axis, size_t position) {
     for (size_t characters = 0; name[length]; length++)
         if ((name[length] & 0xC0) != 0x80 && characters++ == LONGEST_NAME)
             break;
-    char shown[4 * LONGEST_NAME + sizeof "…"];
+    char shown[LONGEST_NAME * sizeof(uint32_t) + sizeof "…"];
     aj_format(shown, sizeof shown, "%.*s%s", (int)length, name, name[length] ? "…" : "");
     aj_page_text(page, shown);
 }

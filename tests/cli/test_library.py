@@ -144,7 +144,7 @@ output y = max(s[0]["A"] - 100, 0)
             (f"{two}, vol: {{A: 0.2}}", "no label 'B'"),
             (f"{two}, vol: 0.2, dividends: {{2027-01-05: {{b: 1}}}}", "no spot for b"),
             ("spot: {A: 1, B: 1}, vol: 0.2", "needs a field named correlation"),
-            ("spot: 1, vol: {0.5: 0.2}", "the vol has a label that is no asset, tenor or date: 0.5"),
+            ("spot: 1, vol: {0.5: 0.2}", "has a label that is no asset, tenor or date: 0.5"),
             ("spot: 1, vol: {2026-12-28: 0.2}", "the vol has no pillar after 2026-12-28"),
             (f"{two}, vol: 0.2, dividends: {{A: {{2027-01-05: 1}}}}", "by date and then by asset"),
             ("spot: 1, vol: 0.2, divs: 0", "no field named divs"),

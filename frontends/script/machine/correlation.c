@@ -115,7 +115,9 @@ static bool push_row(machine *m, const source_of_pairs *s, size_t i) {
 /* Labels such as A_B say which row they are in, and the first row has all but one of the assets. */
 static void doubt_order(machine *m, const source_of_pairs *s) {
     const label_list *labels = s->names ? NULL : s->given.array->labels;
-    const char *first = labels && s->count > 2 ? labels->keys.items[0] : "";
+    if (!labels || s->count <= 2)
+        return;
+    const char *first = labels->keys.items[0];
     size_t length = strcspn(first, "_/") + 1;
     for (size_t i = 1; length <= strlen(first) && i + 1 < s->count; i++)
         if (strncmp(labels->keys.items[i], first, length) != 0)
