@@ -5,8 +5,6 @@
 
 #include "risk/jumps/survey.h"
 
-#include <float.h>
-
 enum { IN_CONDITION = 1, IS_HELD = 2 };
 
 static bool is_moving_quantile(const aj_stages *stages, size_t value) {
@@ -100,9 +98,8 @@ static aj_id append_held_quantile(const copier *c, aj_id id) {
     const aj_window *w = &settled->windows[aj_value_of_node(settled->stages, id)];
     aj_id operand = condition_of(c->from, id);
     aj_value x = {c->to, NAN, c->names[operand]}, twin = {c->to, NAN, c->twins[operand]};
-    double slack = 1e-11 * fmax(fabs(w->low), fabs(w->high)) + DBL_MIN;
-    aj_value inside = aj_min(aj_sub(twin, w->low - slack), aj_sub(w->high + slack, twin));
-    aj_value move = aj_select(inside, aj_div(aj_sub(x, twin), w->share), 0);
+    aj_value inside = aj_min(aj_sub(twin, w->span.low), aj_sub(w->span.high, twin));
+    aj_value move = aj_select(inside, aj_div(aj_sub(x, twin), w->span.share), 0);
     aj_value mean = aj_expected(aj_add(move, w->quantile));
     return aj_tape_recording(c->to) ? mean.node : AJ_NONE;
 }

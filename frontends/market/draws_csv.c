@@ -87,8 +87,8 @@ static bool find_rows(importer *in) {
 /* ---- The columns ---- */
 
 static bool heads_index(const char *cell) {
-    static const char *const words[] = {"",   "path", "paths", "index",      "id",       "#",
-                                        "no", "row",  "trial", "simulation", "scenario", NULL};
+    static const char *const words[] = {"",    "path",  "paths",      "index",    "id",   "#", "no",
+                                        "row", "trial", "simulation", "scenario", "date", NULL};
     return aj_is_one_of(cell, words);
 }
 

@@ -65,8 +65,9 @@ static bool read_header(npy *file, const char *name, const aj_text *bytes, aj_er
     file->element_bytes = starts_with(type, "'<f8'") ? 8 : starts_with(type, "'<f4'") ? 4 : 0;
     file->is_by_column = starts_with(value_of(file, "'fortran_order'"), "True");
     if (!file->element_bytes)
-        return aj_fail(error, AJ_INVALID,
-                       "%s holds neither float64 nor float32; save it with astype(float)", name);
+        return aj_fail(
+            error, AJ_INVALID,
+            "%s holds neither little-endian float64 nor float32; save it with astype(float)", name);
     if (file->axes != 1 && file->axes != 2)
         return aj_fail(error, AJ_INVALID,
                        "%s has %zu axes, and draws have two: a row for each path, and a column for "

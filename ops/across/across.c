@@ -41,7 +41,11 @@ static bool need_probability(aj_tape *tape, aj_value p) {
     return true;
 }
 
-static aj_value tail_mean(aj_value x, aj_value p, aj_value level) {
+/* The result is stationary in the quantile, so it stays smooth where that jumps. */
+static aj_value tail_mean(aj_value x, aj_value p) {
+    aj_scope own = x.tape->scope;
+    x.tape->scope.flags |= AJ_SMOOTH;
+    aj_value level = leave(x.tape, own, reduction(AJ_OP_QUANTILE, x, p));
     aj_value excess = reduction(AJ_OP_MEAN, aj_max(aj_sub(x, level), 0), x);
     return aj_add(level, aj_div(excess, aj_sub(1, p)));
 }
@@ -55,8 +59,7 @@ static aj_value tail_figure(const char *name, aj_value x, aj_value p, bool is_sh
     if (!varies(x))
         return leave(tape, outer, x);
     need_every_path(tape);
-    aj_value level = reduction(AJ_OP_QUANTILE, x, p);
-    return leave(tape, outer, is_shortfall ? tail_mean(x, p, level) : level);
+    return leave(tape, outer, is_shortfall ? tail_mean(x, p) : reduction(AJ_OP_QUANTILE, x, p));
 }
 
 aj_value(aj_quantile)(aj_value x, aj_value p) { return tail_figure("quantile", x, p, false); }

@@ -2,13 +2,14 @@
 
 /* ---- Tapes ---- */
 
+/* Warnings show the name, and its number keeps it apart from the rest. */
 static bool make_input(aj_tape *tape, aj_node *node) {
-    const aj_site *site = &tape->sites.items[node->site];
-    char name[96];
+    aj_id op = tape->sites.items[node->site].op;
+    char name[128];
     size_t input = tape->inputs.count;
-    aj_format(name, sizeof name, "(%.40s %zu)",
-              site->op == AJ_NONE ? aj_primitives[node->op].name : tape->strings.items[site->op],
-              input);
+    aj_format(name, sizeof name, "(%.40s on line %d, #%zu)",
+              op == AJ_NONE ? aj_primitives[node->op].name : tape->strings.items[op],
+              aj_site_located(tape, node->site)->line, input);
     *node = (aj_node){AJ_OP_INPUT, AJ_PARAMETRIC, .immediate = (aj_id)input, .site = node->site};
     return aj_names_add(&tape->inputs, name) == input && aj_push(&tape->input_values, 0);
 }
@@ -70,13 +71,22 @@ aj_kernel *aj_compile_for_means(const aj_staging *c, aj_tape *tape, const bool *
     return compile(c, c->backend, tape, c->whole->options, wanted);
 }
 
-/* Fits and quantiles are worked out on the host, in fp64, so their paths run there too. */
-aj_kernel *aj_compile_for_rows(const aj_staging *c, aj_tape *tape) {
+static aj_kernel *compile_on_host(const aj_staging *c, aj_tape *tape, const bool *wanted) {
     aj_compile_options options = c->whole->options;
     options.precision = AJ_FP64;
     bool has_rows = c->backend && c->backend->rows;
     return compile(c, has_rows ? c->backend : aj_backend_named("bytecode", NULL), tape, options,
-                   NULL);
+                   wanted);
+}
+
+/* Fits and quantiles are worked out on the host, in fp64, so their paths run there too. */
+aj_kernel *aj_compile_for_rows(const aj_staging *c, aj_tape *tape) {
+    return compile_on_host(c, tape, NULL);
+}
+
+aj_kernel *aj_compile_for_windows(const aj_staging *c, aj_tape *tape, const bool *wanted) {
+    return c->whole->options.precision == AJ_FP32 ? compile_on_host(c, tape, wanted)
+                                                  : aj_compile_for_means(c, tape, wanted);
 }
 
 /* ---- Stages ---- */
@@ -93,6 +103,9 @@ static bool compile_reduction(const aj_staging *c, const bool *is_own, aj_opcode
     for (size_t i = 0; tape && i < r->values.count; i++) {
         size_t k = r->values.items[i];
         aj_value operand = {tape, NAN, aj_value_operand(s, k, 0)};
+        /* Arithmetic that is compared is never fused, so it rounds as it does in the sweep. */
+        if (op == AJ_OP_QUANTILE)
+            operand = aj_min(operand, INFINITY);
         aj_output(tape, tape->inputs.items[s->inputs + k], operand);
     }
     r->kernel =
@@ -139,41 +152,6 @@ static bool compile_stages(const aj_staging *c, aj_arena *scratch) {
 }
 
 /* ---- The whole ---- */
-
-static bool list_values(aj_stages *s) {
-    const aj_program *program = &s->tape->program;
-    for (aj_id i = 0; i < program->nodes.count; i++) {
-        const aj_node *node = &program->nodes.items[i];
-        if (aj_has_trait(node->op, AJ_ACROSS) && !aj_push(&s->nodes, i))
-            return false;
-        if (aj_is_fit(node->op))
-            s->largest_basis = aj_larger(s->largest_basis, aj_basis_size(node));
-    }
-    return true;
-}
-
-static aj_marks noise_of(const aj_stages *s, size_t value) {
-    if (aj_value_is_live(s, value))
-        return AJ_FROM_LIVE_VALUE;
-    return aj_value_node(s, value)->op == AJ_OP_LEAST ? AJ_FROM_EXERCISE : 0;
-}
-
-static bool find_noises(aj_stages *s, const aj_kernel *whole, aj_arena *scratch) {
-    const aj_program *program = &s->tape->program;
-    aj_marks *marks = aj_arena_array(scratch, program->nodes.count, aj_marks);
-    s->noises = aj_arena_array(&s->arena, program->results.count, uint8_t);
-    if (!marks || !s->noises)
-        return false;
-    for (size_t k = 0; k < s->nodes.count; k++)
-        marks[s->nodes.items[k]] = noise_of(s, k);
-    aj_spread_forwards(program, AJ_BY_ANY_OPERAND, marks);
-    for (size_t o = 0; o < program->results.count; o++) {
-        bool has_greeks = whole->info.greek_count && whole->has_greeks[o];
-        s->noises[o] = marks[program->results.items[o]] & (has_greeks ? ~0U : AJ_FROM_LIVE_VALUE);
-        s->noise |= s->noises[o];
-    }
-    return true;
-}
 
 /* Its Greeks by the tape's own inputs, and its warnings. */
 static bool adopt_kernel(aj_kernel *whole, const aj_kernel *part, const aj_ids *outputs) {
@@ -240,8 +218,7 @@ bool aj_stages_compile(aj_kernel *kernel, const aj_backend *backend, aj_error *e
     s->plain = aj_plain_tape(kernel->tape);
     aj_staging c = {s, kernel, backend, error};
     aj_arena scratch = {0};
-    bool ok = ((s->plain && list_values(s) && find_noises(s, kernel, &scratch)) ||
-               aj_fail_memory(error)) &&
+    bool ok = ((s->plain && aj_stages_survey(s, kernel, &scratch)) || aj_fail_memory(error)) &&
               compile_stages(&c, &scratch) && aj_sweeps_compile(&c) &&
               (s->kernel = aj_compile_for_means(&c, aj_tape_copy(s->plain), s->is_active)) &&
               (describe_whole(kernel) || aj_fail_memory(error));

@@ -58,10 +58,12 @@ struct aj_stages {
     const aj_tape *tape;
     aj_tape *plain;
     size_t inputs;
-    aj_ids nodes;    /* of each value */
-    uint8_t *noises; /* by output */
-    unsigned noise;  /* all of those that reach a figure */
-    bool *is_active; /* by value: Greeks go through it */
+    aj_ids nodes;           /* of each value */
+    uint8_t *noises;        /* by output */
+    unsigned noise;         /* all of those that reach a figure */
+    bool *is_active;        /* by value: Greeks go through it */
+    bool *is_read_by_paths; /* by value */
+    bool *looks_ahead;      /* by value: a rule whose payoff reads the result of another exercise */
     size_t largest_basis;
     aj_kernel *kernel; /* of the plain tape */
     AJ_VECTOR(aj_stage) stages;
@@ -103,12 +105,17 @@ typedef struct aj_staging {
     aj_error *error;
 } aj_staging;
 
+/* Lists the values, and what reads them. False without memory. */
+bool aj_stages_survey(aj_stages *s, const aj_kernel *whole, aj_arena *scratch);
+
 /* A copy of the plain tape with no output and no requirement; NULL without memory. */
 aj_tape *aj_stage_tape(const aj_stages *s);
 /* Both free the tape, which may be NULL. The first gives Greeks by the whole's inputs and by the
  * values that are true in `wanted`, or none if that is NULL. The second is for aj_job_rows. */
 aj_kernel *aj_compile_for_means(const aj_staging *c, aj_tape *tape, const bool *wanted);
 aj_kernel *aj_compile_for_rows(const aj_staging *c, aj_tape *tape);
+/* As for means, but never in fp32, which would round paths into and out of a quantile's window. */
+aj_kernel *aj_compile_for_windows(const aj_staging *c, aj_tape *tape, const bool *wanted);
 
 /* `is_own` says which values are this stage's. */
 bool aj_training_compile(const aj_staging *c, const bool *is_own, aj_training *training);
@@ -122,13 +129,13 @@ typedef struct aj_trial {
     const aj_stages *stages;
     aj_job job; /* for the paths; its inputs are `inputs` */
     uint64_t training_paths;
-    uint64_t whole_paths; /* the job's, which set the width of a quantile's window */
-    uint32_t scrambles;   /* for a replicate under Sobol, or 0 */
-    bool keeps_frozen;    /* the frozen values are known already */
-    double *inputs;       /* of the plain tape */
-    aj_window *windows;   /* by value, for quantiles */
-    aj_fit *fits;         /* by value, for live fits */
-    aj_result *result;    /* NULL, or where to keep the results that it rests on */
+    const struct aj_trial *whole; /* for a replicate, the job's own; or NULL */
+    uint32_t scrambles;           /* for a replicate under Sobol, or 0 */
+    bool keeps_frozen;            /* the frozen values are known already */
+    double *inputs;               /* of the plain tape */
+    aj_window *windows;           /* by value, for quantiles */
+    aj_fit *fits;                 /* by value, for live fits */
+    aj_result *result;            /* NULL, or where to keep the results that it rests on */
     aj_arena arena;
 } aj_trial;
 
@@ -160,6 +167,6 @@ static inline uint64_t aj_seed_beyond(uint64_t seed, uint64_t steps) {
 /* Copies a warning about one of the kernels behind a staged one. */
 bool aj_adopt_warning(const aj_stages *s, const aj_warning *warning, const aj_ids *outputs,
                       aj_warnings *into);
-bool aj_warn_of_few_paths(const aj_trial *t);
+bool aj_warn_of_values(const aj_trial *t);
 
 #endif

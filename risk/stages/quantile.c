@@ -2,6 +2,9 @@
 
 #include "risk/run/kernel.h"
 #include "risk/run/rows.h"
+#include "risk/stages/window.h"
+
+#include <float.h>
 
 enum {
     FIRST_PATHS = 512,
@@ -17,6 +20,7 @@ static const double SURE = 4.5; /* standard deviations; a miss costs only anothe
 /* Where the values fell about a bracket. */
 typedef struct census {
     uint64_t below, at_low, inside, at_high, above;
+    uint64_t at_most_whole;
     AJ_VECTOR(double) kept;
 } census;
 
@@ -49,6 +53,8 @@ static bool count_values(const search *s, const double *x, const aj_rows *rows, 
     enum { BLOCK = 256 };
     const double low = s->low, high = s->high;
     size_t bracketed[BLOCK] = {0};
+    for (size_t i = 0; s->window->whole && i < rows->count; i++)
+        c->at_most_whole += x[i] <= s->window->whole->quantile;
     for (size_t first = 0; first < rows->count; first += BLOCK) {
         size_t end = aj_smaller(first + BLOCK, rows->count);
         size_t count = 0, from_low = 0;
@@ -86,6 +92,7 @@ static bool gather(const replay *r, size_t q) {
         all->inside += c->inside;
         all->at_high += c->at_high;
         all->above += c->above;
+        all->at_most_whole += c->at_most_whole;
         for (size_t i = 0; i < c->kept.count; i++)
             if (!aj_push(&all->kept, c->kept.items[i]))
                 return false;
@@ -151,6 +158,8 @@ static ranks ranks_among(const search *s, uint64_t paths) {
     return (ranks){middle - reach, middle, middle + reach};
 }
 
+/* ---- The window ---- */
+
 static uint64_t count_within(const search *s, double low, double high) {
     const census *c = &s->all;
     uint64_t count = (low <= s->low ? c->at_low : 0) + (high >= s->high ? c->at_high : 0);
@@ -159,27 +168,70 @@ static uint64_t count_within(const search *s, double low, double high) {
     return count;
 }
 
-/* Where the quantile is an atom, as 0 is of an exposure, only the paths on it can move it. */
-static void fill_window(search *s, ranks r) {
-    aj_window *w = s->window;
-    w->quantile = bound_at(s, r.middle, 1);
-    bool is_atom = (double)count_within(s, w->quantile, w->quantile) > 1 + (r.high - r.low) / 4;
-    w->low = is_atom ? w->quantile : bound_at(s, r.low, -1);
-    w->high = is_atom ? w->quantile : bound_at(s, r.high, 1);
-    w->share = (double)count_within(s, w->low, w->high) / (double)total_of(&s->all);
-    s->is_done = true;
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
 }
 
-/* Finishes the search, or sets it up for a replay of `next` paths. */
-static void narrow(search *s, uint64_t all_paths, uint64_t next) {
+static void list_in_order(search *s, ranks r, double *values) {
+    census *c = &s->all;
+    if (c->kept.count)
+        qsort(c->kept.items, c->kept.count, sizeof *c->kept.items, ascending);
+    for (uint64_t rank = (uint64_t)r.low; rank <= (uint64_t)r.high; rank++) {
+        uint64_t first = c->below + c->at_low;
+        bool is_kept = rank >= first && rank - first < c->kept.count;
+        *values++ = is_kept ? c->kept.items[rank - first] : rank < first ? s->low : s->high;
+    }
+}
+
+/* It is a little wider than its paths, since another backend may round them differently. */
+static aj_span span_of(const search *s, const aj_neighbours *n, ptrdiff_t reach) {
+    double low = n->at[-reach], high = n->at[reach];
+    double slack = (high - low) / (double)(2 * reach + 1) / 1000 +
+                   4 * DBL_EPSILON * fmax(fabs(low), fabs(high)) + DBL_MIN / DBL_EPSILON;
+    aj_span span = {low - slack, high + slack, 0};
+    span.share = (double)count_within(s, span.low, span.high) / (double)total_of(&s->all);
+    return span;
+}
+
+static void describe_window(const search *s, const aj_neighbours *n) {
+    aj_window *w = s->window;
+    double paths = (double)total_of(&s->all), p = w->probability;
+    ptrdiff_t reach = aj_even_reach(n);
+    ptrdiff_t doubt = (ptrdiff_t)fmin(ceil(2.5 * sqrt(paths * p * (1 - p))), (double)n->reach);
+    w->quantile = *n->at;
+    w->span = span_of(s, n, reach);
+    w->inner = span_of(s, n, reach / 2);
+    w->reach = (double)reach / paths;
+    w->sparsity = reach ? (n->at[reach] - n->at[-reach]) / (2 * w->reach) : 0;
+    w->is_near_break = aj_has_break(n, doubt);
+    w->share_at_most = (double)s->all.at_most_whole / paths;
+}
+
+static bool fill_window(search *s, ranks r) {
+    ptrdiff_t reach = (ptrdiff_t)(r.high - r.middle);
+    double *values = calloc(2 * (size_t)reach + 1, sizeof *values);
+    if (!values)
+        return false;
+    list_in_order(s, r, values);
+    double lowest = values[0], highest = values[2 * reach];
+    describe_window(s, &(aj_neighbours){values + reach, reach, count_within(s, lowest, lowest),
+                                        count_within(s, highest, highest)});
+    free(values);
+    s->is_done = true;
+    return true;
+}
+
+/* ---- The whole ---- */
+
+/* Finishes the search, or sets it up for a replay of `next` paths. False without memory. */
+static bool narrow(search *s, uint64_t all_paths, uint64_t next) {
     const census *c = &s->all;
     double n = (double)total_of(c), p = s->window->probability;
     ranks r = ranks_among(s, total_of(c));
     bool is_whole = total_of(c) >= all_paths;
-    if (is_whole && s->stride == 1 && r.low >= (double)c->below && r.high < n - (double)c->above) {
-        fill_window(s, r);
-        return;
-    }
+    if (is_whole && s->stride == 1 && r.low >= (double)c->below && r.high < n - (double)c->above)
+        return fill_window(s, r);
     double margin = is_whole ? 0 : 2 + s->half_width * n + SURE * sqrt(n * p * (1 - p));
     double first = is_whole ? r.low : r.middle - margin;
     double last = is_whole ? r.high : r.middle + margin;
@@ -190,14 +242,13 @@ static void narrow(search *s, uint64_t all_paths, uint64_t next) {
     s->stride = low == high ? 1 : 1 + (uint64_t)(inside / n * (double)next / MOST_KEPT);
     s->low = low;
     s->high = high;
+    return true;
 }
 
-/* ---- The whole ---- */
-
 /* Narrower than would give the least error, so that its bias stays well under its noise. */
-static double half_width_for(double probability, uint64_t paths) {
-    double beyond = fmin(probability, 1 - probability) * (double)paths;
-    return fmin(pow(beyond, 0.75), WIDEST_WINDOW) / (double)paths;
+static double half_width_for(const aj_window *w, uint64_t paths) {
+    double beyond = fmin(w->probability, 1 - w->probability) * (double)paths;
+    return w->whole ? w->whole->reach : fmin(pow(beyond, 0.75), WIDEST_WINDOW) / (double)paths;
 }
 
 static bool replay_until_done(const aj_kernel *kernel, const aj_job *job, replay *r,
@@ -209,24 +260,22 @@ static bool replay_until_done(const aj_kernel *kernel, const aj_job *job, replay
         paths = paths * GROWTH * 4 > all ? all : paths * GROWTH;
         is_done = true;
         for (size_t q = 0; q < r->count; q++) {
-            if (!r->searches[q].is_done && !gather(r, q))
+            if (!r->searches[q].is_done && !(gather(r, q) && narrow(&r->searches[q], all, paths)))
                 return aj_fail_memory(error);
-            if (!r->searches[q].is_done)
-                narrow(&r->searches[q], all, paths);
             is_done &= r->searches[q].is_done;
         }
     }
     return true;
 }
 
-bool aj_find_quantiles(const aj_kernel *kernel, const aj_job *job, uint64_t whole_paths,
-                       aj_window *windows, aj_error *error) {
+bool aj_find_quantiles(const aj_kernel *kernel, const aj_job *job, aj_window *windows,
+                       aj_error *error) {
     replay r = {.count = kernel->plan.outputs, .threads = aj_rows_threads(&job->options)};
     r.searches = calloc(r.count, sizeof *r.searches);
     r.by_thread = calloc(r.count * r.threads, sizeof *r.by_thread);
     bool ok = (r.searches && r.by_thread) || aj_fail_memory(error);
     for (size_t q = 0; ok && q < r.count; q++)
-        r.searches[q] = (search){&windows[q], half_width_for(windows[q].probability, whole_paths),
+        r.searches[q] = (search){&windows[q], half_width_for(&windows[q], job->options.paths),
                                  -INFINITY, INFINITY, .stride = 1};
     aj_job in_small_chunks = *job; /* so that the first replay can be short */
     in_small_chunks.batches = aj_larger(job->options.paths / FIRST_PATHS, 1);

@@ -49,7 +49,8 @@ static double least_share(const replication *r) {
         if (node->op == AJ_OP_RULE && r->noise & AJ_FROM_EXERCISE)
             training = fmax(training, PER_RULE + PER_FUNCTION * (double)aj_basis_size(node));
     }
-    double needed = fmax(paths / (double)t->whole_paths, training / (double)t->training_paths);
+    double needed =
+        fmax(paths / (double)t->job.options.paths, training / (double)t->training_paths);
     return fmax(LEAST_SHARE, needed);
 }
 
@@ -71,6 +72,7 @@ static void shrink(const replication *r, const aj_trial *whole, size_t number, a
     t->job.options.paths = r->paths;
     t->job.options.seed = aj_seed_beyond(t->job.options.seed, 2 * (number + 1));
     t->job.batches = aj_smaller(aj_larger(r->paths / PATHS_PER_BATCH, 1), MOST_BATCHES);
+    t->whole = whole;
     t->scrambles = r->scrambles;
     t->training_paths = (uint64_t)ceil(r->share * (double)t->training_paths);
     if (!(r->noise & AJ_FROM_EXERCISE))

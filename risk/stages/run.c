@@ -22,7 +22,7 @@ static bool settle_scenario(aj_staged_job *j, size_t scenario, aj_error *error) 
     t->result = j->results[scenario];
     if (j->job.rule_inputs)
         aj_trial_freeze(t, &j->trials[j->job.scenarios]);
-    return aj_settle(t, error) && (aj_warn_of_few_paths(t) || aj_fail_memory(error));
+    return aj_settle(t, error) && (aj_warn_of_values(t) || aj_fail_memory(error));
 }
 
 static bool settle_scenarios(aj_staged_job *j, double share, aj_error *error) {
@@ -99,6 +99,30 @@ static bool set_figures(const aj_staged_job *j, const aj_trial *t, double *value
     return true;
 }
 
+/* A window's bias goes as the square of its reach, and is well under the noise of random paths. It
+ * may be far over that of Sobol's. So what half the reach shows of it, beyond noise, is added. */
+static bool add_bias_of_windows(const aj_staged_job *j, aj_trial *t, double *values,
+                                aj_error *error) {
+    aj_result *result = t->result;
+    for (size_t k = 0; k < j->stages->nodes.count; k++)
+        t->windows[k].span = t->windows[k].inner;
+    t->result = NULL; /* which has these sweeps already */
+    bool ok = aj_sweep_back(t, &j->kernel->figures, result->plain, values, error);
+    for (size_t f = j->kernel->figures.outputs; ok && f < j->kernel->figures.count; f++) {
+        aj_estimate *e = &result->figures[f];
+        double bias = (e->value - values[f]) * 4 / 3;
+        e->error = hypot(e->error, sqrt(fmax(bias * bias - 4 * e->error * e->error, 0)));
+    }
+    return ok;
+}
+
+static bool has_windows(const aj_stages *s) {
+    for (size_t i = 0; i < s->sweeps.count; i++)
+        if (s->sweeps.items[i].has_quantile)
+            return true;
+    return false;
+}
+
 static bool run_scenarios(aj_staged_job *j, aj_outcome *outcome, aj_error *error) {
     unsigned noise = j->stages->noise & (j->job.rule_inputs ? AJ_FROM_LIVE_VALUE : ~0U);
     double *values = aj_arena_array(&j->arena, j->kernel->figures.count, double);
@@ -106,7 +130,11 @@ static bool run_scenarios(aj_staged_job *j, aj_outcome *outcome, aj_error *error
               aj_phases_next(&j->phases, noise ? 0.7 : 1, error) && run_plain(j, outcome, error);
     for (size_t k = 0; ok && k < j->job.scenarios; k++)
         ok = set_figures(j, &j->trials[k], values, error);
-    return ok && (!noise || aj_replicate(j, noise, outcome, error));
+    ok = ok && (!noise || aj_replicate(j, noise, outcome, error));
+    bool is_biased = j->job.options.sampler == AJ_SOBOL && has_windows(j->stages);
+    for (size_t k = 0; ok && is_biased && k < j->job.scenarios; k++)
+        ok = add_bias_of_windows(j, &j->trials[k], values, error);
+    return ok;
 }
 
 /* ---- The whole ---- */

@@ -13,8 +13,7 @@ uint64_t aj_training_paths(const aj_run_options *options) {
 bool aj_trial_open(aj_trial *t, const aj_stages *s, const aj_job *job, const double *inputs,
                    aj_error *error) {
     *t = (aj_trial){s, .job = {job->options, .scenarios = 1, .nudge = job->nudge},
-                    .training_paths = aj_training_paths(&job->options),
-                    .whole_paths = job->options.paths};
+                    .training_paths = aj_training_paths(&job->options)};
     t->job.is_pathwise = job->is_pathwise;
     t->job.quantile_lift = job->quantile_lift;
     t->job.inputs = t->inputs = aj_arena_array(&t->arena, s->inputs + s->nodes.count, double);
@@ -110,13 +109,24 @@ static bool find_windows(aj_trial *t, const aj_reduction *r, double *values, aj_
     aj_program_evaluate(program, (aj_leaves){t->inputs, values + program->nodes.count}, values);
     for (size_t i = 0; i < r->values.count; i++) {
         windows[i].probability = values[aj_value_operand(s, r->values.items[i], 1)];
+        windows[i].whole = t->whole ? &t->whole->windows[r->values.items[i]] : NULL;
         if (!need_probability(s, r->values.items[i], windows[i].probability, error))
             return false;
     }
     aj_job job;
     aj_schedule schedule;
     return job_for(t, r->kernel, &schedule, &job, error) &&
-           aj_find_quantiles(r->kernel, &job, t->whole_paths, windows, error);
+           aj_find_quantiles(r->kernel, &job, windows, error);
+}
+
+/* A replicate's few paths put its own quantile far from the job's, perhaps across a break. The
+ * Bahadur form, which is linear in the count of paths, has only the noise that the job's has. But
+ * paths that are compared with the quantile must split as the probability says. */
+static double value_of_quantile(const aj_trial *t, size_t value) {
+    const aj_window *w = &t->windows[value], *whole = w->whole;
+    if (whole && !whole->is_near_break && !t->stages->is_read_by_paths[value])
+        return whole->quantile + whole->sparsity * (w->probability - w->share_at_most);
+    return w->quantile + t->job.quantile_lift * fmax(fabs(w->span.low), fabs(w->span.high));
 }
 
 static bool find_quantiles(aj_trial *t, const aj_reduction *r, aj_error *error) {
@@ -127,8 +137,8 @@ static bool find_quantiles(aj_trial *t, const aj_reduction *r, aj_error *error) 
               find_windows(t, r, values, windows, error);
     for (size_t i = 0; ok && i < r->values.count; i++) {
         t->windows[r->values.items[i]] = windows[i];
-        double lift = t->job.quantile_lift * fmax(fabs(windows[i].low), fabs(windows[i].high));
-        t->inputs[t->stages->inputs + r->values.items[i]] = windows[i].quantile + lift;
+        t->inputs[t->stages->inputs + r->values.items[i]] =
+            value_of_quantile(t, r->values.items[i]);
     }
     free(values);
     free(windows);

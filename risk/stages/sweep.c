@@ -139,7 +139,9 @@ static bool compile_sweep(const aj_staging *c, const aj_id *depths, aj_id depth,
     for (size_t k = 0; k < s->nodes.count; k++)
         wanted[k] = s->is_active[k] && depths[s->nodes.items[k]] < depth;
     aj_sweep *sweep = &s->sweeps.items[s->sweeps.count - 1];
-    sweep->kernel = aj_compile_for_means(c, record_sweep(s, sweep), wanted);
+    aj_tape *tape = record_sweep(s, sweep);
+    sweep->kernel = sweep->has_quantile ? aj_compile_for_windows(c, tape, wanted)
+                                        : aj_compile_for_means(c, tape, wanted);
     return sweep->kernel;
 }
 
@@ -208,15 +210,6 @@ static void absorb(const reversal *r, const aj_result *result, const aj_ids *out
     }
 }
 
-/* The window is a little wider than its paths, since this kernel may round them differently. */
-static double *fill_window(const aj_window *w, double adjoint, bool is_fp32, double *weights) {
-    double slack = (is_fp32 ? 1e-6 : 1e-11) * fmax(fabs(w->low), fabs(w->high)) + 1e-30;
-    *weights++ = adjoint / w->share;
-    *weights++ = w->low - slack;
-    *weights++ = w->high + slack;
-    return weights;
-}
-
 static void fill_weights(const reversal *r, const aj_sweep *sweep, double *weights) {
     const aj_trial *t = r->trial;
     for (size_t i = 0; i < sweep->links.count; i++) {
@@ -224,8 +217,9 @@ static void fill_weights(const reversal *r, const aj_sweep *sweep, double *weigh
         const double *adjoints = r->adjoints + link->first;
         size_t value = link->pair.input, count = coefficients_of(t->stages, value);
         if (aj_value_node(t->stages, value)->op == AJ_OP_QUANTILE) {
-            bool is_fp32 = sweep->kernel->info.precision == AJ_FP32;
-            weights = fill_window(&t->windows[value], *adjoints, is_fp32, weights);
+            *weights++ = *adjoints / t->windows[value].span.share;
+            *weights++ = t->windows[value].span.low;
+            *weights++ = t->windows[value].span.high;
         } else if (!count) {
             *weights++ = *adjoints;
         } else {

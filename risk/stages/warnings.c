@@ -55,12 +55,12 @@ bool aj_stages_review(aj_result *result, aj_error *error) {
     return true;
 }
 
-/* ---- Too few paths ---- */
+/* ---- Values that cannot be trusted ---- */
 
 static bool has_thin_tail(const aj_trial *t, size_t value) {
     double p = t->windows[value].probability;
     return aj_value_node(t->stages, value)->op == AJ_OP_QUANTILE &&
-           fmin(p, 1 - p) * (double)t->whole_paths < FEWEST_BEYOND;
+           fmin(p, 1 - p) * (double)t->job.options.paths < FEWEST_BEYOND;
 }
 
 /* A rule that few paths are included in is one that few paths meet, so it is judged by them all. */
@@ -69,6 +69,20 @@ static bool has_thin_fit(const aj_trial *t, size_t value) {
     size_t paths = node->op == AJ_OP_FIT ? t->fits[value].included : t->training_paths;
     return aj_is_fit(node->op) && paths < FEWEST_PER_FUNCTION * aj_basis_size(node);
 }
+
+/* A shortfall has the same value and Greeks on either side. */
+static bool is_near_break(const aj_trial *t, size_t value) {
+    return t->windows[value].is_near_break && !has_thin_tail(t, value) &&
+           !(aj_value_node(t->stages, value)->flags & AJ_SMOOTH);
+}
+
+/* Any multiple of a control is right. */
+static bool ignores_own_draws(const aj_trial *t, size_t value) {
+    aj_opcode op = aj_value_node(t->stages, value)->op;
+    return t->job.options.draws && (op == AJ_OP_FIT || op == AJ_OP_LEAST);
+}
+
+static bool looks_ahead(const aj_trial *t, size_t value) { return t->stages->looks_ahead[value]; }
 
 /* One warning, at the first value at fault, of the outputs that read any. */
 static bool warn_where(const aj_trial *t, bool (*is_at_fault)(const aj_trial *, size_t),
@@ -94,10 +108,23 @@ static bool warn_where(const aj_trial *t, bool (*is_at_fault)(const aj_trial *, 
     return aj_result_warn(t->result, &concern, advice);
 }
 
-bool aj_warn_of_few_paths(const aj_trial *t) {
-    return warn_where(t, has_thin_tail,
-                      AJ_UNTRUSTED ": fewer than 30 paths lie beyond the quantile. Run more") &&
-           warn_where(t, has_thin_fit,
-                      AJ_UNTRUSTED ": the fit has fewer than 100 training paths for each function "
-                                   "of its basis. Ask for more training paths");
+bool aj_warn_of_values(const aj_trial *t) {
+    static const struct {
+        bool (*is_at_fault)(const aj_trial *, size_t);
+        const char *advice;
+    } faults[] = {
+        {has_thin_tail, AJ_UNTRUSTED ": fewer than 30 paths lie beyond the quantile. Run more"},
+        {has_thin_fit, AJ_UNTRUSTED ": the fit has fewer than 100 training paths for each function "
+                                    "of its basis. Ask for more training paths"},
+        {is_near_break, AJ_UNTRUSTED ": the quantile is within its error of the edge of an atom or "
+                                     "a gap, and may lie on either side. Run more paths"},
+        {ignores_own_draws, "are wrong unless your draws are independent standard normals and "
+                            "uniforms, since the fit is made on such draws and not on yours"},
+        {looks_ahead,
+         AJ_UNTRUSTED ": `now` reads the result of another exercise, which is not known yet. Write "
+                      "`rest + exercise(now, later - rest, states)`"}};
+    for (size_t i = 0; i < AJ_COUNT(faults); i++)
+        if (!warn_where(t, faults[i].is_at_fault, faults[i].advice))
+            return false;
+    return true;
 }

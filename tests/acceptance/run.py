@@ -81,9 +81,10 @@ def paths_of(case: Case) -> float:
 
 def shortened(case: Case, paths: int) -> Case:
     """On fewer paths a case's `sigmas` still hold, but not its bounds on errors."""
-    if not 0 < paths < paths_of(case):
+    args = case.get("args", "")
+    if not 0 < paths < paths_of(case) or "--draws" in args:
         return case
-    return {**case, "args": f"{case.get('args', '')} --paths {paths}", "errors_below": {}}
+    return {**case, "args": f"{args} --paths {paths}", "errors": {}, "errors_below": {}}
 
 
 def figure(report: Json, key: str) -> Json:

@@ -279,6 +279,7 @@ static void native_ops(void **state) {
 
 static void own_draws_in_and_samples_out(void **state) {
     enum { PATHS = 333 };
+    const aj_backend *backend = backend_under_test(state);
     static double draws[PATHS][2], samples[PATHS];
     double mean = 0, slope = 0;
     for (size_t p = 0; p < PATHS; p++) {
@@ -289,7 +290,7 @@ static void own_draws_in_and_samples_out(void **state) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_value scaled = aj_mul(aj_input(tape, "a", 3), aj_normal(tape));
     aj_output(tape, "y", aj_add(scaled, aj_uniform(tape)));
-    aj_kernel *kernel = compile(backend_under_test(state), tape, AJ_REVERSE);
+    aj_kernel *kernel = compile(backend, tape, AJ_REVERSE);
     aj_run_options options = aj_run_defaults();
     options.draws = draws[0], options.draw_rows = PATHS, options.draw_columns = 2;
     aj_error error = {0};

@@ -193,15 +193,18 @@ def test_own_draws_give_errors_across_paths():
         a = normal()
         b = normal()
         output square = expected(3 + 2 * a)^2
-        output median = quantile(b, 0.5)
         output fitted = regress(a + b, [a])
     """
     kernel = kernel_of(script)
-    result = kernel.run(draws=z, training_paths=50_000)
+    with pytest.warns(match="not on yours"):
+        result = kernel.run(draws=z, training_paths=50_000)
     assert result["square"].value == pytest.approx((3 + 2 * z[:, 0].mean()) ** 2, rel=1e-12)
     assert result["square"].error == pytest.approx(12 / 4000**0.5, rel=0.3)
-    assert result["median"].error == pytest.approx((np.pi / 2 / 4000) ** 0.5, rel=0.3)
+    median = kernel_of("output y = quantile(normal(), 0.5)")
+    errors = [median.run(draws=z[:, 1], seed=seed).error for seed in range(16)]
+    assert np.mean(errors) == pytest.approx((np.pi / 2 / 4000) ** 0.5, rel=0.15)
     assert result.run.training_paths == 50_000
+    assert [w.outputs for w in result.warnings if "not on yours" in str(w)] == [["fitted"]]
     fitted = kernel.samples(draws=z[:9], training_paths=50_000)["fitted"]
     np.testing.assert_allclose(fitted, z[:9, 0], atol=0.1)
 

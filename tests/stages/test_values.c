@@ -102,6 +102,38 @@ TEST(the_greeks_of_a_quantile) {
     assert_figures(A "output y = shortfall(a * where(uniform() < 0.05, 1, 0), 0.9)", 1, 0.5, 0.02);
 }
 
+/* 2.326348 is the normal quantile at 0.99. Each break lies inside the window that the run would
+ * otherwise take, which reaches 0.0015 each way in probability. */
+TEST(an_atom_or_a_gap_beside_a_quantile_stays_out_of_its_greek) {
+    assert_figures(A "output y = quantile(max(normal() - a - 0.29, 0), 0.99)", 0.036348, -1, 0.06);
+    assert_figures(A "output y = quantile(min(normal(), a + 0.37), 0.99)", 2.326348, 0, 0.06);
+    assert_figures(A "x = a + normal()\noutput y = quantile(x + where(x > 4.29, 10, 0), 0.99)",
+                   14.326348, 1, 0.06);
+    /* A tenth of the paths that default are below it, and -1.281552 is the quantile at that. */
+    assert_figures(A "output y = quantile(a * normal() + where(uniform() < 1 / 90, 30, 0), 0.99)",
+                   30 - 2 * 1.281552, -1.281552, 0.4);
+}
+
+TEST(a_quantiles_greek_holds_at_any_level_and_in_any_unit) {
+    static const char *const scripts[] = {
+        A "output y = quantile(1e6 + a + normal(), 0.99)",
+        A "output y = 1e35 * quantile(1e-35 * (a + normal()), 0.99)",
+        A "output y = quantile(1e10 + a + normal(), 0.99)",
+        A "output y = 10 * quantile(min(normal() + 5, a + 1) * 0.1 - 0.3, 0.9)"};
+    for (size_t i = 0; i < 2 * AJ_COUNT(scripts); i++) {
+        aj_compile_options options = aj_compile_defaults();
+        options.backend = "simd";
+        options.precision = i % 2 ? AJ_FP32 : AJ_FP64;
+        aj_tape *tape = record_script(scripts[i / 2], NULL);
+        aj_kernel *kernel = aj_compile(tape, &options, NULL);
+        aj_result *result = aj_run(kernel, NULL, NULL);
+        assert_close(aj_result_greek(result, "y", "a").value, 1, 1e-6, 0);
+        aj_result_free(result);
+        aj_kernel_free(kernel);
+        aj_tape_free(tape);
+    }
+}
+
 /* ---- Means and fits ---- */
 
 TEST(greeks_go_back_through_each_stage) {
@@ -178,6 +210,24 @@ TEST(too_few_paths_warn) {
     assert_that(warns(fit, 1000, 500, "training paths") && !warns(fit, 1000, 0, ""));
 }
 
+TEST(a_quantile_warns_at_the_edge_of_an_atom_and_a_shortfall_need_not) {
+    assert_that(warns("output y = quantile(max(normal(), 0), 0.5)", 10000, 0, "edge of an atom"));
+    assert_that(warns("x = normal()\noutput y = quantile(x + where(x > 0, 1, 0), 0.5)", 10000, 0,
+                      "edge of an atom or a gap"));
+    assert_that(!warns("output y = quantile(max(normal(), 0), [0.47, 0.53])", 10000, 0, ""));
+    assert_that(!warns("output y = shortfall(max(normal(), 0), 0.5)", 10000, 0, ""));
+}
+
+TEST(a_payoff_that_reads_a_later_choice_warns) {
+#define TWO_RIGHTS                                                                                 \
+    "x = normal()\nw = normal()\nlast = max(normal(), 0)\n"                                        \
+    "one = exercise(w, last, [w])\ntwo = max(w, 0) + last\n"
+    assert_that(warns(TWO_RIGHTS "output y = exercise(x + one, two, [x])", 1000, 0, "not known"));
+    assert_that(!warns(TWO_RIGHTS "output y = one + exercise(x, two - one, [x])", 1000, 0, ""));
+    assert_that(!warns(TWO_RIGHTS "output y = exercise(x + regress(one, [x]), two, [x])", 1000, 0,
+                       "not known"));
+}
+
 /* ---- Errors ---- */
 
 static void assert_covers(const char *script, const char *input, double truth, aj_sampler sampler) {
@@ -198,6 +248,15 @@ static void assert_covers(const char *script, const char *input, double truth, a
     aj_kernel_free(kernel);
 }
 
+/* In one dimension the points have far less noise than the window has bias. */
+TEST(the_error_of_a_sobol_greek_includes_the_windows_bias) {
+    aj_run_options options = on_paths(1 << 18, 1);
+    options.sampler = AJ_SOBOL;
+    aj_result *result = result_of(A "output y = quantile(a * normal(), 0.99)", options);
+    assert_near(aj_result_greek(result, "y", "a"), 2.3263478740408408, 0.002);
+    aj_result_free(result);
+}
+
 TEST(intervals_cover_the_truth) {
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* its runs reach no code that the other tests do not */
@@ -212,6 +271,7 @@ TEST(intervals_cover_the_truth) {
     double z = 1.959963984540054, level = 100 * exp(0.2 * z - 0.02);
     assert_covers(var, NULL, level, AJ_PHILOX);
     assert_covers(var, "vol", level * (z - 0.2), AJ_ANTITHETIC);
+    assert_covers(var, NULL, level, AJ_SOBOL);
     assert_covers(ratio, NULL, sqrt(M_PI / 2), AJ_PHILOX);
     assert_covers(ratio, NULL, sqrt(M_PI / 2), AJ_SOBOL);
     assert_covers(exposure, "strike", -0.5 * erfc(-(0.015 - 0.01) / sqrt(0.02) / M_SQRT2),
@@ -222,12 +282,17 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quantile_is_one_of_the_runs_own_values),
         cmocka_unit_test(the_greeks_of_a_quantile),
+        cmocka_unit_test(an_atom_or_a_gap_beside_a_quantile_stays_out_of_its_greek),
+        cmocka_unit_test(a_quantiles_greek_holds_at_any_level_and_in_any_unit),
         cmocka_unit_test(greeks_go_back_through_each_stage),
         cmocka_unit_test(states_may_repeat_or_never_vary),
         cmocka_unit_test(a_fit_under_a_condition_is_over_the_paths_that_meet_it),
         cmocka_unit_test(what_depends_on_no_draw_is_its_own_mean),
         cmocka_unit_test(a_choice_between_two_dates_is_the_better_mean),
         cmocka_unit_test(too_few_paths_warn),
+        cmocka_unit_test(a_quantile_warns_at_the_edge_of_an_atom_and_a_shortfall_need_not),
+        cmocka_unit_test(a_payoff_that_reads_a_later_choice_warns),
+        cmocka_unit_test(the_error_of_a_sobol_greek_includes_the_windows_bias),
         cmocka_unit_test(intervals_cover_the_truth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
