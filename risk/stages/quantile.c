@@ -184,11 +184,21 @@ static void list_in_order(search *s, ranks r, double *values) {
     }
 }
 
+/* To the nearest other value that was kept; 0 if there is none. */
+static double distance_from(const search *s, double x) {
+    double least = INFINITY;
+    for (size_t i = 0; i < s->all.kept.count; i++)
+        if (s->all.kept.items[i] != x)
+            least = fmin(least, fabs(s->all.kept.items[i] - x));
+    return isfinite(least) ? least : 0;
+}
+
 /* It is a little wider than its paths, since another backend may round them differently. */
 static aj_span span_of(const search *s, const aj_neighbours *n, ptrdiff_t reach) {
     double low = n->at[-reach], high = n->at[reach];
-    double slack = (high - low) / (double)(2 * reach + 1) / 1000 +
-                   4 * DBL_EPSILON * fmax(fabs(low), fabs(high)) + DBL_MIN / DBL_EPSILON;
+    double spacing = high > low ? (high - low) / (double)(2 * reach + 1) : distance_from(s, low);
+    double slack =
+        spacing / 1000 + 4 * DBL_EPSILON * fmax(fabs(low), fabs(high)) + DBL_MIN / DBL_EPSILON;
     aj_span span = {low - slack, high + slack, 0};
     span.share = (double)count_within(s, span.low, span.high) / (double)total_of(&s->all);
     return span;

@@ -121,10 +121,12 @@ static bool find_windows(aj_trial *t, const aj_reduction *r, double *values, aj_
 
 /* A replicate's few paths put its own quantile far from the job's, perhaps across a break. The
  * Bahadur form, which is linear in the count of paths, has only the noise that the job's has. But
- * paths that are compared with the quantile must split as the probability says. */
+ * it needs a window to give its slope, and paths that are compared with the quantile must split as
+ * the probability says. */
 static double value_of_quantile(const aj_trial *t, size_t value) {
     const aj_window *w = &t->windows[value], *whole = w->whole;
-    if (whole && !whole->is_near_break && !t->stages->is_read_by_paths[value])
+    bool has_slope = whole && whole->reach > 0 && !whole->is_near_break;
+    if (has_slope && !t->stages->is_read_by_paths[value])
         return whole->quantile + whole->sparsity * (w->probability - w->share_at_most);
     return w->quantile + t->job.quantile_lift * fmax(fabs(w->span.low), fabs(w->span.high));
 }

@@ -230,6 +230,13 @@ TEST(a_payoff_that_reads_a_later_choice_warns) {
 
 /* ---- Errors ---- */
 
+/* The largest of 20 normals has a standard deviation of 0.525 (Tippett, 1925). */
+TEST(a_quantile_that_is_the_last_path_has_that_paths_error) {
+    aj_result *result = result_of("output y = quantile(normal(), 0.99)", on_paths(20, 1));
+    assert_close(aj_result_value_at(result, 0).error, 0.525, 0.3, 0);
+    aj_result_free(result);
+}
+
 static void assert_covers(const char *script, const char *input, double truth, aj_sampler sampler) {
     enum { SEEDS = 200 };
     aj_kernel *kernel = compiled(script);
@@ -292,6 +299,7 @@ int main(void) {
         cmocka_unit_test(too_few_paths_warn),
         cmocka_unit_test(a_quantile_warns_at_the_edge_of_an_atom_and_a_shortfall_need_not),
         cmocka_unit_test(a_payoff_that_reads_a_later_choice_warns),
+        cmocka_unit_test(a_quantile_that_is_the_last_path_has_that_paths_error),
         cmocka_unit_test(the_error_of_a_sobol_greek_includes_the_windows_bias),
         cmocka_unit_test(intervals_cover_the_truth),
     };
