@@ -312,6 +312,7 @@ static bool consult_oracle(comparison *c, const aj_backend *oracle, aj_backend_c
     c->oracle = aj_compile_on(oracle, c->check->tape, &exact, error);
     if (!c->oracle)
         return false;
+    c->check->compared_training_paths = aj_oracle_training_paths(c->oracle);
     c->full.paths = path_count(c, AJ_ORACLE_BUDGET);
     c->brief.paths = path_count(c, AJ_ORACLE_BUDGET / AJ_ORACLE_SLOWNESS);
     c->full.exact = aj_check_sample(c->check, c->oracle, c->full.paths, 0, error);

@@ -30,13 +30,12 @@ static double unstaged_work(const aj_kernel *kernel, uint64_t paths, uint64_t ba
 
 /* A live value also takes runs to settle it, and replicates of all that for the errors. */
 double aj_run_work(const aj_kernel *kernel, uint64_t paths, uint64_t batches) {
-    enum { FOR_LIVE_VALUES = 8 };
     const aj_kernel *source;
     double work = 0;
     for (size_t i = 0; (source = aj_greek_source(kernel, i)); i++)
         work += unstaged_work(source, paths, batches);
     bool is_live = kernel->stages && kernel->stages->noise & AJ_FROM_LIVE_VALUE;
-    return is_live ? FOR_LIVE_VALUES * work : work;
+    return is_live ? AJ_REPLICATE_BUDGET * work : work;
 }
 
 uint64_t aj_paths_within(double budget, aj_work *work, const void *context, uint64_t least,
@@ -54,4 +53,23 @@ static double work_of_one_run(const void *kernel, uint64_t paths) {
 uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t least,
                              uint64_t most) {
     return aj_paths_within(budget, work_of_one_run, kernel, least, most);
+}
+
+static double training_work(const void *context, uint64_t paths) {
+    const aj_stages *s = ((const aj_kernel *)context)->stages;
+    double work = 0;
+    for (size_t i = 0; s && i < s->sweeps.count; i++)
+        if (s->sweeps.items[i].is_on_training_paths)
+            work += unstaged_work(s->sweeps.items[i].kernel, paths, 0);
+    return AJ_REPLICATE_BUDGET * work;
+}
+
+uint64_t aj_oracle_training_paths(const aj_kernel *oracle) {
+    return aj_paths_within(AJ_ORACLE_BUDGET, training_work, oracle, 1024, 8192);
+}
+
+/* A replicate has a least size, so in a short run each takes a large share of the training paths.
+ */
+uint64_t aj_fewest_paths(const aj_check *check, uint64_t usual) {
+    return check->tape->is_staged ? 8192 : usual;
 }

@@ -149,7 +149,8 @@ static uint64_t path_count(const stage *s) {
     if (check->paths)
         return check->paths;
     double budget = AJ_BUMP_BUDGET / check->slowness;
-    return check->is_random ? aj_paths_within(budget, stage_work, s, 256, 1 << 20) : 64;
+    uint64_t fewest = aj_fewest_paths(check, 256);
+    return check->is_random ? aj_paths_within(budget, stage_work, s, fewest, 1 << 20) : 64;
 }
 
 static bool run_centre(aj_check *check, const aj_kernel *kernel, double progress,

@@ -2,7 +2,7 @@
 #include "conformance/inputs.h"
 #include "risk/run/options.h"
 
-enum { MOST_BACKENDS = 32, SETTLING_PATHS = 1 << 16, FEW_TRAINING_PATHS = 8192 };
+enum { MOST_BACKENDS = 32, SETTLING_PATHS = 1 << 16 };
 
 const char *aj_check_text(aj_check *check, const char *format, ...) {
     char text[sizeof(aj_error)];
@@ -30,7 +30,9 @@ aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint6
                            double nudge, aj_error *error) {
     aj_job job = {check->run, check->inputs, 1, .nudge = nudge, .rule_inputs = check->inputs};
     job.options.paths = paths;
-    job.options.training_paths = aj_smaller(job.options.training_paths, FEW_TRAINING_PATHS);
+    job.options.training_paths =
+        aj_smaller(job.options.training_paths, check->compared_training_paths);
+    job.replicate_budget = AJ_REPLICATE_BUDGET;
     job.quantile_lift = 1e-5; /* clear of fp32's rounding */
     return run_once(kernel, &job, error);
 }

@@ -11,6 +11,7 @@
 /* Budgets count instructions of the differentiated program, so that a check's path counts, and with
  * them its verdicts, do not depend on how busy the machine is. */
 #define AJ_ORACLE_BUDGET 2e8
+#define AJ_REPLICATE_BUDGET 8 /* as a multiple of the run whose errors they give */
 #define AJ_BUMP_BUDGET 1e11
 #define AJ_TIMING_BUDGET 4e8
 #define AJ_ORACLE_SLOWNESS 32 /* against vector code; a software GPU is taken to be as slow */
@@ -45,10 +46,11 @@ struct aj_check {
     double *inputs;
     aj_kernel *settler; /* these two stay zeroed unless the tape is staged */
     aj_trial settled;
-    double *magnitudes; /* by output: see magnitude.h */
-    aj_kernel *runner;  /* the fastest fp64 kernel that matched the oracle */
-    double slowness;    /* the least among those that did: 1 for compiled code */
-    aj_kernel *plain;   /* on the runner's backend, without Greeks */
+    uint64_t compared_training_paths; /* the most, when backends are compared */
+    double *magnitudes;               /* by output: see magnitude.h */
+    aj_kernel *runner;                /* the fastest fp64 kernel that matched the oracle */
+    double slowness;                  /* the least among those that did: 1 for compiled code */
+    aj_kernel *plain;                 /* on the runner's backend, without Greeks */
     /* By input. */
     bool *has_gammas;
     bool *is_read;   /* false if only outputs without Greeks can depend on it */
@@ -88,12 +90,16 @@ typedef double aj_work(const void *context, uint64_t paths);
 uint64_t aj_paths_within(double budget, aj_work *work, const void *context, uint64_t least,
                          uint64_t most);
 uint64_t aj_paths_of_one_run(double budget, const aj_kernel *kernel, uint64_t least, uint64_t most);
+/* The training paths on which the oracle can afford the Greeks of the tape's regressions. */
+uint64_t aj_oracle_training_paths(const aj_kernel *oracle);
+/* `usual`, or more for a staged tape, whose shorter runs cost no less. */
+uint64_t aj_fewest_paths(const aj_check *check, uint64_t usual);
 
 /* aj_run on the check's inputs, seed and sampler. */
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            aj_error *error);
-/* The same, for comparing backends: on few training paths, and with no replicates for the noise
- * of exercise rules. For `nudge` see aj_job. */
+/* The same, for comparing backends: on few training paths, with few replicates, and with none for
+ * the noise of exercise rules. For `nudge` see aj_job. */
 aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            double nudge, aj_error *error);
 

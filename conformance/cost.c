@@ -2,16 +2,12 @@
 #include "conformance/conformance.h"
 
 enum { MOST_TIMED_INPUTS = 4, FEWEST_PATHS = 64, MOST_PATHS = 1 << 20 };
-enum { FEWEST_STAGED_PATHS = 8192 }; /* below that, replicates cost far more than the paths */
-
-static uint64_t fewest_paths(const aj_check *check) {
-    return check->tape->is_staged ? FEWEST_STAGED_PATHS : FEWEST_PATHS;
-}
 
 /* The last run is the longest, and so the one to time. */
 static bool converge(aj_check *check, uint64_t paths, aj_error *error) {
+    uint64_t fewest = aj_fewest_paths(check, FEWEST_PATHS);
     size_t runs = 1;
-    while (check->is_random && runs < AJ_CONVERGENCE_RUNS && paths >> runs >= fewest_paths(check))
+    while (check->is_random && runs < AJ_CONVERGENCE_RUNS && paths >> runs >= fewest)
         runs++;
     for (size_t i = 0; i < runs; i++) {
         size_t halvings = runs - 1 - i;
@@ -46,7 +42,8 @@ static bool time_bumps(aj_check *check, aj_error *error) {
 
 bool aj_measure_cost(aj_check *check, aj_error *error) {
     double budget = AJ_TIMING_BUDGET / check->slowness;
-    uint64_t paths = aj_paths_of_one_run(budget, check->runner, fewest_paths(check), MOST_PATHS);
+    uint64_t fewest = aj_fewest_paths(check, FEWEST_PATHS);
+    uint64_t paths = aj_paths_of_one_run(budget, check->runner, fewest, MOST_PATHS);
     if (check->paths && check->paths < paths)
         paths = check->paths;
     return aj_phases_next(&check->phases, 1, error) && converge(check, paths, error) &&

@@ -142,8 +142,8 @@ static double stage_work(const void *context, uint64_t paths) {
 static uint64_t path_count(const aj_check *check) {
     uint64_t paths = check->run.paths;
     double budget = AJ_BUMP_BUDGET / check->slowness;
-    return check->paths ? paths
-                        : aj_paths_within(budget, stage_work, check, aj_smaller(paths, 256), paths);
+    uint64_t fewest = aj_smaller(paths, aj_fewest_paths(check, 256));
+    return check->paths ? paths : aj_paths_within(budget, stage_work, check, fewest, paths);
 }
 
 static bool run_gammas(aj_check *check, const aj_check_options *options, aj_error *error) {

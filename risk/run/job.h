@@ -50,6 +50,9 @@ typedef struct aj_job {
     /* Raises each quantile by this share of its size. Backends round the path that is on it to
      * either side, so a comparison of them moves it off that path. */
     double quantile_lift;
+    /* 0, or the most that the replicates behind the errors may cost, as a multiple of the job. At
+     * least 2. */
+    size_t replicate_budget;
 } aj_job;
 
 /* The kernel's own cut of the job's paths. */

@@ -66,6 +66,8 @@ static void choose_size(replication *r, double share) {
     r->share = (double)r->paths / (double)options->paths;
     bool is_dear = r->share * MOST_REPLICATES > 1 && r->paths > FEWEST_PATHS;
     r->count = MOST_REPLICATES / (r->noise & AJ_FROM_EXERCISE ? 4 : is_dear ? 2 : 1);
+    if (r->j->job.replicate_budget)
+        r->count = aj_smaller(r->count, (size_t)((double)r->j->job.replicate_budget / share));
 }
 
 static void shrink(const replication *r, const aj_trial *whole, size_t number, aj_trial *t) {

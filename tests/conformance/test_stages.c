@@ -33,6 +33,18 @@ TEST(an_honest_greek_never_fails) {
     }
 }
 
+TEST(backends_agree_on_a_quantile_of_a_regression_from_a_few_paths) {
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        aj_check *check = check_script(
+            RULED("3") "output y = quantile(regress(x + w, [z]) - 4, [0.025, 0.975])\n", NULL, 20,
+            seed);
+        const aj_backend_check *row = aj_check_backend(check, 1);
+        assert_that(row->difference < row->tolerance / 100);
+        assert_int_equal(row->ill_conditioned, 0);
+        aj_check_free(check);
+    }
+}
+
 TEST(a_rule_that_is_1_percent_off_fails_under_each_op) {
     for (size_t p = 0; p < AJ_COUNT(PAYOFFS); p++) {
         aj_check *check = check_of(RULED("3.03"), PAYOFFS[p], NULL, p);
@@ -74,6 +86,7 @@ TEST(gammas_are_held_to_second_differences) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_honest_greek_never_fails),
+        cmocka_unit_test(backends_agree_on_a_quantile_of_a_regression_from_a_few_paths),
         cmocka_unit_test(a_rule_that_is_1_percent_off_fails_under_each_op),
         cmocka_unit_test(a_false_piecewise_under_a_mean_fails),
         cmocka_unit_test(a_smooth_mean_passes_and_a_noisy_exercise_stays_open),
