@@ -116,8 +116,10 @@ static void gather_flags(const aj_compiler *compiler, const aj_isa *isa,
                                          "-nostdlib"};
     size_t count = AJ_COUNT(common);
     memcpy(flags, common, sizeof common);
-    if (compiler->is_gcc) /* that pass takes half its time here, and gains nothing */
-        flags[count++] = "-fdisable-rtl-combine";
+    /* GCC's combining of instructions takes half its time here, and gains nothing under AVX-512.
+     * Under AVX2 it gains a few percent, all from pairs, which are the quickest to try. */
+    if (compiler->is_gcc)
+        flags[count++] = isa->lanes == 4 ? "--param=max-combine-insns=2" : "-fdisable-rtl-combine";
     for (const char *const *flag = isa->flags; *flag && count + 1 < MOST_FLAGS; flag++)
         flags[count++] = *flag;
     flags[count] = NULL;
