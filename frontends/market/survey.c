@@ -63,12 +63,46 @@ static bool repeats_heading(const char *heading, const char *of_labels) {
     return aj_same_folded(stem.text, of_labels);
 }
 
+static const char WORD_BREAKS[] = " ._-:/()[]";
+
+static bool has_word(const char *text, const char *word) {
+    aj_excerpt words = aj_excerpt_of(text);
+    char *rest;
+    for (char *next = words.text; (next = strtok_r(next, WORD_BREAKS, &rest)); next = NULL)
+        if (aj_same_folded(next, word))
+            return true;
+    return false;
+}
+
+/* Its heading, less the words of the next one. For "NKY Date" before "NKY Close", it is "Date". */
+static aj_excerpt own_words(const aj_outline *outline, size_t at) {
+    aj_excerpt words = aj_excerpt_of(aj_outline_heading(outline, at)), own = {""};
+    char *rest;
+    size_t length = 0;
+    for (char *word = words.text; (word = strtok_r(word, WORD_BREAKS, &rest)); word = NULL)
+        if (!has_word(aj_outline_heading(outline, at + 1), word))
+            length += (size_t)aj_format(own.text + length, sizeof own.text - length, "%s", word);
+    return own;
+}
+
+/* Only dates and tenors are judged by their own words, since a book may have a "Trade ID" and a
+ * "Client ID". */
+static bool is_headed_like_labels(const aj_outline *outline, size_t at) {
+    const char *heading = aj_outline_heading(outline, at);
+    const char *of_labels = aj_outline_heading(outline, outline->label);
+    if (*of_labels ? repeats_heading(heading, of_labels) : !*heading)
+        return true;
+    if (outline->kind != AJ_DATE_DATUM && outline->kind != AJ_TENOR_DATUM)
+        return false;
+    aj_excerpt own = own_words(outline, at);
+    return *own.text && aj_same_folded(own.text, own_words(outline, outline->label).text);
+}
+
 /* The first row in which the column is a label other than the row's own; or NULL. */
 static const aj_row *find_other_label(const aj_survey *s, size_t at) {
     const aj_outline *outline = s->outline;
     const char *heading = aj_outline_heading(outline, at);
-    const char *of_labels = aj_outline_heading(outline, outline->label);
-    if (*of_labels ? !repeats_heading(heading, of_labels) : *heading)
+    if (!is_headed_like_labels(outline, at))
         return NULL;
     for (size_t i = 0; i < outline->rows.count; i++) {
         const char *cell = aj_cell(row_at(s, i), at);

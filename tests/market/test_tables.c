@@ -144,6 +144,22 @@ TEST(a_history_beside_another_needs_the_same_dates) {
     check_in(aj_market_new(), "const", "Date,SPX,Date,NKY\n2026-12-01,1,2026-12-01,2", "NKY", "{2026-12-01: 2}");
 }
 
+TEST(a_second_history_is_found_where_its_dates_are_headed_by_its_name) {
+    static const char *const apart[] = {
+        "SPX Date,SPX,NKY Date,NKY\n2026-12-01,1,2026-12-02,2",
+        "Date,SPX,NKY date,NKY Close\n2026-12-01,1,2026-12-02,2",
+        "Date (SPX),SPX,Date (NKY),NKY\n2026-12-01,1,2026-12-02,2",
+        "Date_x,Close_x,Date_y,Close_y\n2026-12-01,1,2026-12-02,2",
+        "USD Tenor,USD Rate,EUR Tenor,EUR Rate\n1Y,1,2Y,2"};
+    for (size_t i = 0; i < AJ_COUNT(apart); i++)
+        check(apart[i], "refused: t:2: ...side by side...");
+    check_in(aj_market_new(), "const", apart[0], "NKY", "refused: t:2: ...side by side...");
+    check_in(aj_market_new(), "const", apart[0], "SPX", "{2026-12-01: 1}");
+    check_in(aj_market_new(), "const", "Ex Date,Gross,Pay Date,Net\n2026-12-01,1,2026-12-09,2", "Net", "{2026-12-01: 2}");
+    check_in(aj_market_new(), "const", "Pay Date,Accrual Start,Accrual End,Accrual Days\n2026-12-03,2026-11-01,2026-12-01,30", "Accrual Days", "{2026-12-03: 30}");
+    check_in(aj_market_new(), "const", "Trade ID,Trade Size,Client ID,Client Limit\nA,1,B,2", "Client Limit", "{A: 2}");
+}
+
 TEST(a_bad_or_ambiguous_table_is_refused_with_line_and_cause) {
     static const char *const cases[][2] = {
         {"", "t is empty..."},
@@ -278,6 +294,7 @@ int main(void) {
         cmocka_unit_test(each_kind_of_table),
         cmocka_unit_test(lists_empty_tables_and_curves_out_of_order),
         cmocka_unit_test(a_history_beside_another_needs_the_same_dates),
+        cmocka_unit_test(a_second_history_is_found_where_its_dates_are_headed_by_its_name),
         cmocka_unit_test(a_bad_or_ambiguous_table_is_refused_with_line_and_cause),
         cmocka_unit_test(one_column_is_picked_and_the_others_are_not_read),
         cmocka_unit_test(a_stated_order_holds_for_every_date),
