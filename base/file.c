@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/unicode.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -110,4 +112,9 @@ static bool write_contents(int descriptor, const void *context) {
 bool aj_file_write(const char *path, const void *bytes, size_t length, unsigned mode,
                    aj_error *error) {
     return aj_file_write_with(path, write_contents, &(contents){bytes, length}, mode, error);
+}
+
+bool aj_has_extension(const char *path, const char *extension) {
+    const char *own = strrchr(path, '.');
+    return own && aj_same_folded(own, extension);
 }

@@ -20,6 +20,9 @@ typedef bool (*aj_file_filler)(int descriptor, const void *context);
 bool aj_file_write_with(const char *path, aj_file_filler fill, const void *context, unsigned mode,
                         aj_error *error);
 
+/* Whether the path ends in that one, such as ".csv", in any case. */
+bool aj_has_extension(const char *path, const char *extension);
+
 /* Writes every byte to a descriptor; errno says why not. */
 bool aj_write_all(int descriptor, const void *bytes, size_t length);
 

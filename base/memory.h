@@ -12,6 +12,12 @@
 static inline size_t aj_smaller(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t aj_larger(size_t a, size_t b) { return a > b ? a : b; }
 
+/* For qsort, on doubles. */
+static inline int aj_ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 /* Starts zeroed; release it with free(vector.items). */
 #define AJ_VECTOR(type)                                                                            \
     struct {                                                                                       \

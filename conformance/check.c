@@ -14,16 +14,11 @@ const char *aj_check_text(aj_check *check, const char *format, ...) {
     return kept ? kept : "";
 }
 
-static aj_result *run_once(const aj_kernel *kernel, const aj_job *job, aj_error *error) {
-    aj_result *result = NULL;
-    return aj_job_run(kernel, job, &(aj_outcome){.results = &result}, error) ? result : NULL;
-}
-
 aj_result *aj_check_replay(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
                            aj_error *error) {
     aj_job job = {check->run, check->inputs, .scenarios = 1};
     job.options.paths = paths;
-    return run_once(kernel, &job, error);
+    return aj_job_result(kernel, &job, error);
 }
 
 aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint64_t paths,
@@ -34,7 +29,7 @@ aj_result *aj_check_sample(const aj_check *check, const aj_kernel *kernel, uint6
         aj_smaller(job.options.training_paths, check->compared_training_paths);
     job.replicate_budget = AJ_REPLICATE_BUDGET;
     job.quantile_lift = 1e-5; /* clear of fp32's rounding */
-    return run_once(kernel, &job, error);
+    return aj_job_result(kernel, &job, error);
 }
 
 bool aj_asks_for_gammas(const aj_check *check) {

@@ -179,9 +179,9 @@ static bool run_pilot(aj_stencil *s, aj_error *error) {
     aj_job job = {.options = check->run, .inputs = check->inputs, .scenarios = 1};
     job.options.sampler = AJ_PHILOX;
     job.options.paths = aj_smaller(check->run.paths, aj_larger(check->run.paths / 8, PILOT_PATHS));
-    bool ok = kernel && aj_job_run(kernel, &job, &(aj_outcome){.results = &s->pilot}, error);
+    s->pilot = kernel ? aj_job_result(kernel, &job, error) : NULL;
     aj_kernel_free(kernel);
-    return ok;
+    return s->pilot;
 }
 
 bool aj_stencil_open(aj_stencil *stencil, aj_check *check, aj_error *error) {

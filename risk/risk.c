@@ -256,9 +256,9 @@ static bool review_points(aj_risk *risk, aj_error *error) {
 }
 
 size_t aj_scenarios_per_job(const aj_kernel *kernel) {
-    enum { MOST = 128, NUMBERS = 1 << 21, REPLICATES = 64 };
+    enum { MOST = 128, NUMBERS = 1 << 21 };
     const aj_kernel *source;
-    size_t each = kernel->stages ? REPLICATES * kernel->figures.count : 0;
+    size_t each = kernel->stages ? AJ_MOST_REPLICATES * kernel->figures.count : 0;
     for (size_t i = 0; (source = aj_greek_source(kernel, i)); i++) {
         each += source->plan.inputs + source->figures.count + source->plan.host.program.nodes.count;
         each += source->arcs ? source->arcs->plan.host.program.nodes.count : 0;

@@ -185,8 +185,8 @@ bool aj_run_at_point(const aj_kernel *kernel, const double *point, double *figur
     aj_job job = {.options = aj_run_defaults(), .inputs = point, .scenarios = 1};
     job.options.paths = 1;
     job.options.threads = 1;
-    aj_result *result = NULL;
-    if (!aj_job_run(kernel, &job, &(aj_outcome){.results = &result}, error))
+    aj_result *result = aj_job_result(kernel, &job, error);
+    if (!result)
         return false;
     const aj_tape *tape = aj_kernel_about(kernel)->tape;
     for (size_t o = 0; o < aj_tape_outputs(tape); o++) {

@@ -205,11 +205,6 @@ static void follow_dip(sweep *s, aj_id select, double from, double to) {
     }
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* In order: the point itself, 0, the bounds, and numbers of every size and both signs. */
 static size_t list_stops(const sweep *s, double *stops) {
     double all[MOST_STOPS] = {s->point[s->input], 0, s->lows[s->input], s->highs[s->input]};
@@ -219,7 +214,7 @@ static size_t list_stops(const sweep *s, double *stops) {
         all[n++] = ldexp(M_SQRT2, k < 0 ? -octaves : octaves);
         all[n++] = -ldexp(M_SQRT2, k < 0 ? -octaves : octaves);
     }
-    qsort(all, MOST_STOPS, sizeof *all, ascending);
+    qsort(all, MOST_STOPS, sizeof *all, aj_ascending);
     size_t count = 0;
     for (size_t i = 0; i < MOST_STOPS; i++)
         if (isfinite(all[i]) && s->lows[s->input] <= all[i] && all[i] <= s->highs[s->input])
@@ -329,7 +324,7 @@ static void find_typical_sizes(sweep *s, double *sizes) {
             sizes[o * points + p] = fmax(fabs(s->values[s->program->results.items[o]]), 0);
     }
     for (size_t o = 0; o < checked->outputs; o++) {
-        qsort(sizes + o * points, points, sizeof *sizes, ascending);
+        qsort(sizes + o * points, points, sizeof *sizes, aj_ascending);
         s->typical[o] = sizes[o * points + points / 2];
     }
 }

@@ -6,8 +6,7 @@
  *     fit(included, y, basis...)  least squares, over the training paths where `included > 0`. Its
  *                                 value is how many those are.
  *     rule(included, y, basis...) the same, for a choice that is best to first order
- *     coefficient(fit)            one for each function of the basis, directly after the fit or
- * rule
+ *     coefficient(fit)            one for each function, directly after the fit or rule
  *
  * A least and a rule are frozen: Greeks and errors take them as given. The others are live. */
 #ifndef AJ_ENGINE_TAPE_ACROSS_H

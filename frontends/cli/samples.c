@@ -1,6 +1,5 @@
 /* --samples: a row for each path and a column for each output, as CSV or as NumPy's .npy. */
 #include "base/file.h"
-#include "base/unicode.h"
 #include "frontends/cli/commands.h"
 
 #include <errno.h>
@@ -15,11 +14,6 @@ typedef struct samples {
     bool is_npy;
 } samples;
 
-static bool has_extension(const char *path, const char *wanted) {
-    const char *extension = strrchr(path, '.');
-    return extension && aj_same_folded(extension, wanted);
-}
-
 static bool fits(uint64_t paths, const aj_tape *tape, aj_error *error) {
     size_t outputs = aj_tape_outputs(tape);
     return (double)paths * (double)outputs <= MOST_SAMPLES ||
@@ -33,7 +27,7 @@ bool cli_may_save_samples(const cli_options *options, const aj_tape *tape, aj_er
     const char *path = options->samples;
     if (!path)
         return true;
-    if (!has_extension(path, ".csv") && !has_extension(path, ".npy"))
+    if (!aj_has_extension(path, ".csv") && !aj_has_extension(path, ".npy"))
         return aj_fail(error, AJ_INVALID, "--samples takes a .csv or .npy file, not '%s'", path);
     if (options->report && strcmp(path, options->report) == 0)
         return aj_fail(error, AJ_INVALID, "--samples and --report both name %s", path);
@@ -105,7 +99,7 @@ bool cli_save_samples(const cli_options *options, const aj_result *base, aj_erro
     run.paths = run.draw_rows = info->paths;
     run.target_error = 0;
     samples s = {tape, info->paths, aj_tape_outputs(tape),
-                 .is_npy = has_extension(options->samples, ".npy")};
+                 .is_npy = aj_has_extension(options->samples, ".npy")};
     s.values = calloc(s.paths * s.outputs, sizeof *s.values);
     bool ok = (s.values || aj_fail_memory(error)) &&
               aj_run_samples(info->kernel, &run, s.values, error) &&

@@ -2,12 +2,6 @@
 #include "frontends/market/draws.h"
 
 #include "base/file.h"
-#include "base/unicode.h"
-
-static bool is_named_npy(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && aj_same_folded(extension, ".npy");
-}
 
 static bool read_csv(aj_draws *draws, const char *path, aj_text *bytes, aj_error *error) {
     aj_text text = {0};
@@ -19,12 +13,13 @@ static bool read_csv(aj_draws *draws, const char *path, aj_text *bytes, aj_error
 }
 
 static bool read_file(aj_draws *draws, const char *path, aj_error *error) {
-    size_t limit = is_named_npy(path) ? AJ_MAX_DRAWS_NPY_BYTES : AJ_MAX_DRAWS_CSV_BYTES;
+    bool is_named_npy = aj_has_extension(path, ".npy");
+    size_t limit = is_named_npy ? AJ_MAX_DRAWS_NPY_BYTES : AJ_MAX_DRAWS_CSV_BYTES;
     aj_text bytes = {0};
     bool ok = aj_file_read(path, limit, &bytes, error);
     if (ok && aj_is_npy(&bytes))
         ok = aj_draws_from_npy(draws, path, &bytes, error);
-    else if (ok && is_named_npy(path))
+    else if (ok && is_named_npy)
         ok = aj_fail(error, AJ_INVALID, "%s is not a file that numpy.save wrote", path);
     else
         ok = ok && read_csv(draws, path, &bytes, error);

@@ -84,9 +84,7 @@ static void settle_subscripts(aj_market *market, size_t first) {
 }
 
 static bool add_values(aj_market *market, aj_market_file *file, const char *text, aj_error *error) {
-    const char *extension = strrchr(file->name, '.');
-    bool is_json =
-        text[strspn(text, " \t\n")] == '{' || (extension && aj_same_folded(extension, ".json"));
+    bool is_json = text[strspn(text, " \t\n")] == '{' || aj_has_extension(file->name, ".json");
     if (!(is_json ? aj_market_add_json : aj_market_add_csv)(market, file, text, error))
         return false;
     settle_subscripts(market, file->first);

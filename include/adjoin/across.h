@@ -11,9 +11,8 @@
 #define AJ_MAX_BASIS 256 /* functions in one fit */
 #define AJ_MAX_STATES 100
 #define AJ_MAX_STAGES 128 /* means, quantiles and regressions inside one another */
-#define AJ_MAX_TRAINING_NUMBERS                                                                    \
-    1000000000 /* training paths times the values that the fits keep                               \
-                */
+/* Training paths times the values that the fits keep. */
+#define AJ_MAX_TRAINING_NUMBERS 1000000000
 
 /* The mean over the run's paths. */
 AJ_API aj_value aj_expected(aj_value x);

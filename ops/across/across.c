@@ -29,16 +29,15 @@ aj_value aj_expected(aj_value x) {
 }
 
 /* Whatever the guard, since a stage finds the quantile either way. */
-static bool need_probability(aj_tape *tape, aj_value p) {
+static void need_probability(aj_tape *tape, aj_value p) {
     static const char message[] = "the probability must lie between 0 and 1, as 0.975 does";
     aj_value margin = aj_min(p, aj_sub(1, p));
-    if (!tape || varies(p))
-        return margin.tape || margin.number > 0;
+    if (varies(p))
+        return;
     aj_predicate guard = tape->guard;
     tape->guard = aj_truth(true);
     aj_require(tape, margin, message);
     tape->guard = guard;
-    return true;
 }
 
 /* The result is stationary in the quantile, so it stays smooth where that jumps. */
@@ -53,7 +52,7 @@ static aj_value tail_mean(aj_value x, aj_value p) {
 static aj_value tail_figure(const char *name, aj_value x, aj_value p, bool is_shortfall) {
     aj_tape *tape = x.tape ? x.tape : p.tape;
     if (!tape)
-        return need_probability(NULL, p) ? x : aj_number(NAN);
+        return p.number > 0 && p.number < 1 ? x : aj_number(NAN);
     aj_scope outer = aj_tape_enter(tape, name, 0);
     need_probability(tape, p);
     if (!varies(x))

@@ -14,9 +14,7 @@ static aj_result *run_pilot(const aj_result *full, const aj_run_options *options
         paths *= 2;
     job.options.paths = paths;
     job.options.factors = factors;
-    aj_result *pilot = NULL;
-    aj_job_run(full->info.kernel, &job, &(aj_outcome){.results = &pilot}, error);
-    return pilot;
+    return aj_job_result(full->info.kernel, &job, error);
 }
 
 /* Some of a book's outputs will gain by chance, so it is their geometric mean that must. */

@@ -43,9 +43,7 @@ static aj_result *run_pilot(const aj_kernel *kernel, const aj_result *full, aj_e
                   .is_pathwise = true};
     job.options.paths = aj_smaller(full->info.paths, PILOT_PATHS);
     job.options.seed = full->info.seed;
-    aj_result *pilot = NULL;
-    aj_job_run(kernel, &job, &(aj_outcome){.results = &pilot}, error);
-    return pilot;
+    return aj_job_result(kernel, &job, error);
 }
 
 /* `size` is what the figure's loss is negligible beside. */

@@ -67,5 +67,7 @@ typedef struct aj_outcome {
 
 /* On failure no result is made. */
 bool aj_job_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outcome, aj_error *error);
+/* For a job of one scenario and no contrasts. NULL on failure. */
+aj_result *aj_job_result(const aj_kernel *kernel, const aj_job *job, aj_error *error);
 
 #endif

@@ -14,7 +14,6 @@ aj_result *aj_result_new(const aj_run_info *info) {
     for (size_t i = 0; i < plan->inputs; i++)
         inputs[i] = info->inputs[i];
     result->info = *info;
-    result->has_date_ties = false;
     result->info.inputs = inputs;
     atomic_fetch_add(&info->kernel->state->references, 1);
     return result;

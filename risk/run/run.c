@@ -37,6 +37,11 @@ bool aj_job_run(const aj_kernel *kernel, const aj_job *job, aj_outcome *outcome,
     return ok;
 }
 
+aj_result *aj_job_result(const aj_kernel *kernel, const aj_job *job, aj_error *error) {
+    aj_result *result = NULL;
+    return aj_job_run(kernel, job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+}
+
 /* ---- Whole ---- */
 
 typedef struct whole_run {
@@ -52,7 +57,7 @@ static bool attempt(void *context, double share, double *largest_error, aj_error
     aj_result_free(run->result);
     run->result = NULL;
     if (!aj_phases_next(&run->phases, run->phases.to + share * (1 - run->phases.to), error) ||
-        !aj_job_run(run->kernel, &run->job, &(aj_outcome){.results = &run->result}, error))
+        !(run->result = aj_job_result(run->kernel, &run->job, error)))
         return false;
     run->result->info.run_seconds = run->seconds += run->result->info.run_seconds;
     *largest_error = aj_largest_error(run->result);

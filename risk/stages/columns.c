@@ -1,7 +1,5 @@
 #include "risk/stages/columns.h"
 
-#define AJ_CASE(NAME, ...) case AJ_OP_##NAME:
-
 /* Each case is a loop of its own, which the compiler can vectorise. */
 #define AJ_OVER_BLOCK(NAME, ...)                                                                   \
     case AJ_OP_##NAME:                                                                             \

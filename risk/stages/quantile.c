@@ -168,15 +168,10 @@ static uint64_t count_within(const search *s, double low, double high) {
     return count;
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void list_in_order(search *s, ranks r, double *values) {
     census *c = &s->all;
     if (c->kept.count)
-        qsort(c->kept.items, c->kept.count, sizeof *c->kept.items, ascending);
+        qsort(c->kept.items, c->kept.count, sizeof *c->kept.items, aj_ascending);
     for (uint64_t rank = (uint64_t)r.low; rank <= (uint64_t)r.high; rank++) {
         uint64_t first = c->below + c->at_low;
         bool is_kept = rank >= first && rank - first < c->kept.count;

@@ -7,7 +7,6 @@
 #include "risk/stages/job.h"
 
 enum {
-    MOST_REPLICATES = 64,
     FEWEST_PATHS = 512,     /* in a replicate */
     FEWEST_BEYOND = 16,     /* of those, past a quantile */
     PER_FUNCTION = 150,     /* of its training paths */
@@ -29,7 +28,7 @@ typedef struct replication {
 } replication;
 
 static double *copies_of(const replication *r, size_t scenario, size_t figure) {
-    return r->copies + (scenario * r->figures + figure) * MOST_REPLICATES;
+    return r->copies + (scenario * r->figures + figure) * AJ_MOST_REPLICATES;
 }
 
 /* ---- Running them ---- */
@@ -64,8 +63,8 @@ static void choose_size(replication *r, double share) {
         r->paths = r->scrambles * aj_larger(options->paths / AJ_SCRAMBLES, 1);
     }
     r->share = (double)r->paths / (double)options->paths;
-    bool is_dear = r->share * MOST_REPLICATES > 1 && r->paths > FEWEST_PATHS;
-    r->count = MOST_REPLICATES / (r->noise & AJ_FROM_EXERCISE ? 4 : is_dear ? 2 : 1);
+    bool is_dear = r->share * AJ_MOST_REPLICATES > 1 && r->paths > FEWEST_PATHS;
+    r->count = AJ_MOST_REPLICATES / (r->noise & AJ_FROM_EXERCISE ? 4 : is_dear ? 2 : 1);
     if (r->j->job.replicate_budget)
         r->count = aj_smaller(r->count, (size_t)((double)r->j->job.replicate_budget / share));
 }
@@ -180,7 +179,7 @@ static void set_errors(const replication *r, size_t scenario) {
 
 typedef struct contrast {
     unsigned noise;
-    double value, copies[MOST_REPLICATES];
+    double value, copies[AJ_MOST_REPLICATES];
 } contrast;
 
 static void add_term(const replication *r, aj_term term, contrast *c) {
@@ -210,7 +209,7 @@ static bool set_contrasts(const replication *r, aj_outcome *outcome) {
 
 bool aj_replicate(aj_staged_job *j, unsigned noise, aj_outcome *outcome, aj_error *error) {
     replication r = {j, noise, .figures = j->kernel->figures.count};
-    r.copies = aj_arena_array(&j->arena, j->job.scenarios * r.figures * MOST_REPLICATES, double);
+    r.copies = aj_arena_array(&j->arena, j->job.scenarios * r.figures * AJ_MOST_REPLICATES, double);
     r.scratch = aj_arena_array(&j->arena, r.figures, double);
     if (!(r.copies && r.scratch))
         return aj_fail_memory(error);

@@ -65,11 +65,10 @@ aj_result *aj_trial_run(const aj_trial *t, const aj_kernel *kernel, const double
                         bool is_on_training_paths, aj_error *error) {
     aj_job job = aj_training_job(t);
     aj_schedule schedule;
-    aj_result *result = NULL;
     if (!is_on_training_paths && !job_for(t, kernel, &schedule, &job, error))
         return NULL;
     job.inputs = inputs;
-    return aj_job_run(kernel, &job, &(aj_outcome){.results = &result}, error) ? result : NULL;
+    return aj_job_result(kernel, &job, error);
 }
 
 bool aj_trial_keep(const aj_trial *t, aj_result *result, const aj_ids *outputs, aj_error *error) {

@@ -4,14 +4,19 @@
  * run finds those inputs stage by stage, runs the plain kernel, and then carries its Greeks by them
  * back through the stages, in reverse.
  *
+ *     survey.c     what the tape alone says of its values
  *     compile.c    the plain tape, and its stages
  *     training.c   what a stage's fits need of the training paths, and the fits in order
+ *     columns.c    arithmetic on those paths
  *     fit.c        one least-squares fit
  *     quantile.c   exact quantiles, in bounded memory
+ *     window.c     the paths that a quantile's Greek is averaged over
  *     settle.c     the way forward
  *     sweep.c      the way back
  *     run.c        a job
  *     replicates.c its errors
+ *     warnings.c   its warnings
+ *     inspect.c    what other tools ask of a staged kernel
  *
  * docs/across.md gives the methods. */
 #ifndef AJ_RISK_STAGES_STAGES_H
@@ -20,6 +25,8 @@
 #include "risk/run/job.h"
 
 typedef struct aj_stages aj_stages;
+
+enum { AJ_MOST_REPLICATES = 64 };
 
 /* A copy with the same nodes, in which those values are inputs, after the tape's own. NULL without
  * memory. */

@@ -186,8 +186,8 @@ static bool find_value(trainer *t, aj_id id, aj_error *error) {
     double *found = &t->trial->inputs[s->inputs + value];
     bool is_known = aj_value_node(s, value)->op == AJ_OP_COEFFICIENT ||
                     (t->trial->keeps_frozen && !aj_value_is_live(s, value));
-    if (!is_known && options->progress && !options->progress(0, options->progress_data))
-        return aj_fail(error, AJ_CANCELLED, "the run was cancelled");
+    if (!is_known && !aj_report_progress(options, 0, error))
+        return false;
     return (is_known || fit_value(t, value, found) || aj_fail_memory(error)) &&
            (isfinite(*found) || refuse_fit(s, value, error));
 }

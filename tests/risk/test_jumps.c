@@ -72,21 +72,12 @@ static aj_compile_options on(const char *backend, aj_jump_mode jumps) {
     return options;
 }
 
-/* Frees the tape. */
-static aj_kernel *compile_with(aj_tape *tape, aj_compile_options options) {
-    aj_error error;
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    aj_tape_free(tape);
-    assert_succeeds(kernel, error);
-    return kernel;
-}
-
 static aj_kernel *compile(const char *script) {
-    return compile_with(record_script(script, NULL), on("bytecode", AJ_JUMPS_AUTO));
+    return compile_tape(record_script(script, NULL), on("bytecode", AJ_JUMPS_AUTO));
 }
 
 static aj_kernel *compile_pathwise(const char *script) {
-    return compile_with(record_script(script, NULL), on("bytecode", AJ_JUMPS_OFF));
+    return compile_tape(record_script(script, NULL), on("bytecode", AJ_JUMPS_OFF));
 }
 
 static aj_run_options with_paths(uint64_t paths) {
@@ -96,16 +87,9 @@ static aj_run_options with_paths(uint64_t paths) {
     return options;
 }
 
-static aj_result *run(const aj_kernel *kernel, aj_run_options options) {
-    aj_error error;
-    aj_result *result = aj_run(kernel, &options, &error);
-    assert_succeeds(result, error);
-    return result;
-}
-
 /* Frees the kernel. */
 static aj_result *price(aj_kernel *kernel) {
-    aj_result *result = run(kernel, with_paths(PATHS));
+    aj_result *result = run_kernel(kernel, with_paths(PATHS));
     aj_kernel_free(kernel);
     return result;
 }
@@ -161,7 +145,7 @@ static void assert_covers(const char *name, const char *script, double delta) {
     aj_run_options options = with_paths(16384);
     int covered = 0;
     for (options.seed = 1; options.seed <= SEEDS; options.seed++) {
-        aj_result *result = run(kernel, options);
+        aj_result *result = run_kernel(kernel, options);
         aj_estimate got = aj_result_greek(result, "y", "spot");
         covered += fabs(got.value - delta) <= 1.96 * got.error;
         aj_result_free(result);
@@ -184,11 +168,11 @@ TEST(intervals_cover_the_true_delta) {
 TEST(only_a_far_digital_is_unreliable) {
     aj_kernel *kernel = compile(DIGITAL);
     aj_run_options options = with_paths(PATHS);
-    aj_result *near = run(kernel, options);
+    aj_result *near = run_kernel(kernel, options);
     assert_null(aj_result_warning(near, 0));
     options.inputs = &(aj_binding){"barrier", 250};
     options.input_count = 1;
-    aj_result *far = run(kernel, options);
+    aj_result *far = run_kernel(kernel, options);
     const aj_warning *warning = aj_result_warning(far, 0);
     assert_mentions(warning->message, "arcs met a jump");
     assert_string_equal(warning->kind, "unreliable");
@@ -246,7 +230,7 @@ TEST(every_sampler) {
     aj_kernel *kernel = compile(BARRIER);
     aj_run_options options = with_paths(1 << 18);
     for (options.sampler = AJ_PHILOX; options.sampler <= AJ_SOBOL; options.sampler++) {
-        aj_result *result = run(kernel, options);
+        aj_result *result = run_kernel(kernel, options);
         aj_estimate delta = aj_result_greek(result, "y", "spot");
         assert_close(delta.value, BARRIER_DELTA, 0, SIGMAS * delta.error);
         assert_close(delta.error, 0, 0, 0.01); /* the pathwise delta is off by 0.3 */
@@ -260,11 +244,11 @@ TEST(fp32_on_simd) {
         skip();
     aj_compile_options options = on("simd", AJ_JUMPS_AUTO);
     options.precision = AJ_FP32;
-    aj_kernel *digital = compile_with(record_script(DIGITAL, NULL), options);
+    aj_kernel *digital = compile_tape(record_script(DIGITAL, NULL), options);
     assert_int_equal(aj_kernel_about(digital)->precision, AJ_FP32);
     assert_near(greek_from(digital, "spot"), digital_delta(110));
     aj_tape *defaults = record_script("input p = 0.3\noutput y = where(uniform() < p, 1, 0)", NULL);
-    assert_near(greek_from(compile_with(defaults, options), "p"), 1.0);
+    assert_near(greek_from(compile_tape(defaults, options), "p"), 1.0);
 }
 
 TEST(a_scenario_is_a_plain_run) {
@@ -276,7 +260,7 @@ TEST(a_scenario_is_a_plain_run) {
         aj_run_options options = with_paths(20001);
         options.inputs = &(aj_binding){"spot", 90 + 10 * (double)s};
         options.input_count = 1;
-        aj_result *plain = run(kernel, options);
+        aj_result *plain = run_kernel(kernel, options);
         assert_same_bits(aj_risk_result(risk, s), plain);
         aj_result_free(plain);
     }
@@ -307,9 +291,9 @@ static aj_result *run_in_parts(const aj_kernel *kernel, const aj_kernel *other,
 
 static void assert_any_split_agrees(const aj_kernel *kernel, aj_run_options options) {
     aj_error error;
-    aj_result *whole = run(kernel, options);
+    aj_result *whole = run_kernel(kernel, options);
     options.threads = 3;
-    aj_result *threaded = run(kernel, options);
+    aj_result *threaded = run_kernel(kernel, options);
     aj_result *merged = run_in_parts(kernel, kernel, options, &error);
     assert_succeeds(merged, error);
     assert_same_bits(whole, threaded);
@@ -345,7 +329,7 @@ TEST(a_version_1_tape) {
     aj_error error;
     aj_tape *tape = aj_tape_load(SOURCE_DIR "/tests/risk/digital_version1.tape", NULL, &error);
     assert_succeeds(tape, error);
-    aj_kernel *kernel = compile_with(tape, on("bytecode", AJ_JUMPS_AUTO));
+    aj_kernel *kernel = compile_tape(tape, on("bytecode", AJ_JUMPS_AUTO));
     assert_near(greek_from(kernel, "spot"), digital_delta(110));
 }
 

@@ -6,15 +6,10 @@
 #define AT_ZERO "input spot = 0\ninput other = 1\n"
 
 static aj_kernel *compile_in(const char *script, const char *backend, aj_precision precision) {
-    aj_tape *tape = record_script(script, NULL);
     aj_compile_options options = aj_compile_defaults();
     options.backend = backend;
     options.precision = precision;
-    aj_error error;
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    aj_tape_free(tape);
-    assert_succeeds(kernel, error);
-    return kernel;
+    return compile_tape(record_script(script, NULL), options);
 }
 
 static aj_kernel *compile(const char *script) { return compile_in(script, "bytecode", AJ_FP64); }
@@ -26,20 +21,13 @@ static aj_run_options with_paths(uint64_t paths) {
     return options;
 }
 
-static aj_result *run(const aj_kernel *kernel, aj_run_options options) {
-    aj_error error;
-    aj_result *result = aj_run(kernel, &options, &error);
-    assert_succeeds(result, error);
-    return result;
-}
-
 /* The output `y` is the formula, and `calm` is an ordinary one beside it. */
 static aj_result *run_formula(const char *prelude, const char *formula, aj_run_options options) {
     char script[512];
     aj_format(script, sizeof script, "%soutput y = other * (%s)\noutput calm = other * spot",
               prelude, formula);
     aj_kernel *kernel = compile(script);
-    aj_result *result = run(kernel, options);
+    aj_result *result = run_kernel(kernel, options);
     aj_kernel_free(kernel);
     return result;
 }
@@ -154,7 +142,7 @@ static int count_warnings(const char *script, const char *words, aj_run_options 
     int count = 0;
     for (int seed = 0; seed < seeds; seed++) {
         options.seed = (uint64_t)seed;
-        aj_result *result = run(kernel, options);
+        aj_result *result = run_kernel(kernel, options);
         count += warning_that_says(result, words) != NULL;
         aj_result_free(result);
     }
@@ -197,7 +185,7 @@ TEST(a_call_raises_no_false_alarm) {
 
 static bool warns_in_fp32(const char *script) {
     aj_kernel *kernel = compile_in(script, "simd", AJ_FP32);
-    aj_result *result = run(kernel, with_paths(4096));
+    aj_result *result = run_kernel(kernel, with_paths(4096));
     bool warns = warning_that_says(result, "Ask for fp64") != NULL;
     aj_result_free(result);
     aj_kernel_free(kernel);

@@ -23,13 +23,7 @@ static bool gather(void *context, size_t thread, const aj_rows *rows) {
 }
 
 static aj_kernel *compiled(const char *script, const char *backend) {
-    aj_error error;
-    aj_tape *tape = tape_of(script);
-    aj_compile_options options = on_backend(backend);
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    assert_succeeds(kernel, error);
-    aj_tape_free(tape);
-    return kernel;
+    return compile_tape(tape_of(script), on_backend(backend));
 }
 
 static aj_job job_of(aj_sampler sampler, int threads) {

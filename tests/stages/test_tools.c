@@ -28,19 +28,7 @@ static aj_run_options on_paths(uint64_t paths, uint64_t training_paths) {
 }
 
 static aj_kernel *compiled(const char *script, aj_compile_options options) {
-    aj_tape *tape = tape_of(script);
-    aj_error error;
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    aj_tape_free(tape);
-    assert_succeeds(kernel, error);
-    return kernel;
-}
-
-static aj_result *result_of(const aj_kernel *kernel, aj_run_options run) {
-    aj_error error;
-    aj_result *result = aj_run(kernel, &run, &error);
-    assert_succeeds(result, error);
-    return result;
+    return compile_tape(tape_of(script), options);
 }
 
 /* It is within 4 errors, and its error is small enough for that to mean something. */
@@ -140,7 +128,7 @@ TEST(a_scenario_is_a_plain_run_on_its_inputs) {
     assert_succeeds(risk, error);
     run.inputs = &(aj_binding){"vol", 0.3};
     run.input_count = 1;
-    aj_result *alone = result_of(kernel, run);
+    aj_result *alone = run_kernel(kernel, run);
     assert_same_figures(aj_risk_result(risk, 1), alone, 0);
     assert_estimates(aj_risk_change(risk, 1, VAR), var_at(100, 0.3) - var_at(100, 0.2), 0.3);
     aj_result_free(alone);
@@ -189,9 +177,9 @@ TEST(threads_change_no_bit_under_any_sampler) {
     for (aj_sampler sampler = AJ_PHILOX; sampler <= AJ_SOBOL; sampler++) {
         aj_run_options run = on_paths(20000, 5001);
         run.sampler = sampler;
-        aj_result *one = result_of(kernel, run);
+        aj_result *one = run_kernel(kernel, run);
         run.threads = 3;
-        aj_result *three = result_of(kernel, run);
+        aj_result *three = run_kernel(kernel, run);
         assert_same_figures(one, three, 0);
         assert_estimates(aj_result_value_at(one, VAR), var_at(100, 0.2), 0.5);
         aj_result_free(one);
@@ -202,7 +190,7 @@ TEST(threads_change_no_bit_under_any_sampler) {
 
 static aj_result *short_run(aj_compile_options options) {
     aj_kernel *kernel = compiled(EVERY_KIND, options);
-    aj_result *result = result_of(kernel, on_paths(600, 1000));
+    aj_result *result = run_kernel(kernel, on_paths(600, 1000));
     aj_kernel_free(kernel);
     return result;
 }
@@ -230,7 +218,7 @@ TEST(a_saved_tape_gives_the_same_bits) {
     aj_compile_options options = on_backend("bytecode");
     aj_kernel *kernel = loaded ? aj_compile(loaded, &options, &error) : NULL;
     assert_succeeds(kernel, error);
-    aj_result *got = result_of(kernel, on_paths(600, 1000)), *want = short_run(options);
+    aj_result *got = run_kernel(kernel, on_paths(600, 1000)), *want = short_run(options);
     assert_same_figures(got, want, 0);
     aj_result_free(got);
     aj_result_free(want);
@@ -249,7 +237,7 @@ TEST(a_stored_tape_keeps_its_stages) {
     aj_compile_options options = on_backend("bytecode");
     aj_kernel *kernel = tape ? aj_compile(tape, &options, &error) : NULL;
     assert_succeeds(kernel, error);
-    aj_result *result = result_of(kernel, on_paths(20000, 0));
+    aj_result *result = run_kernel(kernel, on_paths(20000, 0));
     for (size_t o = 0; o < AJ_COUNT(values); o++) {
         assert_estimates(aj_result_value_at(result, o), values[o], 0.08);
         assert_close(aj_result_greek_at(result, o, 0).value, greeks[o], 0.02, 0);
@@ -269,7 +257,7 @@ TEST(a_printed_path_shows_the_runs_own_values) {
     aj_kernel *kernel = aj_compile(tape, NULL, &error);
     char *printed = aj_print_path(tape, &run, 7, &error);
     assert_succeeds(kernel && printed, error);
-    aj_result *result = result_of(kernel, run);
+    aj_result *result = run_kernel(kernel, run);
     assert_close(strtod(printed, NULL), aj_result_value_at(result, 0).value, 1e-11, 0);
     aj_result_free(result);
     aj_string_free(printed);
@@ -299,7 +287,7 @@ TEST(progress_only_rises_and_any_stage_can_be_cancelled) {
     aj_run_options run = on_paths(600, 1000);
     run.progress = watch;
     run.progress_data = &whole;
-    aj_result_free(result_of(kernel, run));
+    aj_result_free(run_kernel(kernel, run));
     assert_close(whole.last, 1, 0, 0.02);
     for (long at = 1; at < whole.reports / 4; at += 1 + at / 16) {
         aj_error error;

@@ -7,12 +7,7 @@
 static aj_kernel *compiled(const char *script) {
     aj_compile_options options = aj_compile_defaults();
     options.backend = "bytecode";
-    aj_tape *tape = record_script(script, NULL);
-    aj_error error;
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    assert_succeeds(kernel, error);
-    aj_tape_free(tape);
-    return kernel;
+    return compile_tape(record_script(script, NULL), options);
 }
 
 static aj_run_options on_paths(uint64_t paths, uint64_t seed) {
@@ -24,9 +19,7 @@ static aj_run_options on_paths(uint64_t paths, uint64_t seed) {
 
 static aj_result *result_of(const char *script, aj_run_options options) {
     aj_kernel *kernel = compiled(script);
-    aj_error error;
-    aj_result *result = aj_run(kernel, &options, &error);
-    assert_succeeds(result, error);
+    aj_result *result = run_kernel(kernel, options);
     aj_kernel_free(kernel);
     return result;
 }
@@ -52,11 +45,6 @@ static bool keep_column(void *context, size_t thread, const aj_rows *rows) {
     return true;
 }
 
-static int ascending(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static void assert_order_statistics(const char *x, uint64_t paths, aj_sampler sampler) {
     static const double probabilities[] = {0.001, 0.3, 0.5, 0.975};
     char script[256];
@@ -67,7 +55,7 @@ static void assert_order_statistics(const char *x, uint64_t paths, aj_sampler sa
     double *sorted = calloc(paths, sizeof *sorted);
     assert_that(aj_job_rows(plain, &(aj_job){options, sorted, .scenarios = 1}, paths, keep_column,
                             sorted, NULL));
-    qsort(sorted, paths, sizeof *sorted, ascending);
+    qsort(sorted, paths, sizeof *sorted, aj_ascending);
     aj_format(script, sizeof script, "output y = quantile(%s, [0.001, 0.3, 0.5, 0.975])", x);
     aj_result *result = result_of(script, options);
     for (size_t q = 0; q < AJ_COUNT(probabilities); q++)

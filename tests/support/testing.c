@@ -26,3 +26,18 @@ void check_mentions(const char *text, const char *part, const char *file, int li
     if (!text || !strstr(text, part))
         fail_at(file, line, "\"%s\" lacks \"%s\"", text ? text : "(null)", part);
 }
+
+aj_kernel *compile_tape(aj_tape *tape, aj_compile_options options) {
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, &options, &error);
+    aj_tape_free(tape);
+    assert_succeeds(kernel, error);
+    return kernel;
+}
+
+aj_result *run_kernel(const aj_kernel *kernel, aj_run_options options) {
+    aj_error error;
+    aj_result *result = aj_run(kernel, &options, &error);
+    assert_succeeds(result, error);
+    return result;
+}

@@ -34,6 +34,10 @@ void check_close(double got, double want, double relative, double absolute, cons
 void check_mentions(const char *text, const char *part, const char *file, int line);
 #define assert_mentions(text, part) check_mentions(text, part, __FILE__, __LINE__)
 
+/* These fail the test where the call fails. The first frees the tape. */
+aj_kernel *compile_tape(aj_tape *tape, aj_compile_options options);
+aj_result *run_kernel(const aj_kernel *kernel, aj_run_options options);
+
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #endif
