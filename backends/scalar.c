@@ -100,6 +100,10 @@ static partials partials_of(aj_opcode op, double y, double a, double b, double c
     case AJ_OP_SELECT:
     case AJ_OP_PICK: return (partials){{0, a > 0, !(a > 0)}};
     case AJ_OP_ATTACH: return (partials){{1, c}};
+    case AJ_OP_REFINED: return (partials){{0, 1}};
+    case AJ_OP_UNKNOWN:
+    case AJ_OP_SOLVE:
+    case AJ_OP_SOLUTION:
     case AJ_OP_CONST:
     case AJ_OP_INPUT:
     case AJ_OP_NORMAL:

@@ -6,7 +6,7 @@ pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
-     backends/*.c risk/*.c conformance/*.c frontends/script/*.c frontends/market/*.c
+     solve/*.c backends/*.c risk/*.c conformance/*.c frontends/script/*.c frontends/market/*.c
      frontends/report/*.c)
 include(${CMAKE_CURRENT_LIST_DIR}/Vulkan.cmake)
 add_library(adjoin_objects OBJECT ${library_sources})

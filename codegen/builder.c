@@ -222,6 +222,7 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     case AJ_OP_SELECT:
     case AJ_OP_PICK: return number(b, x) > 0 ? y : number(b, x) <= 0 ? z : AJ_NONE;
     case AJ_OP_ATTACH: return is(b, y, AJ_OP_CONST) || number(b, z) == 0 ? x : AJ_NONE;
+    case AJ_OP_REFINED: return x;
     case AJ_OP_DOMAIN: return fold_domain(b, x);
     case AJ_OP_READ:
         return is(b, x, AJ_OP_ROW) && is(b, y, AJ_OP_CONST) ? operand(b, x, (size_t)number(b, y))
@@ -243,7 +244,7 @@ aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count) {
 }
 
 aj_id aj_build_with(aj_builder *builder, const aj_node *like, const aj_id *operands) {
-    if (like->count == 0 || aj_has_trait(like->op, AJ_VARIADIC))
+    if (like->count == 0 || aj_has_trait(like->op, AJ_VARIADIC | AJ_SOLVES))
         return share(builder, (key){like->op, like->count, operands, like->immediate});
     return aj_build(builder, like->op, operands);
 }

@@ -47,7 +47,7 @@ struct aj_check {
     aj_kernel *settler; /* these two stay zeroed unless the tape is staged */
     aj_trial settled;
     uint64_t compared_training_paths; /* the most, when backends are compared */
-    double *magnitudes;               /* by output: see magnitude.h */
+    double *magnitudes;               /* by output: see engine/tape/magnitude.h */
     aj_kernel *runner;                /* the fastest fp64 kernel that matched the oracle */
     double slowness;                  /* the least among those that did: 1 for compiled code */
     aj_kernel *plain;                 /* on the runner's backend, without Greeks */

@@ -2,11 +2,14 @@
  *
  * A rule is recorded as attach(stop(v), x, partial), once per argument. Second order differentiates
  * the partials, so the ops in a rule get their rules too, and so does the rule's own `result`.
- * Nothing differentiates deeper than that, nor under a stop: there a macro is left bare. */
+ * Nothing differentiates deeper than that, nor under a stop: there a macro is left bare. But
+ * the equations of a fit are derivatives themselves, so each open solve adds a level. */
 #include "engine/tape/tape.h"
 #include "ops/family.h"
 
-enum { RULE_LEVELS = 2 };
+static bool has_level_left(const aj_tape *tape) {
+    return tape->scope.rule_depth < 2 + tape->solves.count;
+}
 
 /* A running macro or rule. */
 typedef struct frame {
@@ -210,7 +213,7 @@ aj_operand aj_call_result(aj_call *call) {
         aj_tape_fail(call->tape, "only a derivative rule can ask for the result");
         return failure(call->tape);
     }
-    if (!f->has_result && call->tape->scope.rule_depth < RULE_LEVELS) {
+    if (!f->has_result && has_level_left(call->tape)) {
         f->result = attach_rule(call, f->stopped);
         f->has_result = true;
     }
@@ -218,8 +221,7 @@ aj_operand aj_call_result(aj_call *call) {
 }
 
 static bool needs_rule(const aj_call *call) {
-    const aj_scope *scope = &call->tape->scope;
-    return call->op->rule && !scope->stopped && scope->rule_depth < RULE_LEVELS &&
+    return call->op->rule && !call->tape->scope.stopped && has_level_left(call->tape) &&
            tape_of(call->arguments, call->op->parameter_count);
 }
 

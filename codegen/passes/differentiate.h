@@ -51,6 +51,12 @@ void aj_derivatives_free(aj_derivatives *derivatives);
 /* Sets, for each node, whether it has a derivative by some wanted input. */
 void aj_mark_active(const aj_program *program, const bool *wanted, bool *active);
 
+/* A program whose results are the derivatives of another's one result by its first `inputs` inputs,
+ * all of them wanted. It keeps its rules, so it can be differentiated again. False without memory;
+ * the caller frees it either way. */
+bool aj_gradient_with_rules(const aj_program *program, const bool *wanted, size_t inputs,
+                            aj_program *gradient);
+
 /* A copy of the tape whose Greeks are second derivatives. After its own outputs comes the
  * derivative for each pair. */
 aj_tape *aj_tape_with_derivatives(const aj_tape *tape, const aj_pairs *pairs, aj_error *error);

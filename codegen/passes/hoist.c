@@ -22,7 +22,7 @@ static void mark_per_path(hoister *h) {
         bool per_path = aj_is_draw(node->op) || (h->no_hoist && node->count);
         for (size_t k = 0; k < node->count; k++)
             per_path |= h->per_path[aj_operands(h->whole, node)[k]];
-        h->per_path[id] = per_path && node->op != AJ_OP_ROW;
+        h->per_path[id] = per_path && !aj_has_trait(node->op, AJ_GIVES_ROW | AJ_SOLVES);
     }
 }
 

@@ -22,8 +22,8 @@ typedef struct aj_hoisted {
     bool is_bare;   /* nothing was hoisted, so the kernel takes every decision */
 } aj_hoisted;
 
-/* `wanted` is by input. With `no_hoist` the table holds just the inputs and the rows, and the
- * kernel computes every output. */
+/* `wanted` is by input. With `no_hoist` the table holds just the inputs, the rows and the
+ * solutions, and the kernel computes every output. */
 bool aj_hoist(const aj_program *whole, const bool *wanted, bool no_hoist, aj_hoisted *hoisted);
 void aj_hoisted_free(aj_hoisted *hoisted);
 

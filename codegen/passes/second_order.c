@@ -79,3 +79,28 @@ aj_tape *aj_tape_with_tangents(const aj_tape *tape, const size_t *inputs, size_t
     free(pairs.items);
     return copy;
 }
+
+/* The adjoint of a row has no derivative of its own, but its tangents have. */
+static aj_mode differentiable_mode(const aj_sweep *sweep) {
+    for (size_t i = 0; i < sweep->from->nodes.count; i++)
+        if (sweep->active[i] && sweep->from->nodes.items[i].op == AJ_OP_ROW)
+            return AJ_TANGENT;
+    return AJ_REVERSE;
+}
+
+bool aj_gradient_with_rules(const aj_program *program, const bool *wanted, size_t inputs,
+                            aj_program *gradient) {
+    aj_derivative_request request = {.results = 1, .wanted = wanted};
+    aj_sweep sweep = {.from = program, .request = &request, .in_place = true};
+    sweep.builder.failed = !aj_program_copy(program, gradient) || !aj_sweep_open(&sweep);
+    if (!sweep.builder.failed)
+        aj_sweep_run(&sweep, differentiable_mode(&sweep), AJ_MAX_NODES, gradient);
+    gradient->results.count = 0;
+    for (size_t i = 0; !sweep.builder.failed && i < inputs; i++)
+        aj_build_result(&sweep.builder, aj_build_constant(&sweep.builder, 0));
+    sweep.builder.failed |= !aj_sweep_going(&sweep);
+    for (size_t f = 0; !sweep.builder.failed && f < sweep.found.count; f++)
+        gradient->results.items[sweep.found.items[f].pair.input] = sweep.found.items[f].node;
+    aj_sweep_close(&sweep);
+    return aj_builder_finish(&sweep.builder);
+}

@@ -102,7 +102,12 @@ static bool compare_batch(batch b, aj_error *error) {
     return ok;
 }
 
-static bool has_native(const aj_checked_op *checked) { return checked->tape->natives.count > 0; }
+static bool has_native(const aj_checked_op *checked) {
+    for (size_t n = 0; n < checked->tape->natives.count; n++)
+        if (checked->tape->natives.items[n].function)
+            return true;
+    return false;
+}
 
 static bool check_alone(aj_checked_op *checked, const char *backend, int device, aj_error *error) {
     aj_error why;

@@ -4,10 +4,10 @@
  * So from each point, each argument in turn sweeps over every size of number, and bisection closes
  * in wherever a condition changes. It is the op's result that must not jump there: two branches
  * that differ may well be made up for by another pair. */
-#include "conformance/magnitude.h"
 #include "conformance/ops/checked_op.h"
 #include "engine/random/stream.h"
 #include "engine/tape/conditions.h"
+#include "engine/tape/magnitude.h"
 
 #include <float.h>
 

@@ -17,7 +17,8 @@ static bool are_alike(const aj_program *program, aj_id a, aj_id b, int depth) {
         return true;
     if (x->op == AJ_OP_CONST && y->op == AJ_OP_CONST)
         return program->constants.items[x->immediate] == program->constants.items[y->immediate];
-    if (!depth || x->op != y->op || aj_is_leaf(x->op) || aj_has_trait(x->op, AJ_VARIADIC))
+    if (!depth || x->op != y->op || aj_is_leaf(x->op) ||
+        aj_has_trait(x->op, AJ_VARIADIC | AJ_SOLVES))
         return false;
     for (size_t k = 0; k < x->count; k++)
         if (!are_alike(program, aj_operands(program, x)[k], aj_operands(program, y)[k], depth - 1))
@@ -90,7 +91,7 @@ bool aj_has_effect(const aj_program *program, enum aj_effect effect, unsigned fl
 /* ---- Dependence ---- */
 
 bool aj_depends(const aj_node *node, size_t operand, aj_dependence by) {
-    bool is_in_value = node->op != AJ_OP_ATTACH || operand == 0;
+    bool is_in_value = (node->op != AJ_OP_ATTACH && node->op != AJ_OP_REFINED) || operand == 0;
     bool is_condition =
         node->op == AJ_OP_FIND || (operand == 0 && aj_has_trait(node->op, AJ_CHOOSES));
     switch (by) {

@@ -6,6 +6,8 @@ static aj_id record_renamed(aj_tape *tape, const aj_program *from, const aj_node
     for (size_t k = 0; k < node->count; k++)
         operands[k] = (aj_value){tape, NAN, names[aj_operands(from, node)[k]]};
     aj_node copy = {.op = node->op, .count = node->count, .immediate = node->immediate};
+    if (aj_has_native(node->op))
+        copy.immediate = aj_tape_native(tape, &from->natives[node->immediate]);
     return aj_record_node(tape, copy, operands).node;
 }
 

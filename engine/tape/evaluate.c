@@ -1,5 +1,5 @@
 /* Running a flat program on one set of numbers. */
-#include "engine/tape/program.h"
+#include "engine/tape/system.h"
 
 double aj_native_value(const aj_native *native, const double *arguments) {
     double results[AJ_MAX_NATIVE_VALUES];
@@ -47,8 +47,27 @@ static double look_up_value(const aj_program *program, const aj_node *node, cons
                                                               values);
 }
 
+typedef struct held_solution {
+    aj_id solve;
+    aj_solution *solution;
+    bool lacked_memory;
+} held_solution;
+
+/* The numbers of one solution are read in a run, so the caller holds on to the latest. */
+static double solution_value(const aj_program *program, const aj_node *node, const double *values,
+                             held_solution *held) {
+    aj_id solve = aj_operands(program, node)[0];
+    if (!held->solution || held->solve != solve) {
+        aj_solution_release(held->solution);
+        held->solve = solve;
+        held->solution = aj_solution_of(program, solve, values);
+        held->lacked_memory |= !held->solution;
+    }
+    return held->solution ? held->solution->numbers[node->immediate] : NAN;
+}
+
 static inline double node_value(const aj_program *program, const aj_node *node, aj_leaves leaves,
-                                const double *values) {
+                                const double *values, held_solution *held) {
     switch (node->op) {
     case AJ_OP_CONST: return program->constants.items[node->immediate];
     case AJ_OP_INPUT: return leaves.inputs[node->immediate];
@@ -57,6 +76,8 @@ static inline double node_value(const aj_program *program, const aj_node *node, 
     case AJ_OP_CALL: return call_value(program, node, values);
     case AJ_OP_FIND:
     case AJ_OP_READ: return look_up_value(program, node, values);
+    case AJ_OP_SOLVE: return aj_solve_key(program, node, values);
+    case AJ_OP_SOLUTION: return solution_value(program, node, values, held);
     default: break;
     }
     double a = values[aj_operand_or_last(program, node, 0)];
@@ -65,15 +86,20 @@ static inline double node_value(const aj_program *program, const aj_node *node, 
     return aj_primitive_value(node->op, a, b, c);
 }
 
-void aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values) {
+bool aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values) {
+    held_solution held = {0};
     for (size_t i = 0; i < program->nodes.count; i++)
-        values[i] = node_value(program, &program->nodes.items[i], leaves, values);
+        values[i] = node_value(program, &program->nodes.items[i], leaves, values, &held);
+    aj_solution_release(held.solution);
+    return !held.lacked_memory;
 }
 
 void aj_program_update(const aj_program *program, const aj_ids *nodes, aj_leaves leaves,
                        double *values) {
+    held_solution held = {0};
     for (size_t n = 0; n < nodes->count; n++) {
         aj_id i = nodes->items[n];
-        values[i] = node_value(program, &program->nodes.items[i], leaves, values);
+        values[i] = node_value(program, &program->nodes.items[i], leaves, values, &held);
     }
+    aj_solution_release(held.solution);
 }

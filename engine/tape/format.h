@@ -12,8 +12,13 @@ enum { AJ_SAVED_FLAGS = AJ_CONTINUOUS | AJ_IN_RULE | AJ_SMOOTH };
 /* In a file only, on an input. The days that a date allows follow its value. */
 enum { AJ_SAVED_DATE = 64, AJ_SAVED_EMPTY = 128 };
 
-/* Gives a native op its code, or refuses it. The registry is a layer above this one. */
-typedef bool (*aj_linker)(aj_native *native, const aj_ops *ops, aj_error *error);
+/* The work of the layers above this one. */
+typedef struct aj_linker {
+    /* Gives a native op its code, or refuses it. */
+    bool (*link_native)(aj_native *native, const aj_ops *ops, aj_error *error);
+    /* Takes over the body, even on failure. */
+    struct aj_system *(*make_system)(aj_tape *body, size_t unknowns, aj_error *error);
+} aj_linker;
 
 /* A fault in reading sticks to the reader or to the tape. */
 void aj_put_const(aj_text *out, const aj_tape *tape, size_t index);

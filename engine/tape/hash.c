@@ -1,6 +1,6 @@
 /* The tape hash. Run records hold it, so what goes into it is fixed for good. */
 #include "base/digest.h"
-#include "engine/tape/tape.h"
+#include "engine/tape/system.h"
 
 static void add_node(aj_digest *d, const aj_program *program, const aj_node *node) {
     aj_digest_word(d, node->op | (uint64_t)node->count << 8);
@@ -14,6 +14,10 @@ static void add_node(aj_digest *d, const aj_program *program, const aj_node *nod
         const aj_native *native = &program->natives[node->immediate];
         aj_digest_string(d, native->name);
         aj_digest_word(d, native->version | (uint64_t)native->result << 32);
+    } else if (node->op == AJ_OP_SOLVE) {
+        aj_digest_string(d, program->natives[node->immediate].system->hash);
+    } else if (node->op == AJ_OP_SOLUTION) {
+        aj_digest_word(d, node->immediate);
     }
 }
 

@@ -3,8 +3,10 @@
 #include "engine/dates/civil.h"
 #include "engine/tape/across.h"
 #include "engine/tape/format.h"
+#include "engine/tape/system.h"
 
 #include <adjoin/ops.h>
+#include <adjoin/solve.h>
 
 /* The fewest bytes that one item of each section takes. */
 enum {
@@ -24,6 +26,7 @@ typedef struct loader {
     aj_tape *tape;
     aj_linker link;
     AJ_VECTOR(uint8_t) depths; /* of ops, by site */
+    int solves;                /* that the tape is the body of */
 } loader;
 
 static bool going(const loader *l) { return !l->in.fault && aj_tape_recording(l->tape); }
@@ -70,16 +73,46 @@ static void read_site(loader *l) {
                           aj_push(&l->tape->sites, site) && aj_push(&l->depths, (uint8_t)depth));
 }
 
+static void read_sections(loader *l);
+
+/* NULL on failure. */
+static aj_tape *read_body(loader *l) {
+    loader inner = {l->in, aj_tape_new(l->tape->ops), l->link, .solves = l->solves + 1};
+    if (inner.tape && aj_expect(&inner.in, inner.solves <= AJ_MAX_SOLVE_DEPTH,
+                                "solves are nested past the limit"))
+        read_sections(&inner);
+    l->in = inner.in;
+    if (aj_tape_ok(inner.tape, &l->tape->error) && going(l))
+        return inner.tape;
+    aj_tape_free(inner.tape);
+    return NULL;
+}
+
+static void read_system(loader *l, aj_native native) {
+    uint32_t unknowns = aj_get_u32(&l->in);
+    aj_tape *body = going(l) ? read_body(l) : NULL;
+    native.system = body ? l->link.make_system(body, unknowns, &l->tape->error) : NULL;
+    if (native.system &&
+        aj_expect(&l->in, native.arguments == AJ_SOLVE_GUESSES + body->inputs.count,
+                  "a solve and its body differ in their inputs"))
+        aj_tape_native(l->tape, &native);
+    aj_system_release(native.system);
+}
+
 static void read_native(loader *l) {
     aj_native native = {.name = aj_get_string(&l->in)};
     native.version = aj_get_u32(&l->in);
     native.arguments = aj_get_u32(&l->in);
     native.results = aj_get_u32(&l->in);
     native.result = aj_get_u32(&l->in);
+    if (native.results == 0 && l->in.version >= 2) {
+        read_system(l, native);
+        return;
+    }
     bool sound = native.arguments >= 1 && native.arguments <= AJ_MAX_NATIVE_VALUES &&
                  native.result < native.results && native.results <= AJ_MAX_NATIVE_VALUES;
     if (!aj_expect(&l->in, sound, "a native op's counts are out of range") ||
-        !l->link(&native, l->tape->ops, &l->tape->error))
+        !l->link.link_native(&native, l->tape->ops, &l->tape->error))
         return;
     size_t expected = l->tape->natives.count;
     aj_expect(&l->in, aj_tape_native(l->tape, &native) == expected, "a native op is listed twice");
@@ -106,33 +139,43 @@ static void read_input(loader *l, uint8_t flags) {
         aj_tape_note_empty_input(l->tape, l->tape->inputs.count - 1);
 }
 
+static void read_operands(loader *l, aj_node node) {
+    aj_value few[3];
+    aj_value *operands = node.count <= AJ_COUNT(few) ? few : calloc(node.count, sizeof *operands);
+    for (size_t k = 0; operands && k < node.count; k++)
+        operands[k] = get_value(l);
+    if (aj_tape_allocated(l->tape, operands != NULL) && going(l))
+        aj_record_node(l->tape, node, operands);
+    if (operands != few)
+        free(operands);
+}
+
 static void read_operation(loader *l, aj_opcode op) {
     aj_node node = {.op = op, .count = aj_primitives[op].operands};
-    if (op == AJ_OP_CALL) {
-        node.immediate = get_below(l, l->tape->natives.count, "a call's native op is not listed");
-        node.count = going(l) ? l->tape->natives.items[node.immediate].arguments : 0;
-    } else if (aj_has_message(op)) {
+    if (aj_has_message(op))
         node.immediate = get_string_id(l);
-    }
-    aj_value operands[AJ_MAX_NATIVE_VALUES];
-    for (size_t k = 0; k < node.count; k++)
-        operands[k] = get_value(l);
-    if (going(l))
-        aj_record_node(l->tape, node, operands);
+    else if (op == AJ_OP_SOLUTION)
+        node.immediate = aj_get_u32(&l->in);
+    read_operands(l, node);
+}
+
+/* A call or a solve. */
+static void read_use_of_native(loader *l, aj_opcode op) {
+    aj_id number = get_below(l, l->tape->natives.count, "a call's native op is not listed");
+    if (!going(l))
+        return;
+    const aj_native *native = &l->tape->natives.items[number];
+    if (aj_expect(&l->in, (op == AJ_OP_SOLVE) == (native->system != NULL),
+                  "a call names a solve, or a solve a native op"))
+        read_operands(l, (aj_node){.op = op, .count = native->arguments, .immediate = number});
 }
 
 /* A row or a fit. */
 static void read_list(loader *l, aj_opcode op) {
     uint32_t count = aj_get_count(&l->in, sizeof(uint32_t));
-    if (!aj_expect(&l->in, count >= 1 && count <= AJ_MAX_OPERANDS,
-                   "a row or a fit is empty, or past the limit of its length"))
-        return;
-    aj_value *entries = calloc((size_t)count + 1, sizeof *entries);
-    for (size_t k = 0; entries && k < count; k++)
-        entries[k] = get_value(l);
-    if (aj_tape_allocated(l->tape, entries != NULL) && going(l))
-        aj_record_node(l->tape, (aj_node){.op = op, .count = count}, entries);
-    free(entries);
+    if (aj_expect(&l->in, count >= 1 && count <= AJ_MAX_OPERANDS,
+                  "a row or a fit is empty, or past the limit of its length"))
+        read_operands(l, (aj_node){.op = op, .count = count});
 }
 
 static bool is_known(const loader *l, uint8_t op) {
@@ -162,6 +205,8 @@ static void read_node(loader *l) {
     case AJ_OP_INPUT: read_input(l, flags); break;
     case AJ_OP_NORMAL: aj_normal(l->tape); break;
     case AJ_OP_UNIFORM: aj_uniform(l->tape); break;
+    case AJ_OP_CALL:
+    case AJ_OP_SOLVE: read_use_of_native(l, op); break;
     case AJ_OP_ROW:
     case AJ_OP_FIT:
     case AJ_OP_RULE: read_list(l, op); break;
@@ -203,7 +248,7 @@ static void read_sections(loader *l) {
     read_section(l, read_note, NOTE_BYTES);
     if (l->in.version >= 2)
         aj_get_arrays(&l->in, l->tape);
-    aj_expect(&l->in, l->in.at == l->in.end, "bytes are left over after the last section");
+    free(l->depths.items);
 }
 
 /* Reading stops at the tape's first error, which can make the reader fault as well. So the tape's
@@ -224,7 +269,7 @@ aj_tape *aj_tape_read(const char *name, const void *bytes, size_t length, const 
     l.tape = aj_tape_new(ops);
     if (l.tape)
         read_sections(&l);
-    free(l.depths.items);
+    aj_expect(&l.in, l.in.at == l.in.end, "bytes are left over after the last section");
     if (check_loaded(&l, name, error))
         return l.tape;
     aj_tape_free(l.tape);

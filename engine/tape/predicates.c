@@ -18,7 +18,7 @@ aj_predicate(aj_at_least)(aj_value a, aj_value b) { return aj_not(aj_greater(b, 
 aj_predicate(aj_at_most)(aj_value a, aj_value b) { return aj_not(aj_greater(a, b)); }
 
 static bool node_has_slope(const aj_tape *tape, const aj_node *node) {
-    if (aj_is_leaf(node->op))
+    if (aj_is_leaf(node->op) || node->op == AJ_OP_UNKNOWN)
         return node->op != AJ_OP_CONST;
     const aj_id *operands = aj_operands(&tape->program, node);
     for (size_t k = 0; k < node->count; k++)

@@ -26,7 +26,8 @@ enum aj_trait {
     AJ_GIVES_ROW = 1 << 8,  /* its value is a row, and not a number */
     AJ_TAKES_ROW = 1 << 9,  /* so is its first operand */
     AJ_EFFECT = 1 << 10,    /* it is run for what it does, and nothing reads its value */
-    AJ_ACROSS = 1 << 11     /* its value comes from many paths, and is the same on each */
+    AJ_ACROSS = 1 << 11,    /* its value comes from many paths, and is the same on each */
+    AJ_SOLVES = 1 << 12     /* the host solves for its value, and its `immediate` says which */
 };
 
 /* clang-format off */
@@ -61,10 +62,10 @@ enum aj_trait {
     X(SELECT, select, 15, 3, AJ_SAVED | AJ_CHOOSES, NULL, isnan(a) ? a : a > 0 ? b : c,            \
       0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))                                               \
     X(STOP,   stop,   16, 1, AJ_SAVED, "", a, 0, 0, 0)                                             \
-    X(CHAIN,  chain,  20, 2, AJ_COMMUTES, NULL, a == 0 || b == 0 ? 0 : a * b,                      \
+    X(CHAIN,  chain,  20, 2, AJ_SAVED | AJ_COMMUTES, NULL, a == 0 || b == 0 ? 0 : a * b,           \
       TIMES(b), TIMES(a), 0)                                                                       \
-    X(SHARE,  share,  21, 2, AJ_COMPARES, NULL, a > b ? 1 : a == b ? 0.5 : 0, 0, 0, 0)             \
-    X(PICK,   pick,   22, 3, AJ_CHOOSES, NULL, a > 0 ? b : c,                                      \
+    X(SHARE,  share,  21, 2, AJ_SAVED | AJ_COMPARES, NULL, a > b ? 1 : a == b ? 0.5 : 0, 0, 0, 0)  \
+    X(PICK,   pick,   22, 3, AJ_SAVED | AJ_CHOOSES, NULL, a > 0 ? b : c,                           \
       0, OF(PICK, a, seed, 0), OF(PICK, a, 0, seed))                                               \
     X(FMA,    fma,    30, 3, 0, NULL, a * b + c, 0, 0, 0)                                          \
     X(FMS,    fms,    31, 3, 0, NULL, a * b - c, 0, 0, 0)                                          \
@@ -117,12 +118,20 @@ enum aj_trait {
     X(RULE,        rule,        41, 0, AJ_STAGED | AJ_VARIADIC, NULL, NAN, 0, 0, 0)                \
     X(COEFFICIENT, coefficient, 42, 1, AJ_STAGED, NULL, NAN, seed, 0, 0)
 
+/* engine/tape/system.h describes these. */
+#define AJ_SOLVING(X)                                                                              \
+    X(UNKNOWN,  unknown,  43, 1, AJ_ON_HOST, NULL, NAN, 0, 0, 0)                                   \
+    X(SOLVE,    solve,    44, 0, AJ_ON_HOST | AJ_SOLVES | AJ_VARIADIC, NULL, NAN, 0, 0, 0)         \
+    X(SOLUTION, solution, 45, 1, AJ_ON_HOST | AJ_SOLVES, NULL, NAN, 0, 0, 0)                       \
+    X(REFINED,  refined,  46, 2, AJ_ON_HOST, NULL, a, 0, seed, 0)
+
 /* clang-format on */
 
 #define AJ_PRIMITIVES(X)                                                                           \
     AJ_LEAVES(X)                                                                                   \
     AJ_ARITHMETIC(X)                                                                               \
-    AJ_FUNCTIONS(X) AJ_STRUCTURE(X) AJ_LOOK_UP(X) AJ_TABLE_ACCESS(X) AJ_ACROSS_PATHS(X)
+    AJ_FUNCTIONS(X)                                                                                \
+    AJ_STRUCTURE(X) AJ_LOOK_UP(X) AJ_TABLE_ACCESS(X) AJ_ACROSS_PATHS(X) AJ_SOLVING(X)
 
 #define AJ_ENUMERATE(NAME, name, number, ...) AJ_OP_##NAME = (number),
 typedef enum aj_opcode { AJ_PRIMITIVES(AJ_ENUMERATE) } aj_opcode;
@@ -167,6 +176,9 @@ static inline bool aj_is_draw(aj_opcode op) { return op == AJ_OP_NORMAL || op ==
 static inline bool aj_has_message(aj_opcode op) {
     return op == AJ_OP_REQUIRE || op == AJ_OP_DOMAIN;
 }
+
+/* Whether it is one of the tape's natives. */
+static inline bool aj_has_native(aj_opcode op) { return op == AJ_OP_CALL || op == AJ_OP_SOLVE; }
 
 static inline bool aj_is_leaf(aj_opcode op) {
     return op == AJ_OP_CONST || op == AJ_OP_INPUT || aj_is_draw(op);

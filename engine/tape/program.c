@@ -117,7 +117,8 @@ void aj_program_print(const aj_program *program, aj_text *text) {
         if (node->op == AJ_OP_CONST)
             aj_text_printf(text, " %s",
                            aj_shortest(program->constants.items[node->immediate]).text);
-        else if (aj_is_leaf(node->op) || node->op == AJ_OP_CALL)
+        else if (aj_is_leaf(node->op) || node->op == AJ_OP_CALL ||
+                 aj_has_trait(node->op, AJ_SOLVES))
             aj_text_printf(text, " #%u", node->immediate);
         for (size_t k = 0; k < node->count; k++)
             aj_text_printf(text, " v%u", aj_operands(program, node)[k]);

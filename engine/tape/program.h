@@ -31,7 +31,7 @@ typedef struct aj_node {
     unsigned flags : 6;  /* on a tape only */
     unsigned count : 20; /* of operands */
     uint32_t first;      /* where they start in the program's `operands` */
-    /* Which constant, input, draw or native op; for a message, which string of the tape. */
+    /* Which constant, input, draw, native or number of a solution; or a message's string. */
     uint32_t immediate;
     uint32_t site; /* where it was recorded, on a tape only */
 } aj_node;
@@ -41,7 +41,8 @@ _Static_assert(AJ_OPCODE_COUNT <= 1 << 6, "a node holds its opcode");
 
 enum { AJ_MAX_NATIVE_VALUES = 256 }; /* arguments, and also results */
 
-/* One result of a native op at one argument count. Each result is a call of its own. */
+/* One result of a native op at one argument count. Each result is a call of its own.
+ * Or else the equations of a solve, which have only a name, `arguments` and a `system`. */
 typedef struct aj_native {
     const char *name;
     uint32_t version;
@@ -51,6 +52,7 @@ typedef struct aj_native {
     /* NULL, or source that defines `void NAME(real arguments[N], real results[M])` for a GPU, with
      * NAME the op's name prefixed by "op_". GLSL marks the second parameter `out`. */
     const char *cuda, *glsl;
+    struct aj_system *system; /* each tape that lists it has a hold on it */
 } aj_native;
 
 /* Starts zeroed. */
@@ -115,8 +117,9 @@ typedef struct aj_leaves {
 } aj_leaves;
 
 double aj_native_value(const aj_native *native, const double *arguments);
-/* Fills `values`, by node, with libm's arithmetic: all of them, or those listed. */
-void aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values);
+/* Fills `values`, by node, with libm's arithmetic: all of them, or those listed. A solution
+ * that there is no memory to find is NaN, and the first is then false. */
+bool aj_program_evaluate(const aj_program *program, aj_leaves leaves, double *values);
 void aj_program_update(const aj_program *program, const aj_ids *nodes, aj_leaves leaves,
                        double *values);
 

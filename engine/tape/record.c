@@ -2,6 +2,7 @@
  * are also macros stand in brackets. */
 #include "engine/tape/across.h"
 #include "engine/tape/lookup.h"
+#include "engine/tape/system.h"
 
 /* What a recording call returns once its tape has failed. */
 static aj_value failed(aj_tape *tape) { return (aj_value){tape, NAN, AJ_NONE}; }
@@ -63,6 +64,8 @@ static aj_value append_reader(aj_tape *tape, aj_node node, const aj_value *value
         node.flags = AJ_PARAMETRIC; /* as the input that it becomes */
         tape->is_staged = true;
     }
+    if (!fault && aj_has_trait(node.op, AJ_SOLVES))
+        fault = aj_solve_fault(&tape->program, node, operands);
     if (fault)
         aj_tape_fail(tape, fault);
     return append(tape, node, operands);
@@ -164,6 +167,8 @@ bool aj_is_random(aj_value value) { return aj_value_flags(value) & AJ_RANDOM; }
 static aj_value draw(aj_tape *tape, aj_opcode op) {
     if (aj_tape_recording(tape) && tape->scope.rule_depth)
         aj_tape_fail(tape, "a derivative rule cannot make a draw");
+    if (aj_tape_recording(tape) && tape->solves.count)
+        aj_tape_fail(tape, "a solve is done before the paths, so it cannot make a draw");
     if (!aj_tape_recording(tape) || !aj_tape_allocated(tape, aj_push(&tape->draws, op)))
         return failed(tape);
     aj_node node = {.op = op, .flags = AJ_RANDOM | AJ_PER_PATH};

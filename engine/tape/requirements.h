@@ -9,6 +9,7 @@ typedef struct aj_requirements {
     const aj_tape *tape;
     aj_ids nodes;       /* of the tape */
     aj_program program; /* with a result for each */
+    bool has_solves;    /* that a solution is found is a requirement */
 } aj_requirements;
 
 /* False without memory. The caller frees them either way. */
@@ -17,6 +18,11 @@ bool aj_requirements_make(const aj_tape *tape, aj_requirements *requirements);
  * the first requirement that is not met. */
 bool aj_requirements_check(const aj_requirements *requirements, const double *inputs,
                            aj_error *error);
+/* The last of those alone. */
+bool aj_requirements_hold(const aj_requirements *requirements, const double *inputs,
+                          aj_error *error);
+/* The values of the program's nodes, from malloc; NULL without memory. */
+double *aj_requirements_evaluate(const aj_requirements *requirements, const double *inputs);
 void aj_requirements_free(aj_requirements *requirements);
 
 #endif

@@ -1,6 +1,7 @@
 /* Writing a saved tape. */
 #include "base/file.h"
 #include "engine/tape/format.h"
+#include "engine/tape/system.h"
 
 #include <adjoin/save.h>
 
@@ -33,6 +34,8 @@ static void put_sites(aj_text *out, const aj_tape *tape) {
     }
 }
 
+static void put_sections(aj_text *out, const aj_tape *tape);
+
 static void put_natives(aj_text *out, const aj_tape *tape) {
     put_count(out, tape->natives.count);
     for (size_t i = 0; i < tape->natives.count; i++) {
@@ -42,6 +45,10 @@ static void put_natives(aj_text *out, const aj_tape *tape) {
         aj_put_u32(out, native->arguments);
         aj_put_u32(out, native->results);
         aj_put_u32(out, native->result);
+        if (native->system) {
+            put_count(out, native->system->unknowns);
+            put_sections(out, native->system->body);
+        }
     }
 }
 
@@ -69,7 +76,7 @@ static void put_node(aj_text *out, const aj_tape *tape, const aj_node *node) {
         aj_put_f64(out, tape->program.constants.items[node->immediate]);
     } else if (node->op == AJ_OP_INPUT) {
         put_input(out, tape, node->immediate);
-    } else if (node->op == AJ_OP_CALL || aj_has_message(node->op)) {
+    } else if (aj_has_native(node->op) || aj_has_message(node->op) || node->op == AJ_OP_SOLUTION) {
         aj_put_u32(out, node->immediate);
     } else if (aj_has_trait(node->op, AJ_VARIADIC)) {
         put_count(out, node->count);
@@ -107,19 +114,23 @@ static void put_notes(aj_text *out, const aj_tape *tape) {
     }
 }
 
+static void put_sections(aj_text *out, const aj_tape *tape) {
+    put_strings(out, tape);
+    put_sites(out, tape);
+    put_natives(out, tape);
+    put_nodes(out, tape);
+    put_outputs(out, tape);
+    put_consts(out, tape);
+    put_notes(out, tape);
+    aj_put_arrays(out, tape);
+}
+
 char *aj_tape_save_bytes(const aj_tape *tape, size_t *length, aj_error *error) {
     if (!aj_tape_ok(tape, error))
         return NULL;
     aj_text out = {0};
     aj_wire_begin(&out, &aj_tape_envelope);
-    put_strings(&out, tape);
-    put_sites(&out, tape);
-    put_natives(&out, tape);
-    put_nodes(&out, tape);
-    put_outputs(&out, tape);
-    put_consts(&out, tape);
-    put_notes(&out, tape);
-    aj_put_arrays(&out, tape);
+    put_sections(&out, tape);
     if (out.length + AJ_ENVELOPE_TAIL <= AJ_MAX_TAPE_BYTES)
         return aj_wire_seal(&out, length, error);
     aj_text_free(&out);

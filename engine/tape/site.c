@@ -38,6 +38,21 @@ aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags) {
     return outer;
 }
 
+static aj_id string_like(aj_tape *tape, const aj_tape *other, aj_id string) {
+    return string == AJ_NONE ? AJ_NONE : aj_tape_string(tape, other->strings.items[string]);
+}
+
+void aj_tape_locate_like(aj_tape *tape, const aj_tape *other, aj_id site) {
+    aj_site like = other->sites.items[site];
+    if (like.caller != AJ_NONE) {
+        aj_tape_locate_like(tape, other, like.caller);
+        like.caller = tape->scope.site;
+    }
+    like.file = string_like(tape, other, like.file);
+    like.op = string_like(tape, other, like.op);
+    move_to(tape, like);
+}
+
 bool aj_same_place(const aj_tape *tape, aj_id a, aj_id b) {
     while (a != b && a != AJ_NONE && b != AJ_NONE) {
         const aj_site *x = &tape->sites.items[a], *y = &tape->sites.items[b];

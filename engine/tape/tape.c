@@ -1,5 +1,5 @@
 /* A tape's life, its tables and its errors. */
-#include "engine/tape/tape.h"
+#include "engine/tape/system.h"
 
 #include <string.h>
 
@@ -30,7 +30,11 @@ void aj_tape_free(aj_tape *tape) {
     free(tape->dates.items);
     free(tape->empty_inputs.items);
     free(tape->draws.items);
+    for (size_t i = 0; i < tape->natives.count; i++)
+        aj_system_release(tape->natives.items[i].system);
     free(tape->natives.items);
+    free(tape->solves.items);
+    free(tape->residuals.items);
     free(tape->sites.items);
     free(tape->notes.items);
     free(tape->printed.items);
@@ -131,9 +135,9 @@ aj_id aj_tape_string(aj_tape *tape, const char *string) {
 }
 
 static bool same_native(const aj_native *a, const aj_native *b) {
-    return a->function == b->function && a->data == b->data && a->arguments == b->arguments &&
-           a->results == b->results && a->result == b->result && a->version == b->version &&
-           strcmp(a->name, b->name) == 0;
+    return a->system == b->system && a->function == b->function && a->data == b->data &&
+           a->arguments == b->arguments && a->results == b->results && a->result == b->result &&
+           a->version == b->version && strcmp(a->name, b->name) == 0;
 }
 
 aj_id aj_tape_native(aj_tape *tape, const aj_native *native) {
@@ -146,6 +150,7 @@ aj_id aj_tape_native(aj_tape *tape, const aj_native *native) {
     copy.glsl = aj_arena_string(&tape->arena, native->glsl);
     if (!aj_tape_allocated(tape, !tape->arena.failed && aj_push(&tape->natives, copy)))
         return AJ_NONE;
+    aj_system_hold(copy.system);
     tape->program.natives = tape->natives.items;
     return (aj_id)tape->natives.count - 1;
 }

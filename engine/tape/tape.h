@@ -85,6 +85,15 @@ typedef struct aj_memo_entry {
     size_t requirement_count;
 } aj_memo_entry;
 
+/* A solve whose residuals are being recorded. */
+typedef struct aj_open_solve {
+    aj_id first_unknown; /* of consecutive nodes */
+    size_t unknowns;
+    size_t first_residual; /* among the tape's */
+    aj_id name, site;
+    aj_value is_needed;
+} aj_open_solve;
+
 struct aj_tape {
     aj_program program; /* its results are the outputs */
     aj_names inputs, outputs, strings;
@@ -107,6 +116,8 @@ struct aj_tape {
     aj_names memo_keys;
     AJ_VECTOR(aj_memo_entry) memos; /* one for each key */
     aj_predicate guard;
+    AJ_VECTOR(aj_open_solve) solves; /* the innermost is last */
+    aj_ids residuals;
     aj_deferred *deferred;     /* where ops' requirements go in place of the tape, or NULL */
     AJ_VECTOR(bool) has_slope; /* by node, as far as anyone has asked */
     AJ_VECTOR(uint8_t) signs;  /* likewise: see signs.h */
@@ -145,6 +156,9 @@ static inline const aj_names *aj_tape_element_names(const aj_tape *tape, aj_arra
 /* Marks new nodes as inside `op`, with `flags` added (AJ_IN_RULE also counts a rule and refuses
  * draws), until the caller puts the returned scope back in `tape->scope`. */
 aj_scope aj_tape_enter(aj_tape *tape, const char *op, uint8_t flags);
+
+/* Gives new nodes the site that another tape has under that number. */
+void aj_tape_locate_like(aj_tape *tape, const aj_tape *other, aj_id site);
 
 /* The flags of the value's node, or 0 for a known number. */
 unsigned aj_value_flags(aj_value value);

@@ -61,6 +61,10 @@ typedef struct cli_times {
     double compile_seconds, run_seconds;
 } cli_times;
 
+/* How each solve came out: as lines below a table, and as a member of a report. */
+void cli_print_solves(const aj_result *result);
+void cli_json_solves(cli_json *json, const aj_result *result);
+
 /* What it takes to repeat a run: as a line below a table, and as a member of a report. The times
  * are the run's own, unless those of a `whole` of several are given. */
 void cli_print_run(const aj_run_info *run, const cli_times *whole);

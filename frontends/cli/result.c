@@ -77,6 +77,7 @@ static void json_scenarios(cli_json *json, const cli_figures *all) {
         cli_json_close(json);
         json_shifts(json, all, scenario);
         json_outputs(json, all, scenario);
+        cli_json_solves(json, aj_risk_result(all->risk, scenario));
         cli_json_scenario_warnings(json, aj_risk_result(all->risk, scenario));
         cli_json_close(json);
     }
@@ -88,6 +89,7 @@ static void print_json(const aj_risk *risk, bool is_sparse) {
     cli_json json = {0};
     cli_json_object(&json, NULL, CLI_LINES);
     json_outputs(&json, &all, AJ_BASE);
+    cli_json_solves(&json, all.base);
     if (all.about->scenario_count)
         json_scenarios(&json, &all);
     cli_json_warnings(&json, all.base, risk);

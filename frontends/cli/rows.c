@@ -140,6 +140,7 @@ static void print_footer(const cli_figures *all, const rows *r) {
         printf("\nGreeks that are exactly 0 are left out (%zu).\n", zeros);
     if (r->has_theta)
         printf("\nA Greek by a date is per day, as the date moves forward.\n");
+    cli_print_solves(all->base);
     cli_print_run(aj_result_about(all->base),
                   &(cli_times){all->about->compile_seconds, all->about->run_seconds});
 }

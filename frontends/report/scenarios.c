@@ -3,6 +3,7 @@
 #include "frontends/report/page.h"
 
 #include <adjoin/roundoff.h>
+#include <adjoin/solve.h>
 #include <math.h>
 
 enum { MOST_OUTPUTS = 12, MOST_GREEKS = 6, MOST_INPUTS = 8 };
@@ -292,6 +293,24 @@ static void add_figures(aj_text *page, const aj_risk *risk) {
     aj_arena_free(&r.arena);
 }
 
+static void add_solves(aj_text *page, const aj_result *result) {
+    if (!aj_result_solve(result, 0))
+        return;
+    aj_page_element(page, "h2", "Solves");
+    aj_page_table(page, "name,#line,#unknowns,#matches,#worst residual,#condition");
+    const aj_solve_report *s;
+    for (size_t i = 0; i < MOST_OUTPUTS && (s = aj_result_solve(result, i)); i++) {
+        aj_page_row(page);
+        aj_page_element(page, "td", "%s", s->name);
+        aj_page_number(page, s->line, 15);
+        aj_page_number(page, (double)s->unknown_count, 15);
+        aj_page_number(page, (double)s->residual_count, 15);
+        aj_page_number(page, s->worst_residual, 3);
+        aj_page_number(page, s->condition, 3);
+    }
+    aj_page_table_end(page);
+}
+
 char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
     aj_text page = {0};
     aj_page_open(&page, "Risk", title);
@@ -307,6 +326,7 @@ char *aj_risk_html(const aj_risk *risk, const char *title, aj_error *error) {
                      aj_risk_about(risk)->scenario_count ? "Profiles, in the base run"
                                                          : "Profiles");
     add_figures(&page, risk);
+    add_solves(&page, aj_risk_result(risk, AJ_BASE));
     aj_page_record(&page, "Run record", base_run(risk));
     aj_page_table_end(&page);
     return aj_page_close(&page, error);

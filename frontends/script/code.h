@@ -60,15 +60,18 @@ typedef enum opcode {
     I_NEXT,  /* next, end -> next + 1, end, the counter or element; or nothing and a jump to `n` */
     I_BREAK, /* out of the innermost loop */
     I_STORE, /* x -> ; into variable `n` */
-    I_STORE_AT, /* subscripts, x -> ; into an element of variable `n` */
-    I_NOTHING,  /* -> the default of a declaration, or the bound of a slice, that has none */
-    I_INPUT,    /* default -> ; declares variable `n` */
-    I_CONST,    /* default -> ; declares variable `n` */
-    I_OUTPUT,   /* x -> ; declares variable `n` */
-    I_REQUIRE,  /* condition, `n` values -> ; with the message `text`, and then those */
-    I_PRINT,    /* `n` values -> */
-    I_RETURN,   /* x -> */
-    I_NO_RETURN /* the end of an op's block */
+    I_STORE_AT,  /* subscripts, x -> ; into an element of variable `n` */
+    I_NOTHING,   /* -> the default of a declaration, or the bound of a slice, that has none */
+    I_INPUT,     /* default -> ; declares variable `n` */
+    I_CONST,     /* default -> ; declares variable `n` */
+    I_OUTPUT,    /* x -> ; declares variable `n` */
+    I_REQUIRE,   /* condition, `n` values -> ; with the message `text`, and then those */
+    I_SOLVE,     /* guess -> guess; and the unknowns into variable `n` */
+    I_MATCH,     /* a, b -> ; for the I_SOLVE at `n` */
+    I_END_SOLVE, /* guess -> ; the first time, it solves and goes back past the I_SOLVE at `n` */
+    I_PRINT,     /* `n` values -> */
+    I_RETURN,    /* x -> */
+    I_NO_RETURN  /* the end of an op's block */
 } opcode;
 
 enum builtin_trait {

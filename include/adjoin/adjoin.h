@@ -28,6 +28,7 @@
 #include <adjoin/run.h>
 #include <adjoin/save.h>
 #include <adjoin/script.h>
+#include <adjoin/solve.h>
 #include <adjoin/standard.h>
 
 #endif

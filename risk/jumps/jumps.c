@@ -45,13 +45,11 @@ static bool measure(pass *p, bool *fits) {
     return true;
 }
 
-/* The inputs, the native ops and all that has no draw in it, which the groups then share. */
+/* The inputs and all that has no draw in it, which the groups then share. */
 static void record_host(pass *p) {
     const aj_tape *first = p->survey.tape;
     const aj_program *program = &p->survey.program;
     aj_tape *tape = p->arcs.tape;
-    for (size_t n = 0; n < first->natives.count; n++)
-        aj_tape_native(tape, &first->natives.items[n]);
     for (size_t i = 0; i < first->inputs.count; i++)
         aj_input(tape, first->inputs.items[i], first->input_values.items[i]);
     aj_tape_allocated(tape, aj_assign(&tape->dates, &first->dates));

@@ -28,7 +28,7 @@ static bool review_paths(aj_result *result, aj_error *error) {
     return (ok || aj_fail_memory(error)) && aj_review_precision(result, error);
 }
 
-bool aj_review(aj_result *result, aj_error *error) {
+bool aj_review_figures(aj_result *result, aj_error *error) {
     const aj_kernel *kernel = result->info.kernel;
     if (kernel->stages)
         return aj_stages_review(result, error);
@@ -40,4 +40,8 @@ bool aj_review(aj_result *result, aj_error *error) {
               (has_paths ? review_paths(result, error) : aj_review_precision(result, error));
     result->info.run_seconds += aj_seconds() - start;
     return ok;
+}
+
+bool aj_review(aj_result *result, aj_error *error) {
+    return (aj_review_solves(result) || aj_fail_memory(error)) && aj_review_figures(result, error);
 }

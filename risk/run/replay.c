@@ -10,6 +10,7 @@ typedef struct host_work {
     const aj_job *job;
     double *inputs, *tables;
     double *spare_values; /* by host node */
+    aj_arena *arena;
 } host_work;
 
 static double *host_values_at(const aj_replay *replay, size_t index) {
@@ -23,7 +24,8 @@ static void load_inputs(const host_work *w, size_t scenario) {
 }
 
 static void evaluate(const host_work *w, double *values) {
-    aj_program_evaluate(&w->plan->host.program, (aj_leaves){w->inputs, NULL}, values);
+    w->arena->failed |=
+        !aj_program_evaluate(&w->plan->host.program, (aj_leaves){w->inputs, NULL}, values);
 }
 
 static size_t add_table(const host_work *w, const double *values) {
@@ -75,7 +77,8 @@ static bool fill_tables(aj_replay *replay, const aj_job *job, aj_arena *arena) {
                    job,
                    .inputs = aj_arena_array(arena, plan->inputs + plan->columns, double),
                    .tables = aj_arena_array(arena, all * plan->table_size, double),
-                   .spare_values = aj_arena_array(arena, ties ? nodes : 0, double)};
+                   .spare_values = aj_arena_array(arena, ties ? nodes : 0, double),
+                   .arena = arena};
     replay->host_values = aj_arena_array(arena, all * nodes, double);
     replay->tie_tables = aj_arena_array(arena, ties, size_t);
     replay->task = (aj_task){&replay->stream, w.tables, .nudge = job->nudge};
@@ -89,7 +92,7 @@ static bool fill_tables(aj_replay *replay, const aj_job *job, aj_arena *arena) {
     for (size_t t = 0; t < ties; t++)
         replay->tie_tables[t] =
             look_past_tie(&w, replay->ties.items[t], host_values_at(replay, job->scenarios + t));
-    return true;
+    return !arena->failed;
 }
 
 static bool find_ties(aj_replay *replay, const aj_job *job) {

@@ -26,6 +26,8 @@ void aj_result_free(aj_result *result) {
     for (size_t p = 0; p < result->parts.count; p++)
         aj_result_free(result->parts.items[p].result);
     free(result->parts.items);
+    free(result->solves.items);
+    aj_arena_free(&result->arena);
     aj_kernel_free((aj_kernel *)result->info.kernel);
     free(result);
 }
@@ -40,6 +42,10 @@ const aj_run_info *aj_result_about(const aj_result *result) { return &result->in
 
 const aj_warning *aj_result_warning(const aj_result *result, size_t index) {
     return index < result->warnings.list.count ? &result->warnings.list.items[index] : NULL;
+}
+
+const aj_solve_report *aj_result_solve(const aj_result *result, size_t index) {
+    return index < result->solves.count ? &result->solves.items[index] : NULL;
 }
 
 aj_estimate aj_result_value_at(const aj_result *result, size_t output) {

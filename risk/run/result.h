@@ -4,6 +4,8 @@
 
 #include "risk/run/kernel.h"
 
+#include <adjoin/solve.h>
+
 /* One of the results that a staged kernel's rests on. `outputs` has the staged tape's for each of
  * its own. It is NULL where they are the same, and empty where they are a stage's means. */
 typedef struct aj_result_part {
@@ -16,6 +18,8 @@ struct aj_result {
     aj_warnings warnings;
     AJ_VECTOR(aj_result_part) parts;
     const aj_result *plain; /* the part that gives the outputs, or NULL if there are none */
+    AJ_VECTOR(aj_solve_report) solves; /* from the review */
+    aj_arena arena;                    /* for their numbers */
     uint64_t batches;
     bool has_date_ties;     /* a date is on a kink: see theta.h */
     double *largest_shares; /* by figure: see aj_largest_share */

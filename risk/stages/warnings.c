@@ -44,7 +44,7 @@ bool aj_adopt_warning(const aj_stages *s, const aj_warning *warning, const aj_id
 bool aj_stages_review(aj_result *result, aj_error *error) {
     for (size_t p = 0; p < result->parts.count; p++) {
         aj_result_part part = result->parts.items[p];
-        if (!aj_review(part.result, error))
+        if (!aj_review_figures(part.result, error))
             return false;
         for (size_t w = 0; aj_result_warning(part.result, w); w++)
             if (!aj_adopt_warning(result->info.kernel->stages, aj_result_warning(part.result, w),

@@ -200,6 +200,29 @@ static double stages(const char *backend, aj_sampler sampler, aj_error *error) {
     return greek.value + greek.error;
 }
 
+static const char SOLVED[] = "input a = 2\nsolve x = 0.8 { solve u = 1 { match log(u) == log(x) }\n"
+                             "match [u, u^2] == [a, 0.5] }\noutput y = x\n";
+
+/* A root in a fit, through a saved tape. */
+static double solve(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)sampler;
+    aj_compile_options compile = aj_compile_defaults();
+    compile.backend = backend;
+    size_t length = 0;
+    aj_tape *tape = aj_script_record_text("t.adj", SOLVED, sizeof SOLVED - 1, NULL, NULL, error);
+    char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;
+    aj_tape *loaded = bytes ? aj_tape_load_bytes(NULL, bytes, length, NULL, error) : NULL;
+    aj_kernel *kernel = loaded ? aj_compile(loaded, &compile, error) : NULL;
+    aj_result *result = kernel ? aj_run(kernel, NULL, error) : NULL;
+    double greek = aj_result_greek(result, "y", "a").value;
+    aj_result_free(result);
+    aj_kernel_free(kernel);
+    aj_tape_free(loaded);
+    aj_string_free(bytes);
+    aj_tape_free(tape);
+    return greek;
+}
+
 /* Hands each member the same part, which suits a team of one. */
 static bool exchange_with_self(aj_part mine, aj_part *all, void *data, aj_error *error) {
     (void)data, (void)error;
@@ -411,6 +434,8 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
     fail_each_allocation(ladder, "batched", AJ_PHILOX);
 }
 
+TEST(any_allocation_may_fail_in_a_solve) { fail_each_allocation(solve, "bytecode", AJ_PHILOX); }
+
 TEST(any_allocation_may_fail_in_an_explain) { fail_each_allocation(explain, "scalar", AJ_PHILOX); }
 
 TEST(any_allocation_may_fail_in_the_jump_pass) {
@@ -498,6 +523,7 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_on_the_way_to_a_price),
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(any_allocation_may_fail_in_an_explain),
+        cmocka_unit_test(any_allocation_may_fail_in_a_solve),
         cmocka_unit_test(any_allocation_may_fail_in_the_stages),
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_with_own_draws),

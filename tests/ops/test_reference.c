@@ -81,7 +81,8 @@ static void record_suite(suite *s) {
     static const aj_opcode primitives[] = {AJ_ARITHMETIC(OPCODE) AJ_FUNCTIONS(OPCODE)};
     for (size_t i = 0; i < AJ_COUNT(primitives); i++) {
         bool is_an_op_too = aj_ops_find(NULL, aj_primitives[primitives[i]].name, NULL);
-        if (aj_has_trait(primitives[i], AJ_SAVED) && primitives[i] != AJ_OP_STOP && !is_an_op_too)
+        bool is_a_users = primitives[i] < AJ_OP_STOP || aj_is_function(primitives[i]);
+        if (is_a_users && !is_an_op_too)
             add_primitive(s, primitives[i]);
     }
     for (size_t i = 0; aj_ops_at(NULL, i); i++)

@@ -7,10 +7,14 @@
 
 enum { CALLERS = 4 };
 
-/* Its square root needs the guarded kernel, which the threads then race to compile. */
+/* Its square root needs the guarded kernel, which the threads then race to compile. They
+ * race to solve for its vol too. */
 static aj_tape *walk(void) {
     aj_tape *tape = aj_tape_new(NULL);
-    aj_value vol = aj_input(tape, "vol", 0.3), x = aj_number(0);
+    aj_value variance = aj_input(tape, "variance", 0.09), vol = aj_number(1), x = aj_number(0);
+    aj_solve_begin(tape, "vol", &vol, 1);
+    aj_solve_match(tape, aj_mul(vol, vol), variance);
+    aj_solve_end(tape, &vol, 1);
     for (int step = 0; step < 10; step++)
         x = aj_add(x, aj_mul(vol, aj_normal(tape)));
     aj_output(tape, "y", aj_sqrt(aj_add(aj_max(x, 0), aj_max(aj_sub(x, 1), 0))));

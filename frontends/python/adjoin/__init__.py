@@ -41,6 +41,7 @@ from ._primitives import (
 from ._print import print as print  # not in __all__, where it would hide the built-in one
 from ._result import Grid, Output, Result, RunRecord
 from ._samples import Samples
+from ._solve import Solve, solve
 from ._tape import Tape, load, load_ops, record, script
 from ._values import Condition, Value
 from ._whole_arrays import correlation_matrix, sort
@@ -92,6 +93,7 @@ __all__ = [
     "Result",
     "RunRecord",
     "Samples",
+    "Solve",
     "Tape",
     "UnavailableError",
     "UnreliableWarning",
@@ -127,6 +129,7 @@ __all__ = [
     "schedule",
     "script",
     "shortfall",
+    "solve",
     "sort",
     "sqrt",
     "stop",

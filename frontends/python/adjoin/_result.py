@@ -15,6 +15,7 @@ from ._figures import Axis, Estimate, Figures, Numbers, Places, SparseArray, est
 from ._labels import Labels
 from ._layout import Layout
 from ._library import Pointer, call, each, ffi, lib, text
+from ._solve import Solve, read_solve
 from ._table import Table, frame_of
 from ._warnings import read_warnings
 from .errors import InvalidError
@@ -128,6 +129,7 @@ class Result(Table):
     """The outputs by name. With just one, the result has that one's `value`, `greeks` and so on."""
 
     _rungs: tuple[Labels, ...] = ()
+    solves: tuple[Solve, ...] = ()
 
     def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
         about, inputs = lib.aj_result_about(result), greeks.by.inputs
@@ -138,6 +140,7 @@ class Result(Table):
             each(lib.aj_result_warning, result), inputs.names, outputs.names
         )
         """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
+        self.solves = tuple(map(read_solve, each(lib.aj_result_solve, result)))
         self.label = ""
         self._input_values: list[float] = values
         self._moved: list[int] = []

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-typedef enum region_kind { BODY, LOOP, THEN_SIDE, ELSE_SIDE, RIGHT_OPERAND } region_kind;
+typedef enum region_kind { BODY, LOOP, THEN_SIDE, ELSE_SIDE, RIGHT_OPERAND, TRIAL } region_kind;
 
 /* Code that is running, and that only some paths may be in. A known `if` needs none. */
 typedef struct region {
@@ -23,9 +23,9 @@ typedef struct region {
     size_t loop;   /* the innermost LOOP around it, or else the BODY */
 
     const instruction *last_exit; /* from a LOOP or BODY, or NULL while no path has left */
-    snapshot other;               /* the other side's state, or what a LOOP will leave */
-    snapshot at_last_exit;        /* of a LOOP */
-    value result, last_returned;  /* of a BODY */
+    snapshot other;        /* the other side's state, what a LOOP will leave, or a TRIAL found */
+    snapshot at_last_exit; /* of a LOOP */
+    value result, last_returned; /* of a BODY */
 } region;
 
 /* ---- Regions ---- */
@@ -40,7 +40,7 @@ static size_t innermost_loop(machine *m) {
 
 static bool is_side(const region *r) { return r->kind == THEN_SIDE || r->kind == ELSE_SIDE; }
 static bool has_snapshot(const region *r) {
-    return is_side(r) || (r->kind == LOOP && r->last_exit);
+    return is_side(r) || r->kind == TRIAL || (r->kind == LOOP && r->last_exit);
 }
 
 static bool open_region(machine *m, region_kind kind, aj_predicate holds, size_t height) {
@@ -63,6 +63,7 @@ static void close_region(machine *m) {
         aj_snapshot_clear(m, &r->other);
         aj_snapshot_clear(m, &r->at_last_exit);
     }
+    m->trials -= r->kind == TRIAL;
     aj_value_release(m, &r->result);
     aj_value_release(m, &r->last_returned);
     forget_guards_from(m, --m->regions.count);
@@ -103,7 +104,7 @@ bool aj_machine_need_every_path(machine *m, const char *keyword) {
 
 static bool save_for_sides(machine *m, uint32_t number) {
     for (region *r = innermost(m); r->kind != BODY; r--) {
-        if (!is_side(r))
+        if (!is_side(r) && r->kind != TRIAL)
             continue;
         if (aj_snapshot_has(&r->other, number))
             break; /* and so do the sides around it */
@@ -307,6 +308,33 @@ bool aj_machine_next(machine *m, size_t *next) {
             return false;
     }
     return resume_from_snapshot(m, end_of_loop(loop), next);
+}
+
+/* ---- solve ---- */
+
+bool aj_machine_open_trial(machine *m) {
+    bool ok = open_region(m, TRIAL, aj_truth(true), m->stack.count);
+    m->trials += ok;
+    return ok;
+}
+
+bool aj_machine_undo_trial(machine *m) { return resume_from_snapshot(m, 0, &(size_t){0}); }
+
+const instruction *aj_machine_trial(machine *m) {
+    const region *r = innermost(m);
+    while (r->kind != TRIAL && r->kind != BODY)
+        r--;
+    return r->kind == TRIAL ? r->opening : NULL;
+}
+
+bool aj_machine_need_whole_trial(machine *m) {
+    for (const region *r = innermost(m); r->kind != TRIAL; r--)
+        if (!is_known(r->holds))
+            return aj_machine_refuse(m,
+                                     "'match' cannot stand under a condition on an input or an "
+                                     "unknown (line %d); choose its two sides with where()",
+                                     (r->last_exit ? r->last_exit : r->opening)->at.line);
+    return true;
 }
 
 /* ---- break and return ---- */

@@ -236,6 +236,9 @@ static inline bool step(machine *m, const instruction *at, size_t *next) {
     case I_CONST: return aj_machine_const(m);
     case I_OUTPUT: return aj_machine_output(m);
     case I_REQUIRE: return aj_machine_require(m);
+    case I_SOLVE: return aj_machine_solve(m);
+    case I_MATCH: return aj_machine_match(m);
+    case I_END_SOLVE: return aj_machine_end_solve(m, next);
     case I_PRINT: return aj_machine_print(m);
     case I_RETURN: return aj_machine_return(m, next);
     case I_NO_RETURN: break;

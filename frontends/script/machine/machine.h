@@ -39,6 +39,7 @@ typedef struct machine {
     AJ_VECTOR(traced) traces;         /* in order of node */
     AJ_VECTOR(aj_date) dates;         /* the date inputs */
     AJ_VECTOR(struct region) regions; /* see control.c */
+    size_t trials;                    /* how many of those are the first run of a solve's block */
     uint64_t steps;
     size_t elements; /* in all its arrays */
     AJ_VECTOR(const instruction *) warned;
@@ -220,6 +221,12 @@ bool aj_machine_regress(machine *m);
 bool aj_machine_regress_on(machine *m);
 bool aj_machine_exercise(machine *m);
 
+/* ---- solve.c ---- */
+
+bool aj_machine_solve(machine *m);
+bool aj_machine_match(machine *m);
+bool aj_machine_end_solve(machine *m, size_t *next);
+
 /* ---- print.c ---- */
 
 bool aj_machine_print(machine *m);
@@ -256,6 +263,14 @@ void aj_machine_guard(machine *m);
 bool aj_machine_need_every_path(machine *m, const char *keyword);
 /* Comes before each change to a variable or to one of its elements. */
 bool aj_machine_will_set(machine *m, uint32_t number);
+
+/* A trial is the run of a solve's block on its unknowns. Undoing it puts back the variables. */
+bool aj_machine_open_trial(machine *m);
+bool aj_machine_undo_trial(machine *m);
+/* The I_SOLVE of the frame's innermost trial, or NULL. */
+const instruction *aj_machine_trial(machine *m);
+/* Refuses a match that only some inputs reach. */
+bool aj_machine_need_whole_trial(machine *m);
 
 /* `next` is the instruction to run next, which these may change. */
 bool aj_machine_assign(machine *m);

@@ -35,9 +35,9 @@ bool aj_machine_print(machine *m) {
     size_t count = m->frame->at->n;
     aj_machine_guard(m);
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
+    for (size_t i = 0; ok && !m->trials && i < count; i++) /* the unknowns have no value yet */
         ok = (!i || show_text(m, " ")) && show(m, argument_at(m, i));
-    ok = ok && show_text(m, "\n") && aj_machine_recorded(m);
+    ok = ok && (m->trials || show_text(m, "\n")) && aj_machine_recorded(m);
     aj_machine_drop(m, count);
     return ok;
 }

@@ -15,6 +15,7 @@ typedef struct parser {
     definition *definition; /* whose body or rule that is, or NULL at the top level */
     token token, previous;
     unsigned brackets, blocks, loops, depth;
+    size_t solve;       /* the I_SOLVE of the block being parsed, or 0 */
     bool is_continuous; /* the condition being parsed makes no jump */
     aj_names folded_inputs;
 } parser;

@@ -3,8 +3,9 @@
 
 #include <adjoin/arrays.h>
 
-static const char *const statement_words[] = {"input", "const",  "output",     "require", "return",
-                                              "for",   "domain", "derivative", "use",     "op"};
+static const char *const statement_words[] = {"input",  "const", "output", "require",
+                                              "return", "for",   "domain", "derivative",
+                                              "use",    "op",    "solve",  "match"};
 
 static void emit(parser *p, opcode code, uint32_t n, place at) {
     aj_parse_emit(p, (instruction){.opcode = code, .n = n, .at = at});
@@ -26,6 +27,9 @@ static void declaration(parser *p, role as) {
     if (p->definition || p->loops)
         aj_parse_refuse(p, keyword.at, "'%s' cannot stand inside %s", word,
                         p->definition ? "an op" : "a loop; declare an array outside it");
+    if (p->solve)
+        aj_parse_refuse(p, keyword.at, "'%s' cannot stand inside a solve; declare it outside",
+                        word);
     if (p->unit->is_library && as != CONST)
         aj_parse_refuse(p, keyword.at, "a file that another one uses cannot have an %s", word);
     if (p->token.kind == '=' || as == OUTPUT)
@@ -222,17 +226,55 @@ static void choice(parser *p) {
 
 static void break_statement(parser *p, token word) {
     if (!p->loops)
-        aj_parse_refuse(p, word.at, "'break' can stand only inside a 'for'");
+        aj_parse_refuse(p, word.at,
+                        p->solve ? "'break' cannot leave a solve"
+                                 : "'break' can stand only inside a 'for'");
     emit(p, I_BREAK, 0, word.at);
 }
 
 /* "return" value */
 static void return_statement(parser *p) {
     token keyword = aj_parse_advance(p);
-    if (p->definition)
+    if (p->solve)
+        aj_parse_refuse(p, keyword.at, "'return' cannot leave a solve; put it after the block");
+    else if (p->definition)
         aj_parse_return_value(p);
     else
         aj_parse_refuse(p, keyword.at, "only an op can return; a script's result is an 'output'");
+}
+
+/* solve = "solve" name "=" value block */
+static void solve(parser *p, token word) {
+    token name = aj_parse_advance(p);
+    assigned_value(p);
+    instruction opening = {I_SOLVE, aj_scope_write(p, name, PLAIN), .at = word.at};
+    size_t outer = p->solve;
+    unsigned loops = p->loops;
+    p->solve = aj_parse_emit(p, opening);
+    p->loops = 0;
+    aj_parse_block(p);
+    emit(p, I_END_SOLVE, (uint32_t)p->solve, word.at);
+    p->solve = outer;
+    p->loops = loops;
+}
+
+/* match = "match" value "==" value */
+static void match(parser *p, token word) {
+    if (!p->solve)
+        aj_parse_refuse(p, word.at, "'match' can stand only inside a 'solve'");
+    aj_parse_expression(p);
+    instruction root = aj_parse_root(p);
+    if (root.opcode != I_COMPARE || root.n != T_EQUAL)
+        aj_parse_refuse(p, word.at, "a match is written 'match model == quote'");
+    if (!failed(p))
+        p->function->code.count--;
+    emit(p, I_MATCH, (uint32_t)p->solve, root.at);
+}
+
+/* Not where the line assigns to a variable of that name. Outside a solve, a bracket indexes one. */
+static bool starts_match(const parser *p, token name) {
+    return strcmp(aj_parse_spelling(p, name).text, "match") == 0 && p->token.kind != '=' &&
+           p->token.kind != T_UPDATE && (p->solve || p->token.kind != '[');
 }
 
 static void at_top_level(parser *p, token keyword, void (*rest)(parser *)) {
@@ -257,6 +299,10 @@ static void named_statement(parser *p) {
         at_top_level(p, name, aj_parse_derivative);
     else if (is_word(p, name, "domain"))
         at_top_level(p, name, aj_parse_domain);
+    else if (is_word(p, name, "solve"))
+        solve(p, name);
+    else if (starts_match(p, name))
+        match(p, name);
     else if (ends_statement(p) && strcmp(aj_parse_spelling(p, name).text, "break") == 0)
         break_statement(p, name);
     else if (p->token.kind == '(' && strcmp(aj_parse_spelling(p, name).text, "print") == 0)

@@ -1,6 +1,7 @@
-/* Loading a saved tape, with its native ops linked from a registry. */
+/* Loading a saved tape, with its native ops linked from a registry and its solves compiled. */
 #include "base/file.h"
 #include "engine/tape/format.h"
+#include "solve/solver.h"
 
 #include <adjoin/ops.h>
 #include <adjoin/save.h>
@@ -35,7 +36,8 @@ static bool link_native(aj_native *native, const aj_ops *ops, aj_error *error) {
 
 aj_tape *aj_tape_load_bytes(const char *name, const void *bytes, size_t length, const aj_ops *ops,
                             aj_error *error) {
-    return aj_tape_read(name ? name : "(memory)", bytes, length, ops, link_native, error);
+    aj_linker linker = {link_native, aj_system_new};
+    return aj_tape_read(name ? name : "(memory)", bytes, length, ops, linker, error);
 }
 
 aj_tape *aj_tape_load(const char *path, const aj_ops *ops, aj_error *error) {
