@@ -6,7 +6,7 @@
  *     share = exp(-a^2 / 2) (M(a) - M(a + s)),   a = x / s - s / 2,
  *
  * where M is the scaled normal tail, whose differences aj_scaled_tails gives without cancelling. */
-#include "ops/numerics.h"
+#include "ops/black.h"
 
 typedef struct moneyness {
     aj_value lead;     /* F - K */
@@ -72,15 +72,20 @@ static sensitivities sensitivities_at(aj_value forward, aj_value strike, aj_valu
     return by;
 }
 
+aj_deviation_slopes aj_split_deviation_slope(aj_value slope, aj_value vol, aj_value root) {
+    if (aj_is_random(vol)) /* below 0 it counts as 0, and has no slope even at the money */
+        slope = aj_piecewise(aj_neg(vol), 0, slope);
+    aj_value rate = aj_mul(slope, vol), twice_root = aj_add(root, root);
+    aj_value by_time = aj_piecewise(aj_add(rate, root), aj_div(rate, twice_root), 0);
+    return (aj_deviation_slopes){aj_mul(slope, root), by_time};
+}
+
 static void black_rule(aj_call *call) {
     aj_value vol = aj_argument(call, 2), root = aj_sqrt(aj_duration(aj_argument(call, 3)));
     sensitivities by =
         sensitivities_at(aj_argument(call, 0), aj_argument(call, 1), aj_mul(vol, root));
-    if (aj_is_random(vol)) /* below 0 it counts as 0, and has no slope even at the money */
-        by.by_s = aj_piecewise(aj_neg(vol), 0, by.by_s);
-    aj_value rate = aj_mul(by.by_s, vol), twice_root = aj_add(root, root);
-    aj_value by_time = aj_piecewise(aj_add(rate, root), aj_div(rate, twice_root), 0);
-    aj_return_partials(call, by.by_forward, by.by_strike, aj_mul(by.by_s, root), by_time);
+    aj_deviation_slopes split = aj_split_deviation_slope(by.by_s, vol, root);
+    aj_return_partials(call, by.by_forward, by.by_strike, split.vol, split.time);
 }
 
 /* Not smooth: at zero vol or time, which a later run may ask for, it is max(F - K, 0). */
@@ -180,5 +185,5 @@ aj_value(aj_implied_vol)(aj_value price, aj_value forward, aj_value strike, aj_v
     return aj_apply_to_numbers(&implied_vol_op, (aj_value[]){price, forward, strike, time});
 }
 
-static const aj_op *const ops[] = {&black_op, &implied_vol_op};
-const aj_family aj_black_ops = {"Black's formula", ops, AJ_COUNT(ops)};
+static const aj_op *const ops[] = {&black_op, &implied_vol_op, &aj_bachelier_op};
+const aj_family aj_black_ops = {"Black's and Bachelier's formulas", ops, AJ_COUNT(ops)};

@@ -20,9 +20,13 @@ static aj_value scaled_tail(aj_value t) {
     return aj_mul(u, aj_polynomial(aj_sub(u, 0.5), whole_tail));
 }
 
-/* Horner's rule at the far point leaves the coefficients of P's divided difference. */
-aj_tail_pair aj_scaled_tails(aj_value t, aj_value gap) {
-    aj_value u_near = mapped(t), u_far = mapped(aj_add(t, gap));
+/* P at the far point, and its divided difference between the two. */
+typedef struct chord {
+    aj_value far, slope;
+} chord;
+
+/* Horner's rule at the far point leaves the coefficients of the divided difference. */
+static chord chord_between(aj_value u_near, aj_value u_far) {
     aj_value v_near = aj_sub(u_near, 0.5), v_far = aj_sub(u_far, 0.5);
     size_t k = AJ_COUNT(whole_tail) - 1;
     aj_value p = aj_number(whole_tail[k]), slope = p;
@@ -31,10 +35,23 @@ aj_tail_pair aj_scaled_tails(aj_value t, aj_value gap) {
         if (k)
             slope = aj_add(aj_mul(slope, v_near), p);
     }
+    return (chord){p, slope};
+}
+
+aj_tail_pair aj_scaled_tails(aj_value t, aj_value gap) {
+    aj_value u_near = mapped(t), u_far = mapped(aj_add(t, gap));
+    chord p = chord_between(u_near, u_far);
     aj_value u_fall = aj_mul(aj_mul(gap, 1.0 / MAP_SCALE), u_near);
     u_fall = aj_mul(u_fall, u_far);
-    aj_value chord = aj_add(p, aj_mul(u_near, slope));
-    return (aj_tail_pair){aj_mul(u_far, p), aj_mul(u_fall, chord)};
+    aj_value by_u = aj_add(p.far, aj_mul(u_near, p.slope));
+    return (aj_tail_pair){aj_mul(u_far, p.far), aj_mul(u_fall, by_u)};
+}
+
+aj_value aj_scaled_tail_descent(aj_value t) {
+    aj_value u = mapped(t);
+    chord p = chord_between(u, u);
+    aj_value u_descent = aj_mul(aj_mul(u, 1.0 / MAP_SCALE), u);
+    return aj_mul(u_descent, aj_add(p.far, aj_mul(u, p.slope)));
 }
 
 static aj_value gaussian(aj_value x) { return aj_exp(aj_minus_half_square(x)); }

@@ -31,6 +31,8 @@ typedef struct aj_tail_pair {
     aj_value far, fall;
 } aj_tail_pair;
 aj_tail_pair aj_scaled_tails(aj_value t, aj_value gap);
+/* -M'(t), which is that fall over its gap in the limit. */
+aj_value aj_scaled_tail_descent(aj_value t);
 
 #define aj_return_number(call, x) aj_return(call, aj_scalar(x))
 #define aj_return_partials(call, ...)                                                              \

@@ -62,6 +62,12 @@ def implied_vol(price: Real, forward: Real, strike: Real, time: Real) -> Real:
         return vol
 
 
+def bachelier(forward: Real, strike: Real, vol: Real, time: Real) -> Real:
+    s = vol * mp.sqrt(time)
+    d = (forward - strike) / s
+    return s * (d * mp.ncdf(d) + mp.npdf(d))
+
+
 def linear(x: Real, xs: Point, ys: Point) -> Real:
     for i in range(len(xs) - 1):
         if xs[i] <= x <= xs[i + 1]:
@@ -192,6 +198,61 @@ def hull_white_step(x: Real, discount: Real, start: Real, end: Real, *rest: Real
     return x * mp.exp(-a * dt) + drift + shock[0] + 2 * after
 
 
+def ito_integral(start: Real, end: Real, rate: Real, vols: Point) -> Real:
+    """Of vol(u)^2 exp(-rate (end - u)), where three vols follow their three times."""
+    edges = [start, *(min(max(time, start), end) for time in vols[:2]), end]
+    fades = [mp.exp(-rate * (end - edge)) / rate if rate else edge for edge in edges]
+    return sum(vol**2 * (fades[i + 1] - fades[i]) for i, vol in enumerate(vols[3:]))
+
+
+def term_covariance(start: Real, end: Real, a: Real, vols: Point) -> Real:
+    """Of the shocks to x and to its integral."""
+    flat, once, twice = (ito_integral(start, end, k * a, vols) for k in range(3))
+    between = (once - twice) / a
+    return mp.matrix([[twice, between], [between, (flat - 2 * once + twice) / a**2]])
+
+
+def term_bond(x: Real, time: Real, maturity: Real, a: Real, *curves: Real) -> Real:
+    vol = mp.sqrt(ito_integral(0, time, 2 * a, curves[:6]) / span(2 * a, time))
+    return hull_white_bond(x, time, maturity, a, vol, *curves[6:])
+
+
+def term_step(x: Real, discount: Real, start: Real, end: Real, a: Real, *rest: Real) -> Real:
+    """From time 0, the mean of x is its covariance with its integral."""
+    vols, covariance = rest[:6], term_covariance(start, end, a, rest[:6])
+    shock = mp.cholesky(covariance) * mp.matrix(rest[-2:])
+    before, after = (term_covariance(0, time, a, vols)[0, 1] for time in (start, end))
+    bond = term_bond(x, start, end, a, *rest[:-2])
+    deflator = discount * bond * mp.exp(-shock[1] - covariance[1, 1] / 2)
+    return (x - before) * mp.exp(-a * (end - start)) + after + shock[0] + 2 * deflator
+
+
+def jamshidian(expiry: Real, dates: Point, amounts: Point, a: Real, *curves: Real) -> Real:
+    """A put on each zero-coupon bond, struck at its price where the whole is worth 0."""
+
+    def strikes(x: Real) -> list[Real]:
+        return [term_bond(x, expiry, date, a, *curves) for date in dates]
+
+    boundary = mp.findroot(lambda x: mp.fdot(amounts, strikes(x)), (0, 0.01))
+    deviation = mp.sqrt(ito_integral(0, expiry, 2 * a, curves[:6]))
+    price, discount = 0, mp.exp(-accrued(expiry, curves[6:]))
+    for date, amount, strike in zip(dates, amounts, strikes(boundary)):
+        if date != expiry:
+            bond = mp.exp(-accrued(date, curves[6:])) / discount
+            price += amount * black(strike, bond, span(a, date - expiry) * deviation, 1)
+    return discount * price
+
+
+def swaption(expiry: Real, *rest: Real) -> Real:
+    dates = (expiry, *rest[:3])
+    first, second, third = (rest[3] * (end - start) for start, end in zip(dates, dates[1:]))
+    return jamshidian(expiry, dates, (-1, first, second, 1 + third), *rest[4:])
+
+
+def bond_put(expiry: Real, *rest: Real) -> Real:
+    return jamshidian(expiry, rest[:3], rest[3:6], *rest[6:])
+
+
 def alone(*xs: float) -> list[Point]:
     return [(x,) for x in xs]
 
@@ -230,6 +291,14 @@ HESTON = [
     (0.1, v, 0.03, 1.5, 0.04, xi, -0.7, 0.25, 1.3, -0.4) for v, xi in [(0.05, 0.3), (0.01, 1)]
 ]
 WINGS = [(100, 200, 0.05, 0.5), (100, 101, 0.001, 0.1)]
+NORMAL_MARKETS = [
+    (0.03, 0.035, 0.01, 2),
+    (0.03, 0.03, 0.01, 2),
+    (-0.001, -0.004, 0.008, 5),
+    (100, 130, 5, 0.5),
+    (0, 1e-7, 1e-6, 0.004),
+]
+TERM = (0.6, 1.5, 4, 0.012, 0.007, 0.01, *RATES)
 
 CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("add", lambda a, b: a + b, FULL, PAIRS),
@@ -289,6 +358,8 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("black", black, TAIL, WINGS),
     ("implied_vol", implied_vol, FULL, [(float(black(*m)), *m[:2], m[3]) for m in MARKETS]),
     ("implied_vol", implied_vol, TAIL, [(float(black(*m)), *m[:2], m[3]) for m in WINGS[:1]]),
+    ("bachelier", bachelier, FULL, NORMAL_MARKETS),
+    ("bachelier", bachelier, TAIL, [(0, 0.125, 0.01, 0.25), (-1, 35, 1, 1)]),
     (
         "interp",
         lambda x, *c: linear(x, c[:4], c[4:]),
@@ -311,6 +382,20 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("merton_step", merton_step, STEP, [(100, 0.03, 0.2, 0.5, -0.1, 0.15, 0.25, 2, 1.3, -0.4)]),
     ("hull_white_step", hull_white_step, STEP, [(0.01, 0.9, 0.75, 2, 0.1, 0.01, *RATES, 1, -2)]),
     ("hull_white_bond", hull_white_bond, STEP, [(0.01, 0.75, 2, 0.1, 0.01, *RATES)]),
+    (
+        "hull_white_term_step",
+        term_step,
+        STEP,
+        [(0.01, 0.9, 0.25, 2, a, *TERM, 1, -2) for a in (0.1, -0.05)],
+    ),
+    ("hull_white_term_bond", term_bond, STEP, [(0.01, t, 6, 0.1, *TERM) for t in (0.75, 5)]),
+    (
+        "hull_white_swaption",
+        swaption,
+        STEP,
+        [(2, 3.5, 5, 7, strike, 0.05, *TERM) for strike in (0.04, -0.005)],
+    ),
+    ("hull_white_bond_put", bond_put, STEP, [(2, 2.25, 5, 7, -1, -0.02, 1.2, -0.05, *TERM)]),
 ]
 
 

@@ -94,7 +94,8 @@ AJ_API aj_value aj_merton_step(aj_value spot, aj_value rate, aj_merton model, aj
 
 /* The state `x` is the short rate less today's forward rate for that time, so it starts at 0.
  * Use one model for every step and bond of a path. Each call assumes that its vol and reversion
- * have held since time 0, so if they change between steps, the paths no longer return the curve. */
+ * have held since time 0, so if they change between steps, the paths no longer return the curve.
+ * For vols that change, use aj_hull_white_term. */
 typedef struct aj_hull_white {
     aj_value reversion, vol;
     aj_curve rates;
@@ -110,6 +111,25 @@ AJ_API aj_hull_white_state aj_hull_white_step(aj_hull_white_state state, aj_valu
 /* The price at `time` of 1 paid at `maturity`. */
 AJ_API aj_value aj_hull_white_bond(aj_value x, aj_value time, aj_value maturity,
                                    aj_hull_white model);
+
+/* Each of the `vols` holds up to its time, and the last one beyond. */
+typedef struct aj_hull_white_term {
+    aj_value reversion;
+    aj_curve vols, rates;
+} aj_hull_white_term;
+
+AJ_API aj_hull_white_state aj_hull_white_term_step(aj_hull_white_state state, aj_value start,
+                                                   aj_value end, aj_hull_white_term model,
+                                                   aj_value z1, aj_value z2);
+AJ_API aj_value aj_hull_white_term_bond(aj_value x, aj_value time, aj_value maturity,
+                                        aj_hull_white_term model);
+/* The price today of the European payer on a notional of 1, whose fixed leg accrues from `expiry`
+ * and pays at the `count` dates. */
+AJ_API aj_value aj_hull_white_swaption(aj_value expiry, const aj_value *dates, size_t count,
+                                       aj_value strike, aj_hull_white_term model);
+/* The price today of max(-value, 0) at `expiry`, where the value is that of the dated `amounts`.
+ * Amounts that may give more than one exercise boundary are refused. */
+AJ_API aj_value aj_hull_white_bond_put(aj_value expiry, aj_curve amounts, aj_hull_white_term model);
 
 #define aj_discount(time, ...) aj_discount(AJ_VALUE(time), __VA_ARGS__)
 #define aj_forward_rate(start, end, ...)                                                           \
@@ -140,5 +160,13 @@ AJ_API aj_value aj_hull_white_bond(aj_value x, aj_value time, aj_value maturity,
     aj_hull_white_step(state, AJ_VALUE(start), AJ_VALUE(end), model, AJ_VALUE(z1), AJ_VALUE(z2))
 #define aj_hull_white_bond(x, time, maturity, ...)                                                 \
     aj_hull_white_bond(AJ_VALUE(x), AJ_VALUE(time), AJ_VALUE(maturity), __VA_ARGS__)
+#define aj_hull_white_term_step(state, start, end, model, z1, z2)                                  \
+    aj_hull_white_term_step(state, AJ_VALUE(start), AJ_VALUE(end), model, AJ_VALUE(z1),            \
+                            AJ_VALUE(z2))
+#define aj_hull_white_term_bond(x, time, maturity, ...)                                            \
+    aj_hull_white_term_bond(AJ_VALUE(x), AJ_VALUE(time), AJ_VALUE(maturity), __VA_ARGS__)
+#define aj_hull_white_swaption(expiry, dates, count, strike, ...)                                  \
+    aj_hull_white_swaption(AJ_VALUE(expiry), dates, count, AJ_VALUE(strike), __VA_ARGS__)
+#define aj_hull_white_bond_put(expiry, ...) aj_hull_white_bond_put(AJ_VALUE(expiry), __VA_ARGS__)
 
 #endif

@@ -27,6 +27,14 @@ static bool may_pass(aj_value time) {
     return time.tape && time.tape->dates.count && !aj_is_random(time);
 }
 
+aj_curve aj_curve_ahead(aj_call *call, const aj_operand *arrays) {
+    const aj_operand *times = &arrays[0];
+    if (times->count == 1 || !may_pass(times->items[0]))
+        return (aj_curve){times->items, arrays[1].items, times->count};
+    const aj_value *kept = aj_call_once(call, drop_past_pillar, arrays, 2).array;
+    return kept ? (aj_curve){times->items, kept, times->count} : (aj_curve){0};
+}
+
 aj_curve aj_curve_argument(aj_call *call, size_t first) {
     const aj_operand *times = &call->arguments[first], *values = times + 1;
     bool fits = times->count && times->count == values->count;
@@ -34,16 +42,12 @@ aj_curve aj_curve_argument(aj_call *call, size_t first) {
     if (!fits)
         return (aj_curve){0};
     aj_call_once(call, require_sound_times, times, 1);
-    if (times->count == 1 || !may_pass(times->items[0]))
-        return (aj_curve){times->items, values->items, times->count};
-    const aj_value *kept = aj_call_once(call, drop_past_pillar, times, 2).array;
-    return kept ? (aj_curve){times->items, kept, times->count} : (aj_curve){0};
+    return aj_curve_ahead(call, times);
 }
 
-/* Piece i ends at pillar i. The first has no beginning, and the one after the last no end. */
-static aj_value within_piece(aj_curve curve, size_t i, aj_value time) {
-    time = i > 0 ? aj_max(time, curve.times[i - 1]) : time;
-    return i < curve.count ? aj_min(time, curve.times[i]) : time;
+aj_value aj_within_piece(const aj_operand *pillars, size_t i, aj_value time) {
+    time = i > 0 ? aj_max(time, pillars->items[i - 1]) : time;
+    return i < pillars->count ? aj_min(time, pillars->items[i]) : time;
 }
 
 /* The constant level on piece i that gives both of its pillars their averages. */
@@ -56,10 +60,11 @@ static aj_value level_on_piece(aj_curve curve, size_t i) {
 
 /* Summed by piece, since a difference of two integrals from 0 loses digits on a short step. */
 static aj_value sum_over_pieces(aj_curve averages, aj_value start, aj_value end) {
+    aj_operand pillars = aj_array(averages.times, averages.count);
     aj_value total = aj_number(0);
     for (size_t i = 0; averages.count && i <= averages.count; i++) {
-        aj_value from = within_piece(averages, i, start);
-        aj_value overlap = aj_sub(within_piece(averages, i, end), from);
+        aj_value from = aj_within_piece(&pillars, i, start);
+        aj_value overlap = aj_sub(aj_within_piece(&pillars, i, end), from);
         if (!aj_is_known_zero(overlap))
             total = aj_add(total, aj_mul(level_on_piece(averages, i), overlap));
     }
@@ -155,12 +160,15 @@ aj_value aj_curve_time(aj_call *call, aj_curve curve, aj_value time) {
     return aj_onto_knot(call, time, &pillars);
 }
 
-static void discount(aj_call *call) {
-    aj_value time = aj_need_duration(call, aj_argument(call, 0), "the time must not be negative");
-    aj_curve rates = aj_curve_argument(call, 1);
+aj_value aj_curve_discount(aj_call *call, aj_curve rates, aj_value time) {
     aj_value today = aj_curve_time(call, rates, aj_number(0));
     aj_value integral = aj_curve_integral(call, rates, today, aj_curve_time(call, rates, time));
-    aj_return_number(call, aj_exp(aj_neg(integral)));
+    return aj_exp(aj_neg(integral));
+}
+
+static void discount(aj_call *call) {
+    aj_value time = aj_need_duration(call, aj_argument(call, 0), "the time must not be negative");
+    aj_return_number(call, aj_curve_discount(call, aj_curve_argument(call, 1), time));
 }
 
 /* From the first argument to the second. */

@@ -1,15 +1,17 @@
-/* Hull-White, fitted to a curve. The state x is the short rate less today's forward rate for that
- * time: dx = (y(t) - a x) dt + vol dW, where y(t) is the variance of x(t). In this form only
- * discount factors are read from the curve, never their slopes, and nothing is divided by a. */
+/* Hull-White's steps and bonds, fitted to a curve. A constant vol is a term structure of one piece.
+ */
+#include "ops/models/hull_white.h"
+
 #include "engine/tape/tape.h"
-#include "ops/models/model.h"
 
 #include <float.h>
 
 /* What a bond and a step both need of the period from `start` to `end`. */
 typedef struct period {
-    aj_value a, vol, start, length;
+    aj_rate_dynamics dynamics;
+    aj_value start, length;
     aj_value forward_integral, span;
+    aj_value variance; /* of x at the start */
 } period;
 
 /* Whether one of two times can move while the other stays. */
@@ -34,65 +36,74 @@ static aj_value forward_integral(aj_call *call, aj_curve rates, aj_value start, 
     return aj_curve_integral(call, rates, start, end);
 }
 
-/* Its start is argument `first`; then come its end, the reversion, the vol and the curve. */
-static period read_period(aj_call *call, size_t first) {
-    aj_value start = aj_argument(call, first), end = aj_argument(call, first + 1);
-    period p = {.a = aj_argument(call, first + 2), .vol = aj_argument(call, first + 3)};
-    p.start = aj_need_duration(call, start, "a time must not be negative");
-    p.length = aj_need_duration(call, aj_sub(end, start),
-                                "the second time must not come before the first");
-    aj_need_vol(call, p.vol, "the vol must not be negative");
-    aj_curve rates = aj_curve_argument(call, first + 4);
-    p.forward_integral = forward_integral(call, rates, start, end, p.length);
-    p.span = aj_reversion_span(p.a, p.length);
-    return p;
+/* The reversion is argument `first`, and then comes one vol or a term structure of them. Gives the
+ * argument after those, or 0 if refused. */
+static size_t read_dynamics(aj_call *call, size_t first, aj_rate_dynamics *dynamics) {
+    const aj_operand *vol = &call->arguments[first + 1];
+    if (vol->is_array)
+        return aj_read_rate_dynamics(call, first, dynamics) ? first + 3 : 0;
+    aj_need_vol(call, vol->value, "the vol must not be negative");
+    *dynamics = (aj_rate_dynamics){aj_argument(call, first), aj_array(NULL, 0), &vol->value};
+    return first + 2;
 }
 
-/* The variance that x gains in a time `t`, at a vol of 1. */
-static aj_value unit_variance(aj_value a, aj_value t) { return aj_reversion_span(aj_mul(2, a), t); }
-
-static aj_value variance_at_start(const period *p) {
-    aj_value unit = unit_variance(p->a, p->start);
-    return aj_mul(aj_square(p->vol), unit);
+/* Its start is argument `first`; then come its end, the dynamics and the curve. */
+static bool read_period(aj_call *call, size_t first, period *p) {
+    aj_value start = aj_argument(call, first), end = aj_argument(call, first + 1);
+    p->start = aj_need_duration(call, start, "a time must not be negative");
+    p->length = aj_need_duration(call, aj_sub(end, start),
+                                 "the second time must not come before the first");
+    size_t curve = read_dynamics(call, first + 2, &p->dynamics);
+    if (!curve)
+        return false;
+    aj_curve rates = aj_curve_argument(call, curve);
+    p->forward_integral = forward_integral(call, rates, start, end, p->length);
+    p->span = aj_reversion_span(p->dynamics.reversion, p->length);
+    p->variance = aj_state_variance(call, &p->dynamics, p->start);
+    return true;
 }
 
 /* Minus the log of the bond's price where x is 0. */
 static aj_value bond_exponent(const period *p) {
-    aj_value variance = variance_at_start(p);
-    return aj_add(p->forward_integral, aj_mul(aj_half(aj_square(p->span)), variance));
+    return aj_add(p->forward_integral, aj_mul(aj_half(aj_square(p->span)), p->variance));
 }
 
 static void hull_white_bond(aj_call *call) {
-    period p = read_period(call, 1);
+    period p;
+    if (!read_period(call, 1, &p))
+        return;
     aj_value fixed = aj_neg(bond_exponent(&p));
     aj_return_number(call, aj_exp(aj_sub(fixed, aj_mul(p.span, aj_argument(call, 0)))));
 }
 
-/* x and its integral are jointly normal. Given the shock to x, that to the integral is `weight`
- * times it, plus the bridge's own noise. The step's discount factor is the bond over the step,
- * times a lognormal of mean 1 in that shock. */
+/* x and its integral are jointly normal. The step's discount factor is the bond over the step,
+ * times a lognormal of mean 1 in the shock to that integral. */
 static void hull_white_step(aj_call *call) {
-    aj_value x = aj_argument(call, 0), discount = aj_argument(call, 1), z1 = aj_argument(call, 8),
-             z2 = aj_argument(call, 9);
-    period p = read_period(call, 2);
-    aj_reversion r = aj_reversion_over(p.a, p.length);
-    aj_value deviation = aj_mul(p.vol, aj_sqrt(unit_variance(p.a, p.length)));
-    aj_value shared = aj_mul(r.weight, deviation), own = aj_mul(p.vol, aj_sqrt(r.bridge));
-    aj_value inherited = aj_mul(variance_at_start(&p), r.decay);
-    aj_value drift = aj_mul(r.span, aj_add(inherited, aj_half(aj_mul(aj_square(p.vol), r.span))));
-    aj_value shared_variance = aj_square(shared);
-    aj_value convexity = aj_half(aj_add(shared_variance, aj_square(own)));
+    size_t last = call->op->parameter_count - 1;
+    aj_value x = aj_argument(call, 0), discount = aj_argument(call, 1);
+    aj_value z1 = aj_argument(call, last - 1), z2 = aj_argument(call, last);
+    period p;
+    if (!read_period(call, 2, &p))
+        return;
+    aj_rate_shock shock = aj_rate_shock_over(call, &p.dynamics, p.start, p.length);
+    aj_value decay = aj_exp(aj_neg(aj_mul(p.dynamics.reversion, p.length)));
+    aj_value inherited = aj_mul(p.span, aj_mul(p.variance, decay));
+    aj_value drift = aj_add(inherited, shock.covariance);
+    aj_value convexity = aj_half(shock.integral_variance);
     aj_value fixed = aj_neg(aj_add(bond_exponent(&p), convexity));
 
-    aj_value exponent = aj_sub(fixed, aj_mul(r.span, x));
-    exponent = aj_sub(exponent, aj_mul(shared, z1));
-    exponent = aj_sub(exponent, aj_mul(own, z2));
-    aj_value mean = aj_add(drift, aj_mul(r.decay, x));
-    x = aj_add(mean, aj_mul(deviation, z1));
+    aj_value exponent = aj_sub(fixed, aj_mul(p.span, x));
+    exponent = aj_sub(exponent, aj_mul(shock.shared, z1));
+    exponent = aj_sub(exponent, aj_mul(shock.own, z2));
+    aj_value mean = aj_add(drift, aj_mul(decay, x));
+    x = aj_add(mean, aj_mul(shock.deviation, z1));
     aj_return_pair(call, x, aj_mul(discount, aj_exp(exponent)));
 }
 
+/* ---- A constant vol ---- */
+
 #define STATE AJ_WITHIN("x", -0.05, 0.05)
+#define DISCOUNT AJ_WITHIN("discount", 0.2, 1.1)
 #define MODEL                                                                                      \
     AJ_WITHIN("reversion", -0.1, 2), AJ_WITHIN("vol", 0.001, 0.03), AJ_TIMES("times"), AJ_RATES
 
@@ -112,8 +123,8 @@ static void order_step(double *numbers, size_t count, void *data) {
 }
 
 const aj_op aj_hull_white_step_op = {
-    AJ_OP("hull_white_step", STATE, AJ_WITHIN("discount", 0.2, 1.1), AJ_TIME("start"),
-          AJ_TIME("end"), MODEL, AJ_NORMAL("z1"), AJ_NORMAL("z2")),
+    AJ_OP("hull_white_step", STATE, DISCOUNT, AJ_TIME("start"), AJ_TIME("end"), MODEL,
+          AJ_NORMAL("z1"), AJ_NORMAL("z2")),
     .macro = hull_white_step,
     .into_domain = order_step,
     .description = "[x, discount] at end under Hull-White, fitted to a curve of zero rates. They "
@@ -146,4 +157,51 @@ aj_value(aj_hull_white_bond)(aj_value x, aj_value time, aj_value maturity, aj_hu
     aj_operand arguments[] = {aj_scalar(x), aj_scalar(time), aj_scalar(maturity),
                               MODEL_OPERANDS(model)};
     return aj_apply_to_operands(&aj_hull_white_bond_op, arguments).value;
+}
+
+/* ---- Vols that change over time ---- */
+
+static void order_term_bond(double *numbers, size_t count, void *data) {
+    (void)count, (void)data;
+    aj_make_increasing(numbers + 1, 2);
+    aj_order_term_model(numbers + 3);
+}
+
+static void order_term_step(double *numbers, size_t count, void *data) {
+    order_term_bond(numbers + 1, count - 1, data);
+}
+
+const aj_op aj_hull_white_term_step_op = {
+    AJ_OP("hull_white_term_step", STATE, DISCOUNT, AJ_TIME("start"), AJ_TIME("end"), AJ_TERM_MODEL,
+          AJ_NORMAL("z1"), AJ_NORMAL("z2")),
+    .macro = hull_white_step,
+    .into_domain = order_term_step,
+    .description =
+        "hull_white_step where vols[i] holds up to vol_times[i], and the last one beyond",
+    .domain = "0 <= start <= end; " AJ_TERM_DOMAIN,
+    .accuracy = "exact in law, for any step; no cancellation at small reversion"};
+
+const aj_op aj_hull_white_term_bond_op = {
+    AJ_OP("hull_white_term_bond", STATE, AJ_TIME("time"), AJ_TIME("maturity"), AJ_TERM_MODEL),
+    .macro = hull_white_bond,
+    .into_domain = order_term_bond,
+    .description = "hull_white_bond under those vols",
+    .domain = "0 <= time <= maturity; " AJ_TERM_DOMAIN,
+    .accuracy = "rounding only; no cancellation at small reversion"};
+
+aj_hull_white_state(aj_hull_white_term_step)(aj_hull_white_state state, aj_value start,
+                                             aj_value end, aj_hull_white_term model, aj_value z1,
+                                             aj_value z2) {
+    aj_operand arguments[] = {aj_scalar(state.x), aj_scalar(state.discount), aj_scalar(start),
+                              aj_scalar(end),     AJ_TERM_OPERANDS(model),   aj_scalar(z1),
+                              aj_scalar(z2)};
+    aj_state_pair next = aj_apply_for_pair(&aj_hull_white_term_step_op, arguments);
+    return (aj_hull_white_state){next.first, next.second};
+}
+
+aj_value(aj_hull_white_term_bond)(aj_value x, aj_value time, aj_value maturity,
+                                  aj_hull_white_term model) {
+    aj_operand arguments[] = {aj_scalar(x), aj_scalar(time), aj_scalar(maturity),
+                              AJ_TERM_OPERANDS(model)};
+    return aj_apply_to_operands(&aj_hull_white_term_bond_op, arguments).value;
 }

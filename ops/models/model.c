@@ -5,11 +5,25 @@
 
 #include <float.h>
 
-static const aj_op *const ops[] = {
-    &aj_discount_op,           &aj_forward_rate_op,    &aj_forward_vol_op,    &aj_cash_dividends_op,
-    &aj_black_scholes_step_op, &aj_local_vol_op,       &aj_local_vol_step_op, &aj_heston_step_op,
-    &aj_heston_qe_step_op,     &aj_sabr_step_op,       &aj_poisson_op,        &aj_poisson_weight_op,
-    &aj_merton_step_op,        &aj_hull_white_step_op, &aj_hull_white_bond_op};
+static const aj_op *const ops[] = {&aj_discount_op,
+                                   &aj_forward_rate_op,
+                                   &aj_forward_vol_op,
+                                   &aj_cash_dividends_op,
+                                   &aj_black_scholes_step_op,
+                                   &aj_local_vol_op,
+                                   &aj_local_vol_step_op,
+                                   &aj_heston_step_op,
+                                   &aj_heston_qe_step_op,
+                                   &aj_sabr_step_op,
+                                   &aj_poisson_op,
+                                   &aj_poisson_weight_op,
+                                   &aj_merton_step_op,
+                                   &aj_hull_white_step_op,
+                                   &aj_hull_white_bond_op,
+                                   &aj_hull_white_term_step_op,
+                                   &aj_hull_white_term_bond_op,
+                                   &aj_hull_white_swaption_op,
+                                   &aj_hull_white_bond_put_op};
 const aj_family aj_model_ops = {"Curves and model steps", ops, AJ_COUNT(ops)};
 
 void aj_make_increasing(double *numbers, size_t count) {

@@ -12,7 +12,8 @@
 extern const aj_op aj_discount_op, aj_forward_rate_op, aj_forward_vol_op, aj_cash_dividends_op,
     aj_black_scholes_step_op, aj_local_vol_op, aj_local_vol_step_op, aj_heston_step_op,
     aj_heston_qe_step_op, aj_sabr_step_op, aj_poisson_op, aj_poisson_weight_op, aj_merton_step_op,
-    aj_hull_white_step_op, aj_hull_white_bond_op;
+    aj_hull_white_step_op, aj_hull_white_bond_op, aj_hull_white_term_step_op,
+    aj_hull_white_term_bond_op, aj_hull_white_swaption_op, aj_hull_white_bond_put_op;
 
 /* ---- Parameters, with the ranges that op checks try ---- */
 
@@ -54,10 +55,17 @@ aj_value aj_grow_spot(aj_call *call, aj_value spot, aj_value log_return);
 
 /* The curve whose times are argument `first`, and whose values come next; empty if refused. */
 aj_curve aj_curve_argument(aj_call *call, size_t first);
+/* The same from two arrays that the caller has checked. It leaves out a pillar once theta has
+ * passed it. */
+aj_curve aj_curve_ahead(aj_call *call, const aj_operand *arrays);
+/* The time, held within piece i, which ends at pillar i. The first piece has no beginning, and the
+ * one after the last pillar no end. */
+aj_value aj_within_piece(const aj_operand *pillars, size_t i, aj_value time);
 /* A time to integrate the curve from or to: the pillar, if only rounding parts them. */
 aj_value aj_curve_time(aj_call *call, aj_curve curve, aj_value time);
 /* The integral from `start` to `end` of what has the curve's values as its averages from time 0. */
 aj_value aj_curve_integral(aj_call *call, aj_curve averages, aj_value start, aj_value end);
+aj_value aj_curve_discount(aj_call *call, aj_curve rates, aj_value time);
 
 /* Mean reversion at speed `a` over a time `t`. All are free of cancellation, at a = 0 too. */
 typedef struct aj_reversion {

@@ -29,7 +29,7 @@ static void assert_near(aj_estimate got, double want) {
 
 /* ---- Every argument of every op ---- */
 
-enum { MOST_NUMBERS = 20 };
+enum { MOST_NUMBERS = 24 };
 
 typedef struct point {
     const aj_op *op;
@@ -307,6 +307,7 @@ TEST(a_random_vol_below_zero_has_a_meaning) {
         double value, slope;
     } cases[] = {{"black(110, 100, v, 1)", 10, 0},
                  {"black(100, 100, v, 1)", 0, 0},
+                 {"bachelier(1, 1, v, 1)", 0, 0},
                  {"log(black_scholes_step(1, 0, v, 0, 1, 3))", -0.62, 3.2},
                  {"log(merton_step(1, 0, v, 0, 0, v, 1, 1, 3, 1))", -0.82, 4.2},
                  {"log(sabr_step(1, 1, 1, v, 0, 1, 0, 3)[1])", -0.62, 3.2},

@@ -47,6 +47,8 @@ TEST(a_length_of_time_within_rounding_of_zero_is_zero) {
     static const edge edges[] = {
         {"black(110, 100, 0.2, 1 - x)", 1, 10, 0},
         {"black(100, 100, 0.2, 1 - x)", 1, 0, NAN},
+        {"bachelier(-1, -3, 0.2, 1 - x)", 1, 2, 0},
+        {"bachelier(-3, -1, 0.2, 1 - x)", 1, 0, 0},
         {"survival(1, 1, 0.04 * (1 - x))", 1, 1, 0},
         {"discount(1 - x, [1], [0.03])", 1, 1, 0.03},
         {"forward_rate(1 - x, 1, [1], [0.03])", 1, 0.03, 0},
@@ -96,6 +98,7 @@ TEST(prices_within_rounding_are_equal) {
                                  {"implied_vol(0.3, x, 0.8, 1)", 1.1, 0, NAN},
                                  {"implied_vol(min(x - 1, 0), 1, 2, 1)", 1, 0, NAN},
                                  {"black(x, 0.3, 0.2, 0)", 0.3, 0, 0.5},
+                                 {"bachelier(-x, -0.3, 0, 1)", 0.3, 0, -0.5},
                                  {"black(x - 0.3, 1, 0.2, 1)", 0.3, 0, 0},
                                  {"black(x - 0.3, -1, 0.2, 1)", 0.3, 1, 1},
                                  {"black_scholes_step(x - 0.3, 0, 0, 0, 1, 1)", 0.3, 0, 1},

@@ -23,15 +23,20 @@ static size size_of(const char *step, int knots, int steps) {
     return counted;
 }
 
-static const char *const steps[] = {"interp(s, xs, ys)",
-                                    "s * interp(t * i, xs, ys)",
-                                    "local_vol(s, u, xs, ts, vs)",
-                                    "local_vol_step(s, 0, 0.5, 0.6, xs, ts, vs, u)",
-                                    "local_vol_step(s, 0, t * i, t * (i + 1), xs, ts, vs, u)",
-                                    "discount(s, xs, ys)",
-                                    "forward_rate(s, s + u, xs, ys)",
-                                    "forward_vol(s, s + u, xs, ys)",
-                                    "hull_white_bond(s, t * i, t * (i + 1), 0.1, 0.01, xs, ys)"};
+static const char *const steps[] = {
+    "interp(s, xs, ys)",
+    "s * interp(t * i, xs, ys)",
+    "local_vol(s, u, xs, ts, vs)",
+    "local_vol_step(s, 0, 0.5, 0.6, xs, ts, vs, u)",
+    "local_vol_step(s, 0, t * i, t * (i + 1), xs, ts, vs, u)",
+    "discount(s, xs, ys)",
+    "forward_rate(s, s + u, xs, ys)",
+    "forward_vol(s, s + u, xs, ys)",
+    "hull_white_bond(s, t * i, t * (i + 1), 0.1, 0.01, xs, ys)",
+    "hull_white_term_bond(s, 2.5, 3, 0.1, xs, ys, [1], [0])",
+    "hull_white_term_step(s, 1, 2.5, 4.5, 0.1, grid, ys, [1], [0], u, u)[0]",
+    "hull_white_term_step(s, 1, t * i, t * (i + 9), 0.1, xs, ys, xs, ys, u, u)[0]",
+    "s * hull_white_swaption(t * i, [8, 9], 0.2, 0.1, xs, ys, xs, ys)"};
 
 static size cost_of_ten_more(const char *step, int knots) {
     size fewer = size_of(step, knots, 2), more = size_of(step, knots, 12);

@@ -8,7 +8,7 @@
 
 #include <float.h>
 
-enum { MOST_ARGUMENTS = 20, MOST_SUBJECTS = 128, MOST_INPUTS = 1024 };
+enum { MOST_ARGUMENTS = 24, MOST_SUBJECTS = 128, MOST_INPUTS = 1024 };
 
 typedef struct row {
     const char *op;
@@ -75,18 +75,21 @@ static void add_op(suite *s, const aj_op *op) {
     aj_operand_free(result);
 }
 
-static void record_suite(suite *s) {
+/* With `only`, it holds that one subject. */
+static void record_suite(suite *s, const char *only) {
     *s = (suite){.tape = aj_tape_new(NULL)};
 #define OPCODE(NAME, ...) AJ_OP_##NAME,
     static const aj_opcode primitives[] = {AJ_ARITHMETIC(OPCODE) AJ_FUNCTIONS(OPCODE)};
     for (size_t i = 0; i < AJ_COUNT(primitives); i++) {
-        bool is_an_op_too = aj_ops_find(NULL, aj_primitives[primitives[i]].name, NULL);
+        const char *name = aj_primitives[primitives[i]].name;
+        bool is_wanted = !aj_ops_find(NULL, name, NULL) && (!only || strcmp(name, only) == 0);
         bool is_a_users = primitives[i] < AJ_OP_STOP || aj_is_function(primitives[i]);
-        if (is_a_users && !is_an_op_too)
+        if (is_a_users && is_wanted)
             add_primitive(s, primitives[i]);
     }
     for (size_t i = 0; aj_ops_at(NULL, i); i++)
-        add_op(s, aj_ops_at(NULL, i));
+        if (!only || strcmp(aj_ops_at(NULL, i)->name, only) == 0)
+            add_op(s, aj_ops_at(NULL, i));
     assert_that(aj_tape_inputs(s->tape) <= MOST_INPUTS);
 }
 
@@ -162,7 +165,7 @@ static void hold_to_references(const char *backend, aj_precision precision) {
     if (!aj_backend_probe(backend, 0).available)
         skip();
     suite s;
-    record_suite(&s);
+    record_suite(&s, NULL);
     aj_compile_options options = aj_compile_defaults();
     options.backend = backend;
     options.precision = precision;
@@ -191,10 +194,12 @@ static void in_fp32(void **backend) { hold_to_references(*backend, AJ_FP32); }
 
 /* Near an inflection a second derivative is a difference, so it is held to the slope's scale too.
  */
-static void check_second_derivatives(trial *t, const suite *s, size_t o) {
-    const subject *it = &s->subjects[o];
+static void check_second_derivatives(trial *t, const char *name) {
+    suite s;
+    record_suite(&s, name);
+    const subject *it = s.subjects;
     aj_error error;
-    aj_tape *tape = aj_tape_with_tangents(s->tape, &it->first, 1, &error);
+    aj_tape *tape = aj_tape_with_tangents(s.tape, &it->first, 1, &error);
     assert_succeeds(tape, error);
     aj_compile_options options = aj_compile_defaults();
     const char *input = aj_tape_input_name(tape, it->first);
@@ -203,26 +208,24 @@ static void check_second_derivatives(trial *t, const suite *s, size_t o) {
     options.greek_count = 1;
     aj_kernel *kernel = aj_compile(tape, &options, &error);
     assert_succeeds(kernel, error);
-    double point[MOST_INPUTS];
-    bind_rows(s, 0, AJ_FP64, point);
+    const double *of_tangent = figures + 1 + it->count;
     const row *r;
     for (size_t n = 0; (r = row_of(it, n, AJ_FP64)); n++) {
-        memcpy(point + it->first, r->arguments, it->count * sizeof *point);
-        assert_succeeds(aj_run_at_point(kernel, point, figures, &error), error);
-        expect(t, r, "second derivative",
-               figures[(s->count + o) * (1 + aj_tape_inputs(tape)) + 1 + it->first], r->second,
+        assert_succeeds(aj_run_at_point(kernel, r->arguments, figures, &error), error);
+        expect(t, r, "second derivative", of_tangent[1], r->second,
                1e-11 * fabs(r->second) + 1e-13 * fabs(r->slopes[0]));
     }
     aj_kernel_free(kernel);
     aj_tape_free(tape);
+    aj_tape_free(s.tape);
 }
 
 TEST(second_derivatives) {
     suite s;
-    record_suite(&s);
+    record_suite(&s, NULL);
     trial t = {"bytecode", AJ_FP64, 0};
     for (size_t o = 0; o < s.count; o++)
-        check_second_derivatives(&t, &s, o);
+        check_second_derivatives(&t, s.subjects[o].name);
     aj_tape_free(s.tape);
     assert_int_equal(t.misses, 0);
 }

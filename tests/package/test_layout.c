@@ -29,6 +29,7 @@ TEST(structs_that_callers_lay_out_keep_their_sizes) {
     assert_size(aj_merton, 96);
     assert_size(aj_hull_white, 72);
     assert_size(aj_hull_white_state, 48);
+    assert_size(aj_hull_white_term, 72);
 }
 
 TEST(structs_that_may_grow_keep_their_fields) {
