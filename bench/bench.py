@@ -322,6 +322,28 @@ def across(options: argparse.Namespace) -> None:
         row([title, *medians, ratio(times, "second", "first")])
 
 
+def calibration(options: argparse.Namespace) -> None:
+    """Each run is a new process, so it solves from the guess."""
+
+    def timed(name: str, key: str) -> Contender:
+        return lambda: float(run.price(name, "--threads 1")["run"][key])
+
+    field: dict[str, Contender] = {}
+    for name in ("bootstrap", "many_unknowns"):
+        field[f"{name}, run"] = timed(name, "run_seconds")
+        field[f"{name}, compile"] = timed(name, "compile_seconds")
+        field[f"{name}, whole command"] = functools.partial(run.seconds_of, name, "--threads 1")
+    if options.quantlib:
+        field["bootstrap, QuantLib"] = run.quantlib_bootstrap
+    with one_core():
+        times = race(field, options.rounds)
+    heading("Calibration with risk to every quote, one core", ["", "ms"])
+    for name, laps in times.items():
+        row([name, f"{1e3 * statistics.median(laps):.3g}"])
+    if options.quantlib:
+        row(["QuantLib / run", ratio(times, "bootstrap, QuantLib", "bootstrap, run")])
+
+
 def memory(_: argparse.Namespace) -> None:
     heading("Peak memory, on simd", ["", "paths", "MB"])
     for name, paths in [(name, "1e5") for name in WORKLOADS] + [("heston", "1e8")]:
@@ -342,6 +364,7 @@ def main() -> None:
         "recording": recording,
         "exercise": exercise,
         "across": across,
+        "calibration": calibration,
         "sample_book": sample_book,
     }
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "books": books, "memory": memory}
@@ -351,7 +374,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seeds", type=int, default=100, help="for the section alarms")
     parser.add_argument("--jax", action="store_true", help="also time the JAX peer")
-    parser.add_argument("--quantlib", action="store_true", help="also time QuantLib's put")
+    parser.add_argument("--quantlib", action="store_true", help="also time QuantLib")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):
         parser.error(f"there is no section named {', '.join(sorted(unknown))}")

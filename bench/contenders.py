@@ -122,6 +122,16 @@ def quantlib_put(paths: int) -> Contender:
     return rate
 
 
+def quantlib_bootstrap() -> float:
+    """Its seconds, once its figures are seen to be Adjoin's."""
+    peer = BASELINES / "quantlib_bootstrap.py"
+    seconds, *got = map(float, output_of([sys.executable, peer]).split())
+    want = figures(price("bootstrap", "")["outputs"]["price"])
+    for value, (key, wanted) in zip(got, want.items(), strict=True):
+        require_close(f"QuantLib's bootstrap {key}", value, wanted, 1e-4, 1e-3)
+    return seconds
+
+
 def built(compiler: str, source: str, flags: str) -> Path:
     program = BUILD / source.replace(".", "-")
     if not program.exists():

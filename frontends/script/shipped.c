@@ -8,7 +8,12 @@ static const char paths[] = {
 #include "library/paths.adj.inc"
 };
 
-static const shipped_library libraries[] = {{FOLDER "paths.adj", "<" FOLDER "paths.adj>", paths}};
+static const char rates[] = {
+#include "library/rates.adj.inc"
+};
+
+static const shipped_library libraries[] = {{FOLDER "paths.adj", "<" FOLDER "paths.adj>", paths},
+                                            {FOLDER "rates.adj", "<" FOLDER "rates.adj>", rates}};
 
 bool aj_is_shipped_name(const char *name) { return strncmp(name, FOLDER, strlen(FOLDER)) == 0; }
 

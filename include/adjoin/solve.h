@@ -31,7 +31,7 @@ AJ_API void aj_solve_end(aj_tape *tape, aj_value *x, size_t count);
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_solve_report {
     const char *name;
-    const char *file; /* NULL if it is not known */
+    const char *file; /* of the solve, or the call of the op that it is in; NULL if not known */
     int line;
     const double *solution, *residuals;
     size_t unknown_count, residual_count;

@@ -29,11 +29,19 @@ static bool warn(aj_result *result, aj_id solve, const aj_solve_report *report) 
     return aj_result_warn(result, &concern, advice);
 }
 
+/* A library's own line would be the same for each of its curves. */
+static const aj_site *outermost_located(const aj_tape *tape, aj_id site) {
+    const aj_site *found = &tape->sites.items[0];
+    for (; site != AJ_NONE; site = tape->sites.items[site].caller)
+        found = tape->sites.items[site].file == AJ_NONE ? found : &tape->sites.items[site];
+    return found;
+}
+
 static bool report(aj_result *result, aj_id solve, const aj_solution *solution) {
     const aj_tape *tape = result->info.kernel->tape;
     const aj_node *node = &tape->program.nodes.items[solve];
     const aj_native *native = &tape->natives.items[node->immediate];
-    const aj_site *site = aj_site_located(tape, node->site);
+    const aj_site *site = outermost_located(tape, node->site);
     const double *residuals = solution->numbers + aj_residuals_place(native->system);
     aj_solve_report r = {.name = native->name,
                          .file = site->file == AJ_NONE ? NULL : tape->strings.items[site->file],

@@ -1,0 +1,120 @@
+"""The calibration samples and the rates library, against QuantLib and against solving again."""
+
+import json
+import re
+import shutil
+import unittest
+
+from harness import ROOT, ProgramTest
+
+EXPECTED = json.loads((ROOT / "tests/solve/expected.json").read_text(encoding="utf-8"))
+RATES = 'use "adjoin/rates.adj"\ninput today = 2026-12-28\ninput q = {1Y: 0.02, 5Y: 0.03}\n'
+
+
+class Samples(ProgramTest):
+    def price(self, name, flags=""):
+        """By the command at the top of the sample."""
+        shutil.copytree(ROOT / "samples/calibration", self.folder, dirs_exist_ok=True)
+        source = (self.folder / f"{name}.adj").read_text(encoding="utf-8")
+        command = re.search(r"^# +adjoin (.*)", source, re.MULTILINE)[1]
+        report = self.report(f"{command} --backend bytecode {flags}")
+        self.assertEqual(report["warnings"], [])
+        return report
+
+    def assert_bumps_agree(self, name, output, quotes, bump, flags, relative):
+        """Each scenario solves again. A Greek may miss by 4 errors, and the share `relative`."""
+        lines = [",".join(f"{quote}+" for quote in quotes)]
+        for bumped in quotes:
+            for move in (bump, -bump):
+                lines.append(",".join(str(move * (quote == bumped)) for quote in quotes))
+        self.write("bumps.csv", "\n".join(lines))
+        greeks = self.price(name, flags)["outputs"][output]["greeks"]
+        bumps = self.price(name, f"{flags} --greeks none --scenarios bumps.csv")["scenarios"]
+        changes = [scenario["outputs"][output]["change"] for scenario in bumps]
+        for quote, up, down in zip(quotes, changes[::2], changes[1::2], strict=True):
+            slope, greek = (up["value"] - down["value"]) / (2 * bump), greeks[quote]
+            error = (up["error"] + down["error"]) / (2 * bump) + greek["error"]
+            self.assertLess(4 * error, abs(slope) / 2, quote)
+            self.assertAlmostEqual(
+                greek["value"], slope, delta=4 * error + relative * abs(slope), msg=quote
+            )
+
+    def test_the_book_is_quantlibs(self):
+        report = self.price("swap_book")
+        for name, want in EXPECTED["swap_book"].items():
+            got = report["outputs"][name]
+            self.assertAlmostEqual(got["value"] / want["value"], 1, delta=1e-10)
+            for quote, risk in want.get("greeks", {}).items():
+                self.assertAlmostEqual(got["greeks"][quote]["value"] / risk, 1, delta=1e-6)
+        self.assertEqual([len(it["residuals"]) for it in report["solves"]], [15, 12])
+        self.assertEqual([it["file"] for it in report["solves"]], ["swap_book.adj"] * 2)
+
+    def test_the_books_risk_is_that_of_solving_again(self):
+        quotes = list(EXPECTED["swap_book"]["total"]["greeks"])
+        self.assert_bumps_agree("swap_book", "total", quotes, 1e-6, "", 1e-6)
+
+    def test_the_bermudan_is_quantlibs(self):
+        got = self.price("bermudan_swaption", "--paths 50000")["outputs"]["price"]
+        want = EXPECTED["bermudan_swaption"]["price"]
+        self.assertAlmostEqual(got["value"], want["value"], delta=4 * got["error"])
+        for quote, risk in want["greeks"].items():
+            greek = got["greeks"][quote]
+            self.assertAlmostEqual(greek["value"], risk, delta=4 * greek["error"] + 1e-4, msg=quote)
+            self.assertLess(greek["error"], 15)
+
+    def test_the_bermudans_risk_is_that_of_solving_again(self):
+        quotes = ["irs[7Y]", "vols[2Y][5Y]"]
+        self.assert_bumps_agree("bermudan_swaption", "price", quotes, 5e-4, "--paths 100000", 0.01)
+
+
+class Rates(ProgramTest):
+    def outputs(self, script, flags=""):
+        self.write("t.adj", RATES + script)
+        return self.report(f"price t.adj {flags}")["outputs"]
+
+    def test_each_index_gives_back_its_quotes(self):
+        for index in ("ESTR", "SOFR", "SONIA", "EURIBOR 3M", "EURIBOR 6M"):
+            for today in ("2026-12-28", "2027-01-30"):  # the second is a Saturday
+                script = f'output y = par_rate(swap(discount_curve(today, "{index}", q), 0D, 5Y))'
+                y = self.outputs(script, f"--set today={today}")["y"]
+                self.assertAlmostEqual(y["value"], 0.03, delta=1e-15)
+                self.assertAlmostEqual(y["greeks"]["q[5Y]"]["value"], 1, delta=1e-13)
+                self.assertAlmostEqual(y["greeks"]["q[1Y]"]["value"], 0, delta=1e-13)
+
+    def test_theta_is_the_change_to_the_next_day(self):
+        script = (
+            'output y = swap_value(swap(discount_curve(today, "SONIA", q), 2028-03-15, 2Y), 0.01)'
+        )
+        days = [self.outputs(script, f"--set today=2027-02-0{d}")["y"] for d in (2, 3)]
+        change = days[1]["value"] - days[0]["value"]
+        self.assertAlmostEqual(days[0]["greeks"]["today"]["value"] / change, 1, delta=0.02)
+
+    def test_mistakes_are_named(self):
+        estr = 'discount_curve(today, "ESTR", q)'
+        mistakes = {
+            'discount_curve(today, "EONIA", q)': "no index named EONIA",
+            "discount_curve(today, {lag: 2}, q)": "need a field named",
+            'discount_curve(today, "ESTR", 100 * q)': "a quote is a fraction",
+            'discount_curve(today, "ESTR", {2028-01-01: 0.02})': "labelled by tenors",
+            f"par_rate(swap({estr}, 2026-12-16, 1Y))": "no fixing on 2026-12-16",
+            f"swap({estr}, 2030-01-01, 2029-01-01)": "must end after it starts",
+            f"normal_swaption(swap({estr}, 0D, 1Y), 0.02, 0.01)": "must expire after today",
+            f"swaption_vol(swap({estr}, 1Y, 1Y), {{1Y: {{1Y: 70}}}})": "a normal vol is a fraction",
+        }
+        for expression, cause in mistakes.items():
+            self.write("t.adj", f"{RATES}_ = {expression}\noutput y = 1")
+            self.assert_refused("price t.adj", "t.adj:4", cause)
+
+
+class Manual(ProgramTest):
+    def test_the_first_example_of_each_page_runs(self):
+        for page in ("calibration", "rates"):
+            text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+            self.write("t.adj", re.search(r"\n\n((?:    .*\n\n?)+)", text)[1])
+            report = self.report("price t.adj")
+            self.assertEqual(report["warnings"], [])
+            self.assertLess(abs(report["solves"][0]["worst_residual"]), 1e-14)
+
+
+if __name__ == "__main__":
+    unittest.main()
