@@ -3,7 +3,7 @@
 #ifndef AJ_BACKENDS_BACKEND_H
 #define AJ_BACKENDS_BACKEND_H
 
-#include "codegen/passes/differentiate.h"
+#include "codegen/plan.h"
 #include "engine/random/stream.h"
 
 /* What to compile. It lasts as long as the code does. */
@@ -16,11 +16,10 @@ typedef struct aj_build {
     size_t table_size;
     size_t columns;
     size_t values;          /* how many columns, from the first, are outputs and not derivatives */
-    size_t bins;            /* how many, at the end, are the sums of a path's deposits */
+    size_t bins;            /* how many, at the end, are the sums of deposits and tallies */
     const aj_pairs *greeks; /* for the oracle: the output and input of each later column */
     aj_precision precision;
     int device;
-    bool may_decline; /* under "auto": it may refuse what bytecode would run faster */
 } aj_build;
 
 /* A backend's compiled code starts with this. Several runs may read it at once. */
@@ -52,15 +51,16 @@ typedef struct aj_backend {
     bool is_oracle; /* runs the tape as recorded: no pass comes first */
     bool is_gpu;    /* has one worker, which takes many chunks at a time */
     bool has_fp32;
-    bool fuses; /* its program goes through the fuse pass */
-    /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
-    double storage_penalty;
+    aj_target target;
 
     aj_probe (*probe)(int device);
     /* The code as text, with no need of a device. */
     bool (*emit)(const aj_build *build, aj_text *text, aj_error *error);
     aj_code *(*compile)(const aj_build *build, aj_error *error);
     void (*release)(aj_code *code);
+    /* Optional, for "auto". From bytecode's build, the seconds that this backend would save on so
+     * many paths, less those that it would take to compile. */
+    double (*gain)(const aj_build *build, double paths);
     /* Optional. A limit of this backend that could make the build give NaN where the oracle does
      * not, in words for an error message; NULL if there is none. */
     const char *(*nan_hint)(const aj_build *build);

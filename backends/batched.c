@@ -119,8 +119,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
 }
 
 const aj_backend aj_backend_batched = {.name = "batched",
-                                       .fuses = true,
-                                       .storage_penalty = 1.1,
+                                       .target = {.storage_penalty = 1.1, .fuses = true},
                                        .probe = aj_frame_probe,
                                        .emit = emit,
                                        .compile = compile,

@@ -47,13 +47,14 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     return &code->block.code;
 }
 
-const aj_backend aj_backend_bytecode = {.name = "bytecode",
-                                        .storage_penalty = 1.1,
-                                        .probe = aj_frame_probe,
-                                        .emit = emit,
-                                        .compile = compile,
-                                        .release = release,
-                                        .open = aj_block_open,
-                                        .sum = aj_block_sum,
-                                        .rows = aj_block_rows,
-                                        .close = aj_block_close};
+const aj_backend aj_backend_bytecode = {
+    .name = "bytecode",
+    .target = {.storage_penalty = 1.1, .most_kept = 1 << 17, .most_columns = 512},
+    .probe = aj_frame_probe,
+    .emit = emit,
+    .compile = compile,
+    .release = release,
+    .open = aj_block_open,
+    .sum = aj_block_sum,
+    .rows = aj_block_rows,
+    .close = aj_block_close};

@@ -20,7 +20,7 @@ target_link_libraries(adjoin_objects PUBLIC PkgConfig::SLEEF PkgConfig::XXHASH P
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(backends/cpu/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
     set_source_files_properties(backends/cpu/avx512.c PROPERTIES COMPILE_OPTIONS
-                                "-mavx512f;-mavx512dq;-mfma")
+                                "-mavx512f;-mavx512dq;-mavx512bw;-mfma")
 endif()
 
 file(GLOB_RECURSE texts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} codegen/*.prelude

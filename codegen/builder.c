@@ -1,143 +1,24 @@
 #include "codegen/builder.h"
 
-/* An equal node would read the same newest operand, so each node lists the first few that have it
- * as their newest. That search stays in memory just written; a hash table, which on a long program
- * misses the cache every time, holds only the leaves and the readers beyond those few. */
-enum { LISTED_READERS = 4 };
-
-/* Both are a node's number plus 1, or 0 for none. */
-struct aj_builder_links {
-    aj_id first_reader, next_sibling;
-};
-
-struct aj_builder_slot {
-    uint32_t hash;
-    aj_id successor; /* the node's number plus 1, or 0 where empty */
-};
-
-/* What makes two nodes equal. */
-typedef struct key {
-    aj_opcode op;
-    unsigned count;
-    const aj_id *operands;
-    uint64_t payload; /* a constant's bits, or the immediate */
-} key;
-
-static uint64_t bits_of(double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
-static uint64_t mix(uint64_t x) {
-    x = (x ^ x >> 31) * 0x9E3779B97F4A7C15;
-    return x ^ x >> 29;
-}
-
-static uint32_t hash_of(const key *k) {
-    uint64_t hash = mix(mix(k->payload) + k->op);
-    for (size_t i = 0; i < k->count; i++) /* a sum, so that a + b meets b + a */
-        hash += mix(k->operands[i] + ((aj_commutes(k->op) ? 1 : i + 1) << 32));
-    return (uint32_t)(mix(hash) >> 16);
-}
-
-static bool matches(const aj_program *program, aj_id id, const key *k) {
-    const aj_node *node = &program->nodes.items[id];
-    if (node->op != k->op || node->count != k->count)
-        return false;
-    if (node->op == AJ_OP_CONST)
-        return bits_of(program->constants.items[node->immediate]) == k->payload;
-    const aj_id *operands = aj_operands(program, node);
-    bool same = node->immediate == k->payload;
-    for (size_t i = 0; i < k->count; i++)
-        same &= operands[i] == k->operands[i];
-    return same || (k->count == 2 && aj_commutes(k->op) && operands[0] == k->operands[1] &&
-                    operands[1] == k->operands[0]);
-}
-
-static bool make_room(aj_builder *b) {
-    if (2 * b->used < b->slot_count)
-        return true;
-    size_t count = aj_larger(256, (b->slot_count < 1 << 20 ? 4 : 2) * b->slot_count);
-    struct aj_builder_slot *slots = calloc(count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < b->slot_count; i++) {
-        if (!b->slots[i].successor)
-            continue;
-        size_t at = b->slots[i].hash & (count - 1);
-        while (slots[at].successor)
-            at = (at + 1) & (count - 1);
-        slots[at] = b->slots[i];
-    }
-    free(b->slots);
-    b->slots = slots;
-    b->slot_count = count;
-    return true;
-}
-
-static aj_id append(aj_program *program, const key *k) {
-    double number;
-    memcpy(&number, &k->payload, sizeof number);
-    if (k->op == AJ_OP_CONST)
-        return aj_program_append_constant(program, number);
-    aj_node node = {.op = k->op, .count = k->count, .immediate = (uint32_t)k->payload};
-    return aj_program_append(program, node, k->operands);
-}
-
-static aj_id share_by_hash(aj_builder *b, key k) {
-    b->failed = b->failed || !make_room(b);
-    if (b->failed)
-        return 0;
-    uint32_t hash = hash_of(&k);
-    size_t mask = b->slot_count - 1, at = hash & mask;
-    for (; b->slots[at].successor; at = (at + 1) & mask)
-        if (b->slots[at].hash == hash && matches(b->program, b->slots[at].successor - 1, &k))
-            return b->slots[at].successor - 1;
-    aj_id id = append(b->program, &k);
+static aj_id checked(aj_builder *b, aj_id id) {
     b->failed = id == AJ_NONE;
-    b->slots[at] = (struct aj_builder_slot){hash, id + 1};
-    b->used++;
     return b->failed ? 0 : id;
 }
 
-static bool link_all_nodes(aj_builder *b) {
-    while (b->links.count <= b->program->nodes.count)
-        if (!aj_push(&b->links, (struct aj_builder_links){0}))
-            return false;
-    return true;
-}
-
-/* Draws differ in their numbers, so they are never merged. */
-static aj_id share(aj_builder *b, key k) {
-    if (k.count == 0)
-        return share_by_hash(b, k);
-    b->failed = b->failed || !link_all_nodes(b);
-    if (b->failed)
-        return 0;
-    size_t newest = 0;
-    for (size_t i = 0; i < k.count; i++)
-        newest = aj_larger(newest, k.operands[i]);
-    aj_id *link = &b->links.items[newest].first_reader;
-    for (int listed = 0; listed < LISTED_READERS; listed++) {
-        if (*link == 0) {
-            *link = append(b->program, &k) + 1;
-            b->failed = *link == 0;
-            return b->failed ? 0 : *link - 1;
-        }
-        if (matches(b->program, *link - 1, &k))
-            return *link - 1;
-        link = &b->links.items[*link - 1].next_sibling;
-    }
-    return share_by_hash(b, k);
+static aj_id share(aj_builder *b, aj_opcode op, size_t count, const aj_id *operands,
+                   size_t immediate) {
+    aj_node node = {.op = op, .count = (unsigned)count, .immediate = (uint32_t)immediate};
+    return b->failed ? 0 : checked(b, aj_share_node(&b->sharing, b->program, node, operands));
 }
 
 aj_id aj_build_constant(aj_builder *builder, double number) {
-    return share(builder, (key){.op = AJ_OP_CONST, .payload = bits_of(number)});
+    return builder->failed
+               ? 0
+               : checked(builder, aj_share_constant(&builder->sharing, builder->program, number));
 }
 
 aj_id aj_build_input(aj_builder *builder, size_t input) {
-    return share(builder, (key){.op = AJ_OP_INPUT, .payload = input});
+    return share(builder, AJ_OP_INPUT, 0, NULL, input);
 }
 
 static bool is(const aj_builder *b, aj_id id, aj_opcode op) {
@@ -210,7 +91,7 @@ static aj_id fold(aj_builder *b, aj_opcode op, aj_id x, aj_id y, aj_id z) {
     case AJ_OP_SUB:
         if (is(b, y, AJ_OP_NEG))
             return aj_build2(b, AJ_OP_ADD, x, operand(b, y, 0));
-        return bits_of(number(b, y)) == 0 ? x : AJ_NONE;
+        return aj_bits_of(number(b, y)) == 0 ? x : AJ_NONE;
     case AJ_OP_MUL:
     case AJ_OP_CHAIN:
         if (op == AJ_OP_MUL && (is(b, x, AJ_OP_NEG) || is(b, y, AJ_OP_NEG)))
@@ -236,16 +117,16 @@ aj_id aj_build(aj_builder *builder, aj_opcode op, const aj_id *operands) {
     aj_id second = count > 1 ? operands[1] : operands[0];
     aj_id last = count > 2 ? operands[2] : second;
     aj_id folded = fold(builder, op, operands[0], second, last);
-    return folded != AJ_NONE ? folded : share(builder, (key){op, (unsigned)count, operands, 0});
+    return folded != AJ_NONE ? folded : share(builder, op, count, operands, 0);
 }
 
 aj_id aj_build_row(aj_builder *builder, const aj_id *entries, size_t count) {
-    return share(builder, (key){AJ_OP_ROW, (unsigned)count, entries, 0});
+    return share(builder, AJ_OP_ROW, count, entries, 0);
 }
 
 aj_id aj_build_with(aj_builder *builder, const aj_node *like, const aj_id *operands) {
     if (like->count == 0 || aj_has_trait(like->op, AJ_VARIADIC | AJ_SOLVES))
-        return share(builder, (key){like->op, like->count, operands, like->immediate});
+        return share(builder, like->op, like->count, operands, like->immediate);
     return aj_build(builder, like->op, operands);
 }
 
@@ -276,9 +157,7 @@ void aj_build_result(aj_builder *builder, aj_id id) {
 }
 
 bool aj_builder_close(aj_builder *builder) {
-    free(builder->links.items);
-    free(builder->slots);
-    *builder = (aj_builder){.program = builder->program, .failed = builder->failed};
+    aj_sharing_free(&builder->sharing);
     return !builder->failed;
 }
 

@@ -3,15 +3,13 @@
 #ifndef AJ_CODEGEN_BUILDER_H
 #define AJ_CODEGEN_BUILDER_H
 
-#include "engine/tape/program.h"
+#include "engine/tape/sharing.h"
 
 /* Set `program` and zero the rest. Without memory `failed` sticks and every call returns node 0. */
 typedef struct aj_builder {
     aj_program *program;
     bool failed;
-    AJ_VECTOR(struct aj_builder_links) links;
-    struct aj_builder_slot *slots;
-    size_t slot_count, used;
+    aj_sharing sharing;
 } aj_builder;
 
 aj_id aj_build_constant(aj_builder *builder, double number);

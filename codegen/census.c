@@ -98,7 +98,7 @@ static void open_census(aj_census *c) {
     c->yields = aj_arena_array(&c->arena, nodes, uint32_t);
     c->seeds = aj_arena_array(&c->arena, aj_larger(nodes, c->sweep->request->results), aj_id);
     c->reached = aj_arena_array(&c->arena, nodes, uint64_t);
-    c->waiting.heap = aj_arena_array(&c->arena, nodes, aj_id);
+    c->waiting = aj_worklist_make(nodes, &c->arena);
     c->arena.failed |= scratch.failed;
     if (!c->arena.failed) {
         list_edges(c);

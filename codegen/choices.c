@@ -79,8 +79,28 @@ static bool count(const aj_program *program, const aj_derivative_request *reques
     return !c.sweep.builder.failed;
 }
 
+/* One reverse sweep is always within the limit. Against several inputs' tangents it seldom loses,
+ * and never by enough to repay counting a long program. */
+static bool is_plainly_reverse(const aj_program *program, double storage_penalty,
+                               const aj_derivative_request *request) {
+    enum { LONG_PROGRAM = 200000 };
+    size_t several = (size_t)(8 * storage_penalty);
+    if (request->mode != AJ_CHEAPER_MODE || request->results != 1 ||
+        program->nodes.count < LONG_PROGRAM)
+        return false;
+    size_t inputs = 0;
+    for (size_t i = 0; i < program->nodes.count && inputs < several; i++)
+        inputs += program->nodes.items[i].op == AJ_OP_INPUT &&
+                  request->wanted[program->nodes.items[i].immediate];
+    return inputs == several;
+}
+
 bool aj_choose_mode(const aj_program *program, double storage_penalty,
                     aj_derivative_request *request, aj_error *error) {
+    if (is_plainly_reverse(program, storage_penalty, request)) {
+        request->mode = AJ_REVERSE;
+        return true;
+    }
     cost cheaper;
     if (!count(program, request, storage_penalty, MOST_STEPS, &cheaper))
         return aj_fail_memory(error);
@@ -97,7 +117,7 @@ static bool count_kernel(const aj_program *whole, const aj_plan_request *request
     bool ok = aj_hoist(whole, request->wanted, no_hoist, &split);
     aj_derivative_request greeks = {split.kernel.results.count, split.wanted,
                                     .mode = request->mode};
-    ok = ok && count(&split.kernel, &greeks, request->storage_penalty, most_steps, counted);
+    ok = ok && count(&split.kernel, &greeks, request->target.storage_penalty, most_steps, counted);
     aj_hoisted_free(&split);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* The compiler's passes, in order. Each pass's header says what it assumes and guarantees. */
 #include "codegen/choices.h"
 #include "codegen/host.h"
+#include "codegen/passes/checkpoint.h"
 #include "codegen/passes/fuse.h"
 #include "codegen/passes/lower.h"
 #include "codegen/passes/recompute.h"
@@ -55,7 +56,8 @@ static bool differentiate(compilation *c) {
     c->greeks.wanted = hoisted->wanted;
     c->greeks.recomputes = true;
     c->latest = &c->plan->kernel.program;
-    return aj_choose_mode(&hoisted->kernel, c->request->storage_penalty, &c->greeks, c->error) &&
+    return aj_choose_mode(&hoisted->kernel, c->plan->target.storage_penalty, &c->greeks,
+                          c->error) &&
            aj_differentiate(&hoisted->kernel, &c->greeks, &c->plan->kernel);
 }
 
@@ -67,22 +69,29 @@ static bool replace_kernel(compilation *c, bool ok, const aj_program *next) {
 }
 
 static bool recompute(compilation *c) {
-    const aj_derivatives *kernel = &c->plan->kernel;
+    aj_derivatives *kernel = &c->plan->kernel;
     aj_program next;
     return kernel->mode != AJ_REVERSE ||
-           replace_kernel(c, aj_recompute(c->latest, kernel->forward, &next), &next);
+           replace_kernel(c, aj_recompute(c->latest, &kernel->forward, &next), &next);
+}
+
+static bool checkpoint(compilation *c) {
+    aj_derivatives *kernel = &c->plan->kernel;
+    size_t most = c->plan->target.most_kept;
+    return !most || aj_checkpoint(&kernel->program, kernel->forward, most);
 }
 
 static bool lower(compilation *c) {
     aj_program next;
-    bool ok = aj_lower(c->latest, &next, &c->plan->kernel_columns);
+    bool ok =
+        aj_lower(&c->plan->kernel, c->plan->target.most_columns, &next, &c->plan->kernel_columns);
     c->plan->columns = next.results.count + c->plan->kernel.bins;
     return replace_kernel(c, ok, &next);
 }
 
 static bool fuse(compilation *c) {
     aj_program next;
-    return !c->request->fuses || replace_kernel(c, aj_fuse(c->latest, &next), &next);
+    return !c->plan->target.fuses || replace_kernel(c, aj_fuse(c->latest, &next), &next);
 }
 
 static bool make_host(compilation *c) {
@@ -122,6 +131,7 @@ static const pass passes[] = {{"tape", take_tape, 0, NULL},
                               {"hoist", hoist, AJ_ALL_LIVE, describe_table},
                               {"differentiate", differentiate, DIFFERENTIATED, describe_pairs},
                               {"recompute", recompute, DIFFERENTIATED, NULL},
+                              {"checkpoint", checkpoint, DIFFERENTIATED, NULL},
                               {"lower", lower, LOWERED, NULL},
                               {"fuse", fuse, LOWERED, NULL},
                               {"host", make_host, DIFFERENTIATED, describe_host}};
@@ -162,15 +172,16 @@ static bool run_passes(compilation *c, const pass *first, const pass *last, aj_e
 }
 
 bool aj_plan_make(const aj_plan_request *request, aj_plan *plan, aj_error *error) {
-    *plan = (aj_plan){request->tape->inputs.count, .outputs = request->tape->outputs.count};
+    *plan = (aj_plan){request->tape->inputs.count, .outputs = request->tape->outputs.count,
+                      .target = request->target};
     compilation c = {request, plan, .greeks = {.mode = request->mode, .few_guards = true}};
     return run_passes(&c, passes, &passes[AJ_COUNT(passes) - 1], error);
 }
 
-bool aj_plan_guarded(const aj_plan *plan, bool fuses, aj_derivatives *kernel, aj_error *error) {
-    aj_plan guarded = {.hoisted = plan->hoisted}; /* borrowed, and only read */
-    compilation c = {&(aj_plan_request){.fuses = fuses}, &guarded,
-                     .greeks.mode = plan->kernel.mode};
+bool aj_plan_guarded(const aj_plan *plan, aj_derivatives *kernel, aj_error *error) {
+    aj_plan guarded = {.target = plan->target,
+                       .hoisted = plan->hoisted}; /* borrowed, and only read */
+    compilation c = {&(aj_plan_request){0}, &guarded, .greeks.mode = plan->kernel.mode};
     bool ok = run_passes(&c, pass_that_runs(differentiate), pass_that_runs(fuse), error);
     free(guarded.kernel_columns.items);
     *kernel = guarded.kernel;

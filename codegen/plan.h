@@ -5,13 +5,21 @@
 #include "codegen/passes/differentiate.h"
 #include "codegen/passes/hoist.h"
 
+/* What the passes need to know of a backend. */
+typedef struct aj_target {
+    /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
+    double storage_penalty;
+    size_t most_kept;    /* values for a reverse sweep, past which it gets checkpoints; 0 is any */
+    size_t most_columns; /* of derivatives, past which the kernel tallies them itself; 0 is any */
+    bool fuses;
+} aj_target;
+
 typedef struct aj_plan_request {
     const aj_tape *tape; /* any results past its outputs get columns, which the host ignores */
     const bool *wanted;  /* for each input, whether it gets a Greek */
     bool no_hoist;
     aj_mode mode;
-    double storage_penalty; /* these two are the backend's: see aj_backend */
-    bool fuses;
+    aj_target target;
     const char *listed_stage; /* NULL, or the stage to print into `listing` */
     aj_text *listing;
 } aj_plan_request;
@@ -19,6 +27,7 @@ typedef struct aj_plan_request {
 typedef struct aj_plan {
     size_t inputs, outputs, table_size;
     size_t columns, values; /* as in aj_build */
+    aj_target target;
     aj_hoisted hoisted;
     aj_derivatives kernel; /* the fast one, whose program is as aj_build describes */
     aj_ids kernel_columns; /* the column of each value, and then of each of the kernel's pairs */
@@ -34,7 +43,7 @@ bool aj_plan_make(const aj_plan_request *request, aj_plan *plan, aj_error *error
  * then, output by output, each wanted Greek that is not always 0. */
 bool aj_plan_direct(const aj_plan_request *request, aj_plan *plan, aj_error *error);
 /* The guarded kernel, which has the same columns as the plan's. The caller frees it either way. */
-bool aj_plan_guarded(const aj_plan *plan, bool fuses, aj_derivatives *kernel, aj_error *error);
+bool aj_plan_guarded(const aj_plan *plan, aj_derivatives *kernel, aj_error *error);
 void aj_plan_free(aj_plan *plan);
 
 /* Fills the kernel's table from the values of the host's nodes. */
@@ -43,13 +52,14 @@ void aj_plan_fill_table(const aj_plan *plan, const double *host_values, double *
 /* The names of the stages in turn, from 0, and then NULL. */
 const char *aj_stage_name(size_t index);
 
-/* Results of the host, from the values of its nodes. */
-static inline double aj_plan_output(const aj_plan *plan, const double *values, size_t output) {
-    return values[plan->host.program.results.items[output]];
+/* The host's figures are its outputs and then its Greeks. */
+static inline size_t aj_plan_figures(const aj_plan *plan) {
+    return plan->outputs + plan->host.pairs.count;
 }
 
-static inline double aj_plan_greek(const aj_plan *plan, const double *values, size_t pair) {
-    return values[plan->host.program.results.items[plan->outputs + plan->table_size + pair]];
+static inline aj_id aj_plan_figure_node(const aj_plan *plan, size_t figure) {
+    return plan->host.program.results
+        .items[figure < plan->outputs ? figure : plan->table_size + figure];
 }
 
 #endif

@@ -272,6 +272,7 @@ aj_operand aj_apply(aj_tape *tape, const aj_op *op, const aj_operand *arguments,
     if (!aj_tape_recording(tape))
         return failure(tape);
     aj_scope outer = aj_tape_enter(tape, op->name, op->smooth ? AJ_SMOOTH : 0);
+    tape->scope.shares = outer.shares || (!tape->never_shares && aj_op_is_standard(op));
     aj_operand result = needs_rule(&call) ? expand_with_rule(&call) : expand(&call);
     tape->scope = outer;
     return result;

@@ -10,7 +10,7 @@ typedef vec real;
 typedef double scalar;
 #define FP32 0
 #define VECTOR_BYTES (8 * LANES)
-#define VECTORS 8
+#define WAYS 8
 #define UNROLL UNROLLED
 #define NUMBER splat
 #include "codegen/emit/vector_math.prelude"
@@ -37,7 +37,7 @@ __attribute__((noinline)) static void sleef_row(aj_opcode op, vec *to, const vec
 
 /* Our own exp or log. It is inlined with `op` a constant. */
 INLINE void own_function(aj_opcode op, vec *to, const vec *from, int ways) {
-    vec x[VECTORS];
+    vec x[WAYS];
     EACH_WAY x[k] = from[k];
     if (op == AJ_OP_EXP)
         v_exp_each(x, ways);
@@ -48,8 +48,8 @@ INLINE void own_function(aj_opcode op, vec *to, const vec *from, int ways) {
 
 INLINE void own_row(aj_opcode op, vec *to, const vec *from, size_t count) {
     size_t i = 0;
-    for (; i + VECTORS <= count; i += VECTORS)
-        own_function(op, to + i, from + i, VECTORS);
+    for (; i + WAYS <= count; i += WAYS)
+        own_function(op, to + i, from + i, WAYS);
     for (; i < count; i++)
         own_function(op, to + i, from + i, 1);
 }

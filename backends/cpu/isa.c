@@ -9,7 +9,8 @@ extern const aj_isa aj_isa_avx512, aj_isa_avx2, aj_isa_baseline;
 const aj_isa *aj_isa_at(size_t index) {
 #ifdef __x86_64__
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                  __builtin_cpu_supports("avx512bw");
     static const aj_isa *const sets[] = {&aj_isa_avx512, &aj_isa_avx2, &aj_isa_baseline};
     size_t lacking = !avx512 + !avx2;
     return index < AJ_COUNT(sets) - lacking ? sets[lacking + index] : NULL;

@@ -67,6 +67,10 @@ INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t
         function(pattern.outer, to, a.is_row ? a.row : to, count);
         return;
     }
+    if (pattern.outer == AJ_OP_TALLY) {
+        tally_row(frame->block, a, b);
+        return;
+    }
     if (aj_accesses_table(pattern.outer)) {
         look_up_row(pattern.outer, frame->block, to, (source[]){a, b, c});
         return;

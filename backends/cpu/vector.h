@@ -10,6 +10,7 @@
 
 typedef double vec __attribute__((vector_size(8 * LANES), may_alias));
 typedef uint64_t bits __attribute__((vector_size(8 * LANES), may_alias));
+typedef uint32_t word_vector __attribute__((vector_size(8 * LANES)));
 typedef float floats __attribute__((vector_size(8 * LANES)));
 
 #define INLINE static inline __attribute__((always_inline))
@@ -36,7 +37,9 @@ INLINE bits lane_numbers(void) {
  * join_words:    the high 32 bits of one vector's lanes, and the low 32 of another's
  * gather_pairs:  two adjacent doubles from each lane's address, as two vectors. Plain loads and
  *                shuffles beat the gather instructions.
- * gather_quads:  likewise the first four */
+ * gather_quads:  likewise the first four
+ * shuffle_bytes: in each 16 bytes, those of the first vector that the second one's number
+ * REPEATED:      four words, to fill each 16 bytes */
 #if LANES == 8
 #include <immintrin.h>
 
@@ -44,6 +47,11 @@ INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm512_mul_epu32((__m512i)a, (__m512i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm512_mask_blend_epi32(0x5555, (__m512i)high, (__m512i)low);
+}
+
+#define REPEATED(...) ((word_vector){__VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__})
+INLINE word_vector shuffle_bytes(word_vector from, word_vector at) {
+    return (word_vector)_mm512_shuffle_epi8((__m512i)from, (__m512i)at);
 }
 
 INLINE vec every_other_pair(const double *const *from, size_t at) {
@@ -81,6 +89,11 @@ INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
 INLINE bits wide_product(bits a, bits b) { return (bits)_mm256_mul_epu32((__m256i)a, (__m256i)b); }
 INLINE bits join_words(bits high, bits low) {
     return (bits)_mm256_blend_epi32((__m256i)high, (__m256i)low, 0x55);
+}
+
+#define REPEATED(...) ((word_vector){__VA_ARGS__, __VA_ARGS__})
+INLINE word_vector shuffle_bytes(word_vector from, word_vector at) {
+    return (word_vector)_mm256_shuffle_epi8((__m256i)from, (__m256i)at);
 }
 
 INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *second) {

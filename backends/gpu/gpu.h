@@ -63,7 +63,8 @@ void aj_gpu_close(void *worker);
 /* The rest of a GPU backend's table. Tangents store nothing and make each draw once, and so win
  * with many more instructions than they would on a CPU. */
 #define AJ_GPU_BACKEND                                                                             \
-    .is_gpu = true, .has_fp32 = true, .fuses = true, .storage_penalty = 3, .open = aj_gpu_open,    \
+    .is_gpu = true, .has_fp32 = true,                                                              \
+    .target = {.storage_penalty = 3, .most_kept = 1 << 14, .fuses = true}, .open = aj_gpu_open,    \
     .sum = aj_gpu_sum, .close = aj_gpu_close
 
 #endif

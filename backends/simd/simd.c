@@ -7,7 +7,7 @@
 
 #include <dlfcn.h>
 
-enum { NARROWEST_BLOCK = 8, MOST_VECTORS = 8, LARGEST_VECTOR = 64 };
+enum { NARROWEST_BLOCK = 8, WIDEST_BLOCK = 128, LARGEST_VECTOR = 64, FIRST_LEVEL_CACHE = 32 << 10 };
 enum { LARGE_WORKSPACE = 64 << 20, MOST_FLAGS = 32, FEW_RUNS = 100 };
 
 typedef struct simd_code {
@@ -39,16 +39,47 @@ static bool is_interpreted(const aj_rolled *rolled) {
     return rolled->runs > FEW_RUNS && 4 * rolled->runs > rolled->program->nodes.count;
 }
 
-/* Four vectors hide latency. Where the program is interpreted, eight halve the dispatching. */
+/* Four vectors hide latency. Where the program is interpreted, eight halve the dispatching. A
+ * small kernel takes as many as stay in the cache, since each block has a cost of its own. */
 static aj_vector_shape shape_for(const simd_code *code) {
     const aj_rolled *rolled = &code->rolled;
     aj_vector_shape shape = {.bytes = code->block.isa->lanes * sizeof(double),
-                             .vectors = is_interpreted(rolled) ? MOST_VECTORS : 4,
+                             .vectors = is_interpreted(rolled) ? 8 : 4,
                              .fp32 = code->block.build->precision == AJ_FP32};
+    const aj_build *build = code->block.build;
+    size_t rows = rolled->slots + build->tape->draws.count + build->columns;
+    while (2 * rows * shape.vectors * shape.bytes <= FIRST_LEVEL_CACHE &&
+           aj_vector_paths(shape) < WIDEST_BLOCK)
+        shape.vectors *= 2;
     while (rolled->slots * shape.vectors * shape.bytes > LARGE_WORKSPACE &&
            aj_vector_paths(shape) / 2 >= NARROWEST_BLOCK)
         shape.vectors /= 2;
     return shape;
+}
+
+/* Seconds on one machine, fitted to the samples: see "auto" in docs/architecture.md. */
+static const double STARTING = 0.06, PLANNING = 6e-7, COMPILING = 1e-3;
+static const double SAVING = 7e-11, WAITING = 5e-11, DISPATCHING = 4e-10;
+
+static double gain_of_rolled(const simd_code *code, double paths) {
+    aj_vector_size size = aj_vector_measure(&code->rolled, shape_for(code));
+    double per_path = SAVING * (double)size.interleaved - WAITING * (double)size.alone -
+                      DISPATCHING * (double)code->rolled.runs;
+    return paths * per_path - COMPILING * (double)size.in_source;
+}
+
+/* A job that is too short to gain, however well it rolls, does not pay for rolling. */
+static double gain(const aj_build *build, double paths) {
+    double fixed = STARTING + PLANNING * (double)build->tape->program.nodes.count;
+    double at_best = SAVING * paths * (double)build->program->nodes.count;
+    if (at_best <= fixed)
+        return at_best - fixed;
+    simd_code code = {0};
+    bool ok =
+        aj_block_code_init(&code.block, build, NULL) && aj_roll(build->program, 0, &code.rolled);
+    double net = ok ? gain_of_rolled(&code, paths) - fixed : -INFINITY;
+    aj_rolled_free(&code.rolled);
+    return net;
 }
 
 static bool generate(simd_code *code, const aj_build *build, aj_text *source, aj_error *error) {
@@ -56,8 +87,6 @@ static bool generate(simd_code *code, const aj_build *build, aj_text *source, aj
         return false;
     if (!aj_roll(build->program, 0, &code->rolled))
         return aj_fail_memory(error);
-    if (build->may_decline && is_interpreted(&code->rolled))
-        return aj_fail(error, AJ_UNAVAILABLE, "the program does not roll");
     code->shape = shape_for(code);
     aj_emit_vector(&code->rolled, build->tape->natives.count, code->shape, source);
     return !source->failed || aj_fail_memory(error);
@@ -84,7 +113,7 @@ static void mark_live_lanes(const simd_code *code, const aj_block *block, char *
 static void run(const aj_block_code *block_code, const aj_block *block) {
     const simd_code *code = (const simd_code *)block_code;
     const aj_program *program = code->rolled.program;
-    _Alignas(LARGEST_VECTOR) char live_lanes[MOST_VECTORS * LARGEST_VECTOR];
+    _Alignas(LARGEST_VECTOR) char live_lanes[WIDEST_BLOCK * sizeof(double)];
     if (block_code->build->bins)
         mark_live_lanes(code, block, live_lanes);
     code->kernel(&(aj_vector_machine){.schedule = code->rolled.schedule.items,
@@ -184,15 +213,16 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     return &code->block.code;
 }
 
-const aj_backend aj_backend_simd = {.name = "simd",
-                                    .has_fp32 = true,
-                                    .fuses = true,
-                                    .storage_penalty = 1.25,
-                                    .probe = probe,
-                                    .emit = emit,
-                                    .compile = compile,
-                                    .release = release,
-                                    .open = aj_block_open,
-                                    .sum = aj_block_sum,
-                                    .rows = aj_block_rows,
-                                    .close = aj_block_close};
+const aj_backend aj_backend_simd = {
+    .name = "simd",
+    .has_fp32 = true,
+    .target = {.storage_penalty = 1.25, .most_kept = 1 << 17, .most_columns = 512, .fuses = true},
+    .probe = probe,
+    .emit = emit,
+    .compile = compile,
+    .release = release,
+    .gain = gain,
+    .open = aj_block_open,
+    .sum = aj_block_sum,
+    .rows = aj_block_rows,
+    .close = aj_block_close};

@@ -52,10 +52,27 @@ static void emit_functions(aj_text *text) {
     }
 }
 
-void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
+static vector_dialect dialect_for(const aj_rolled *rolled, aj_vector_shape shape) {
     vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
         d.work += rolled->bodies.items[b].trips * size_of(&rolled->bodies.items[b]);
+    return d;
+}
+
+aj_vector_size aj_vector_measure(const aj_rolled *rolled, aj_vector_shape shape) {
+    vector_dialect d = dialect_for(rolled, shape);
+    aj_vector_size size = {0};
+    for (size_t b = 0; b < rolled->bodies.count; b++) {
+        const aj_body *body = &rolled->bodies.items[b];
+        unsigned in_flight = ways(&d.dialect, rolled, body);
+        size.in_source += size_of(body) * in_flight;
+        *(in_flight > 1 ? &size.interleaved : &size.alone) += size_of(body) * body->trips;
+    }
+    return size;
+}
+
+void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text) {
+    vector_dialect d = dialect_for(rolled, shape);
     aj_text_printf(text, "#define FP32 %d\n#define VECTOR_BYTES %zu\n#define VECTORS %zu\n",
                    shape.fp32, shape.bytes, shape.vectors);
     aj_text_printf(text, "#define OPCODE_log %d\n\n", AJ_OP_LOG);

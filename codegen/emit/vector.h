@@ -31,6 +31,14 @@ typedef struct aj_vector_machine {
     const void *live_lanes; /* a block of reals: all ones for a path of the chunk, else 0 */
 } aj_vector_machine;
 
+/* Counts of instructions, from which to estimate the times. */
+typedef struct aj_vector_size {
+    size_t in_source;
+    size_t interleaved, alone; /* of a path's: in bodies with several vectors in flight, and one */
+} aj_vector_size;
+
+aj_vector_size aj_vector_measure(const aj_rolled *rolled, aj_vector_shape shape);
+
 /* The source defines `void adjoin_kernel(const aj_vector_machine *)`, and names its compiler in
  * `const char adjoin_compiler[]`. */
 void aj_emit_vector(const aj_rolled *rolled, size_t natives, aj_vector_shape shape, aj_text *text);

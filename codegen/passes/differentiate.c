@@ -33,7 +33,7 @@ static void add_results(aj_sweep *s, aj_derivatives *d) {
 
 bool aj_differentiate(const aj_program *program, const aj_derivative_request *request,
                       aj_derivatives *derivatives) {
-    *derivatives = (aj_derivatives){.program.natives = program->natives, .mode = request->mode};
+    *derivatives = (aj_derivatives){.program = aj_program_like(program, 3), .mode = request->mode};
     aj_sweep sweep = {.from = program, .request = request};
     sweep.builder.failed = !aj_sweep_open(&sweep);
     aj_sweep_run(&sweep, request->mode, SIZE_MAX, &derivatives->program);

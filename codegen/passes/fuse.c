@@ -78,7 +78,7 @@ static bool rewrite(fuser *f) {
 }
 
 bool aj_fuse(const aj_program *from, aj_program *to) {
-    *to = (aj_program){.natives = from->natives};
+    *to = aj_program_like(from, 1);
     aj_arena scratch = {0};
     fuser f = {.from = from,
                .to = to,

@@ -5,6 +5,9 @@ typedef struct lowering {
     aj_program *to;
     aj_id *names;    /* for a row, the constant that says where it starts */
     uint32_t *start; /* of a row among the table's entries, or of a scatter among the bins */
+    /* The results that are tallied, as a list for each node. Both hold a result's number plus 1. */
+    aj_id *first_tally, *next_tally;
+    aj_id *bins; /* by result: its own, or AJ_NONE if it is computed */
 } lowering;
 
 static const aj_node *operand_node(const lowering *l, const aj_node *node, size_t k) {
@@ -64,6 +67,36 @@ static aj_id lower_node(lowering *l, aj_id id) {
     }
 }
 
+/* ---- Columns ---- */
+
+static const aj_node *result_node(const lowering *l, size_t r) {
+    return &l->from->nodes.items[l->from->results.items[r]];
+}
+
+static void choose_tallies(lowering *l, aj_derivatives *kernel, size_t most_columns) {
+    size_t results = l->from->results.count, first = results - kernel->pairs.count, computed = 0;
+    memset(l->bins, 0xFF, results * sizeof *l->bins); /* AJ_NONE */
+    for (size_t r = first; r < results; r++)
+        computed += !is_bin(l, result_node(l, r));
+    for (size_t r = first; most_columns && computed > most_columns && r < results; r++) {
+        if (is_bin(l, result_node(l, r)))
+            continue;
+        aj_id *list = &l->first_tally[l->from->results.items[r]];
+        l->bins[r] = (aj_id)kernel->bins++;
+        l->next_tally[r] = *list;
+        *list = (aj_id)r + 1;
+    }
+}
+
+static bool add_tallies(lowering *l, aj_id id) {
+    for (aj_id link = l->first_tally[id]; link; link = l->next_tally[link - 1]) {
+        aj_id bin = aj_program_append_constant(l->to, l->bins[link - 1]);
+        if (bin == AJ_NONE || append(l, AJ_OP_TALLY, bin, l->names[id], 0) == AJ_NONE)
+            return false;
+    }
+    return true;
+}
+
 static bool add_computed_column(lowering *l, aj_id id) {
     if (aj_is_leaf(l->to->nodes.items[id].op))
         id = append(l, AJ_OP_STOP, id, 0, 0);
@@ -73,33 +106,38 @@ static bool add_computed_column(lowering *l, aj_id id) {
 static bool add_columns(lowering *l, aj_ids *columns) {
     const aj_ids *results = &l->from->results;
     aj_id first_bin = 0;
-    for (size_t r = 0; r < results->count; r++)
-        first_bin += !is_bin(l, &l->from->nodes.items[results->items[r]]);
     for (size_t r = 0; r < results->count; r++) {
-        const aj_node *node = &l->from->nodes.items[results->items[r]];
-        aj_id column = (aj_id)l->to->results.count;
+        const aj_node *node = result_node(l, r);
         if (is_bin(l, node))
-            column =
-                first_bin + l->start[aj_operands(l->from, node)[0]] + constant_operand(l, node, 1);
-        else if (!add_computed_column(l, l->names[results->items[r]]))
-            return false;
-        if (!aj_push(columns, column))
+            l->bins[r] = l->start[aj_operands(l->from, node)[0]] + constant_operand(l, node, 1);
+        first_bin += l->bins[r] == AJ_NONE;
+    }
+    for (size_t r = 0; r < results->count; r++) {
+        bool is_computed = l->bins[r] == AJ_NONE;
+        if (!aj_push(columns, is_computed ? (aj_id)l->to->results.count : first_bin + l->bins[r]) ||
+            (is_computed && !add_computed_column(l, l->names[results->items[r]])))
             return false;
     }
     return true;
 }
 
-bool aj_lower(const aj_program *from, aj_program *to, aj_ids *columns) {
-    *to = (aj_program){.natives = from->natives};
+bool aj_lower(aj_derivatives *kernel, size_t most_columns, aj_program *to, aj_ids *columns) {
+    const aj_program *from = &kernel->program;
+    *to = aj_program_like(from, 2);
     aj_arena scratch = {0};
     lowering l = {.from = from,
                   .to = to,
                   .names = aj_arena_array(&scratch, from->nodes.count, aj_id),
-                  .start = aj_arena_array(&scratch, from->nodes.count, uint32_t)};
+                  .start = aj_arena_array(&scratch, from->nodes.count, uint32_t),
+                  .first_tally = aj_arena_array(&scratch, from->nodes.count, aj_id),
+                  .next_tally = aj_arena_array(&scratch, from->results.count, aj_id),
+                  .bins = aj_arena_array(&scratch, from->results.count, aj_id)};
     bool ok = !scratch.failed;
+    if (ok)
+        choose_tallies(&l, kernel, most_columns);
     for (aj_id id = 0; ok && id < from->nodes.count; id++) {
         l.names[id] = lower_node(&l, id);
-        ok = l.names[id] != AJ_NONE;
+        ok = l.names[id] != AJ_NONE && add_tallies(&l, id);
     }
     ok = ok && add_columns(&l, columns) && aj_program_prune(to);
     aj_arena_free(&scratch);

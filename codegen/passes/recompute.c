@@ -78,8 +78,9 @@ static void bring_to_hand(rewriter *r, aj_id id, aj_id user) {
     r->nodes[id].last_use = user;
 }
 
-bool aj_recompute(const aj_program *from, size_t forward, aj_program *to) {
-    *to = (aj_program){.natives = from->natives};
+bool aj_recompute(const aj_program *from, size_t *boundary, aj_program *to) {
+    size_t forward = *boundary;
+    *to = aj_program_like(from, 2);
     aj_arena scratch = {0};
     rewriter r = {.from = from,
                   .to = to,
@@ -97,7 +98,8 @@ bool aj_recompute(const aj_program *from, size_t forward, aj_program *to) {
             bring_to_hand(&r, from->operands.items[node->first + k], i);
         copy(&r, i);
     }
-    bool ok = !r.failed && aj_program_append_results(to, from, r.names) && aj_program_prune(to);
+    bool ok = !r.failed && aj_program_append_results(to, from, r.names) &&
+              aj_program_prune_around(to, boundary);
     aj_arena_free(&scratch);
     return ok;
 }

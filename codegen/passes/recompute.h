@@ -5,7 +5,7 @@
 
 #include "engine/tape/program.h"
 
-/* The first `forward` nodes of `from` compute values. */
-bool aj_recompute(const aj_program *from, size_t forward, aj_program *to);
+/* The first `forward` nodes of `from` compute values. It becomes the count in `to`. */
+bool aj_recompute(const aj_program *from, size_t *forward, aj_program *to);
 
 #endif

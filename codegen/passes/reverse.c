@@ -28,7 +28,7 @@ void aj_sweep_reverse(aj_sweep *sweep) {
     size_t count = sweep->from->nodes.count;
     aj_arena scratch = {0};
     adjoints a = {.of = aj_arena_array(&scratch, count, aj_id),
-                  .waiting.heap = aj_arena_array(&scratch, count, aj_id)};
+                  .waiting = aj_worklist_make(count, &scratch)};
     sweep->builder.failed |= scratch.failed;
     for (aj_id i = 0; !scratch.failed && i < count; i++) {
         aj_sweep_value(sweep, i);

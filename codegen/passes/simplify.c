@@ -3,7 +3,7 @@
 #include "codegen/builder.h"
 
 bool aj_simplify(const aj_program *from, aj_program *to) {
-    *to = (aj_program){.natives = from->natives};
+    *to = aj_program_like(from, 1);
     aj_id *names = calloc(from->nodes.count + 1, sizeof *names);
     if (!names)
         return false;

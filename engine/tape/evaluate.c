@@ -66,9 +66,15 @@ static double solution_value(const aj_program *program, const aj_node *node, con
     return held->solution ? held->solution->numbers[node->immediate] : NAN;
 }
 
-static inline double node_value(const aj_program *program, const aj_node *node, aj_leaves leaves,
-                                const double *values, held_solution *held) {
+/* The commonest primitives have cases of their own, which makes a long program twice as fast. */
+static inline __attribute__((always_inline)) double
+node_value(const aj_program *program, const aj_node *node, aj_leaves leaves, const double *values,
+           held_solution *held) {
+    const aj_id *x = program->operands.items;
     switch (node->op) {
+    case AJ_OP_ADD: return values[x[node->first]] + values[x[node->first + 1]];
+    case AJ_OP_SUB: return values[x[node->first]] - values[x[node->first + 1]];
+    case AJ_OP_MUL: return values[x[node->first]] * values[x[node->first + 1]];
     case AJ_OP_CONST: return program->constants.items[node->immediate];
     case AJ_OP_INPUT: return leaves.inputs[node->immediate];
     case AJ_OP_NORMAL:

@@ -7,9 +7,7 @@ static void add_node(aj_digest *d, const aj_program *program, const aj_node *nod
     for (size_t k = 0; k < node->count; k++)
         aj_digest_word(d, aj_operands(program, node)[k]);
     if (node->op == AJ_OP_CONST) {
-        uint64_t bits;
-        memcpy(&bits, &program->constants.items[node->immediate], sizeof bits);
-        aj_digest_word(d, bits);
+        aj_digest_word(d, aj_bits_of(program->constants.items[node->immediate]));
     } else if (node->op == AJ_OP_CALL) {
         const aj_native *native = &program->natives[node->immediate];
         aj_digest_string(d, native->name);

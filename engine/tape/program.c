@@ -5,11 +5,19 @@ int aj_id_order(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+aj_program aj_program_like(const aj_program *from, size_t times) {
+    aj_program to = {.natives = from->natives};
+    (void)(aj_reserve(&to.nodes, times * from->nodes.count) &&
+           aj_reserve(&to.operands, times * from->operands.count));
+    return to;
+}
+
 aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands) {
     node.first = (uint32_t)program->operands.count;
+    if (!aj_reserve(&program->operands, program->operands.count + node.count))
+        return AJ_NONE;
     for (size_t k = 0; k < node.count; k++)
-        if (!aj_push(&program->operands, operands[k]))
-            return AJ_NONE;
+        program->operands.items[program->operands.count++] = operands[k];
     return aj_push(&program->nodes, node) ? (aj_id)program->nodes.count - 1 : AJ_NONE;
 }
 

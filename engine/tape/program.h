@@ -12,6 +12,12 @@ typedef uint32_t aj_id;
 
 typedef AJ_VECTOR(aj_id) aj_ids;
 
+static inline uint64_t aj_bits_of(double number) {
+    uint64_t word;
+    memcpy(&word, &number, sizeof word);
+    return word;
+}
+
 /* For qsort and bsearch. */
 int aj_id_order(const void *left, const void *right);
 
@@ -90,6 +96,10 @@ static inline bool aj_is_magnitude(const aj_program *program, const aj_node *nod
     return under->op == AJ_OP_MUL &&
            aj_operands(program, under)[0] == aj_operands(program, under)[1];
 }
+
+/* An empty program for a pass to fill, with room for `times` as much as `from` holds if there is
+ * memory for that. Growing step by step would copy it, and leave holes in the heap. */
+aj_program aj_program_like(const aj_program *from, size_t times);
 
 /* These return the new node, or AJ_NONE without memory. The first sets `node.first` itself. */
 aj_id aj_program_append(aj_program *program, aj_node node, const aj_id *operands);

@@ -13,25 +13,33 @@ static bool has_room(aj_tape *tape) {
     return aj_tape_recording(tape);
 }
 
-/* Gives a node just appended the tape's current site and flags. */
-static aj_value stamp(aj_tape *tape, aj_id id) {
-    if (!aj_tape_allocated(tape, id != AJ_NONE))
-        return failed(tape);
-    tape->program.nodes.items[id].site = tape->scope.site;
-    tape->program.nodes.items[id].flags |= tape->scope.flags;
-    return (aj_value){tape, NAN, id};
+static aj_value appended(aj_tape *tape, aj_id id) {
+    return id != AJ_NONE || aj_tape_allocated(tape, false) ? (aj_value){tape, NAN, id}
+                                                           : failed(tape);
 }
 
 static aj_value append(aj_tape *tape, aj_node node, const aj_id *operands) {
     if (!has_room(tape))
         return failed(tape);
-    return stamp(tape, aj_program_append(&tape->program, node, operands));
+    node.site = tape->scope.site;
+    node.flags |= tape->scope.flags;
+    bool shares = tape->scope.shares && !(node.flags & AJ_PER_PATH);
+    return appended(tape, shares ? aj_share_node(&tape->sharing, &tape->program, node, operands)
+                                 : aj_program_append(&tape->program, node, operands));
 }
 
+/* One that is not finite keeps its own site, for the message of a run that it fails. */
 aj_value aj_constant(aj_tape *tape, double number) {
     if (!has_room(tape))
         return failed(tape);
-    return stamp(tape, aj_program_append_constant(&tape->program, number));
+    if (tape->scope.shares && isfinite(number))
+        return appended(tape, aj_share_constant(&tape->sharing, &tape->program, number));
+    aj_value constant = appended(tape, aj_program_append_constant(&tape->program, number));
+    if (constant.node != AJ_NONE) {
+        tape->program.nodes.items[constant.node].site = tape->scope.site;
+        tape->program.nodes.items[constant.node].flags = tape->scope.flags;
+    }
+    return constant;
 }
 
 /* The value's node, or AJ_NONE with the tape failed. */

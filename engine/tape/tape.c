@@ -22,6 +22,7 @@ void aj_tape_free(aj_tape *tape) {
     aj_names_free(&tape->inputs);
     aj_names_free(&tape->outputs);
     aj_names_free(&tape->strings);
+    aj_sharing_free(&tape->sharing);
     aj_names_free(&tape->memo_keys);
     free(tape->memos.items);
     free(tape->has_slope.items);

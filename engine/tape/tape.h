@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "engine/tape/axes.h"
-#include "engine/tape/program.h"
+#include "engine/tape/sharing.h"
 
 #include <adjoin/data.h>
 #include <adjoin/predicates.h>
@@ -61,6 +61,9 @@ typedef struct aj_scope {
     unsigned depth;      /* ops being expanded */
     unsigned rule_depth; /* rules among them */
     bool stopped;        /* inside an expansion whose derivative a rule replaces */
+    /* Inside a standard op, whose host work repeats from call to call. Its work on draws, and a
+     * user's own nodes, are all kept, since each has a line that a warning may name. */
+    bool shares;
 } aj_scope;
 
 /* What some work on arrays gave, kept so that it is recorded once: see ops/memo.h. */
@@ -113,6 +116,8 @@ struct aj_tape {
     /* Used only while recording. */
     const aj_ops *ops;
     aj_scope scope;
+    aj_sharing sharing;
+    bool never_shares;
     aj_names memo_keys;
     AJ_VECTOR(aj_memo_entry) memos; /* one for each key */
     aj_predicate guard;

@@ -97,6 +97,7 @@ static bool record(pass *p, aj_jumps *jumps) {
     if (ok) {
         memset(p->arcs.draws, 0xFF, first->draws.count * sizeof *p->arcs.draws); /* AJ_NONE */
         jumps->tape->scope.flags = AJ_IN_RULE; /* its own selects are no jumps to account for */
+        jumps->tape->never_shares = true;      /* a gradient must find its nodes in one stretch */
         record_host(p);
         record_groups(p, sums);
         record_outputs(p, sums, jumps);

@@ -3,53 +3,51 @@
 #include "risk/run/kernel.h"
 #include "risk/stages/stages.h"
 
-/* Paths times nodes from which a job repays compiling for the CPU, and starting a GPU. */
-static const double WORTH_COMPILING = 2e9, WORTH_A_GPU = 2e10;
+/* Paths times the kernel's nodes from which a job repays starting a GPU. */
+static const double WORTH_A_GPU = 4e10;
 
-static bool suits(const aj_kernel *kernel, const aj_backend *backend, double least_work) {
-    const aj_tape *tape = kernel->tape;
-    double paths = tape->draws.count ? (double)kernel->options.paths : 1;
-    bool needed = kernel->options.precision == AJ_FP32 && !backend->is_gpu;
-    double nodes = (double)tape->program.nodes.count;
-    if (kernel->arcs) /* they are more work, but take longer to compile too */
-        nodes = fmax(nodes,
-                     kernel->jumps.arcs_per_path * (double)aj_tape_nodes(kernel->arcs->tape) / 2);
-    if (paths * nodes < least_work && !needed)
-        return false;
+/* A measure of the kernel and of its arcs, as planned, on the paths and arcs that they will run. */
+static double in_all(const aj_kernel *kernel, double (*measure)(const aj_build *, double paths)) {
+    double paths = kernel->tape->draws.count ? (double)kernel->options.paths : 1;
+    const aj_kernel *arcs = kernel->arcs;
+    return measure(&kernel->build, paths) +
+           (arcs ? measure(&arcs->build, paths * kernel->jumps.arcs_per_path) : 0);
+}
+
+static double work(const aj_build *build, double paths) {
+    return paths * (double)build->program->nodes.count;
+}
+
+static bool is_ready(const aj_kernel *kernel, const aj_backend *backend) {
     aj_probe probe = backend->probe(kernel->options.device);
     return probe.available && (!backend->is_gpu || probe.discrete);
 }
 
-/* The backends to try in turn, from 0; NULL past the last. */
-static const aj_backend *auto_choice(const aj_kernel *kernel, size_t attempt) {
-    const struct {
-        const char *name;
-        double least_work;
-    } preferences[] = {{"cuda", WORTH_A_GPU},
-                       {"vulkan", WORTH_A_GPU},
-                       {"simd", WORTH_COMPILING},
-                       {"bytecode", 0},
-                       {"scalar", 0}};
-    for (size_t i = 0; i < AJ_COUNT(preferences); i++) {
-        const aj_backend *backend = aj_backend_named(preferences[i].name, NULL);
-        if (backend && suits(kernel, backend, preferences[i].least_work) && attempt-- == 0)
-            return backend;
-    }
-    return NULL;
+enum { CUDA, VULKAN, SIMD, BYTECODE, SCALAR, CHOICES };
+static const char *const choices[CHOICES] = {"cuda", "vulkan", "simd", "bytecode", "scalar"};
+
+/* The first CPU backend that is worth trying, judged from bytecode's plan. */
+static size_t first_on_cpu(const aj_kernel *kernel) {
+    const aj_backend *simd = aj_backend_named(choices[SIMD], NULL);
+    bool suits_simd = kernel->options.precision == AJ_FP32 || in_all(kernel, simd->gain) > 0;
+    return suits_simd ? SIMD : BYTECODE;
 }
 
-static bool try_backend(aj_kernel *kernel, const aj_backend *backend, aj_error *error) {
-    if (!aj_kernel_plan(kernel, backend, NULL, NULL, error))
-        return false;
-    kernel->build.may_decline = kernel->build.precision == AJ_FP64;
-    return aj_kernel_build(kernel, error);
+static bool try_backend(aj_kernel *kernel, size_t choice, aj_error *refusal) {
+    const aj_backend *backend = aj_backend_named(choices[choice], NULL);
+    return refusal->status == AJ_UNAVAILABLE && backend && is_ready(kernel, backend) &&
+           (kernel->backend == backend || aj_kernel_plan(kernel, backend, NULL, NULL, refusal)) &&
+           aj_kernel_build(kernel, refusal);
 }
 
 static bool build_first_that_works(aj_kernel *kernel, aj_error *error) {
     aj_error refusal = {AJ_UNAVAILABLE, "no backend is available"};
-    const aj_backend *backend;
-    for (size_t i = 0; refusal.status == AJ_UNAVAILABLE && (backend = auto_choice(kernel, i)); i++)
-        if (try_backend(kernel, backend, &refusal))
+    if (!aj_kernel_plan(kernel, aj_backend_named(choices[BYTECODE], NULL), NULL, NULL, error))
+        return false;
+    size_t on_cpu = first_on_cpu(kernel);
+    bool suits_gpu = in_all(kernel, work) >= WORTH_A_GPU;
+    for (size_t choice = 0; choice < CHOICES; choice++)
+        if ((choice < SIMD ? suits_gpu : choice >= on_cpu) && try_backend(kernel, choice, &refusal))
             return true;
     return aj_fail_as(error, &refusal);
 }

@@ -98,8 +98,7 @@ static bool plan_paths(aj_kernel *kernel, const aj_backend *backend, const char 
                                .wanted = kernel->wanted,
                                .no_hoist = options->no_hoist,
                                .mode = options->mode,
-                               .storage_penalty = backend->storage_penalty,
-                               .fuses = backend->fuses,
+                               .target = backend->target,
                                .listed_stage = stage,
                                .listing = listing};
     aj_plan *plan = &kernel->plan;
@@ -141,11 +140,12 @@ static bool build_nothing(aj_kernel *kernel, aj_error *error) {
     return aj_backend_require(kernel->backend, kernel->options.device, error);
 }
 
-/* A kernel holds the place of a row's entry as a real. */
+/* A kernel holds the place of a row's entry, or of a bin, as a real. */
 static bool can_address_rows(const aj_kernel *kernel) {
     const aj_build *build = &kernel->build;
-    return build->precision == AJ_FP64 || !kernel->plan.hoisted.row_entries ||
-           aj_larger(build->table_size, build->bins) <= (size_t)1 << FLT_MANT_DIG;
+    return build->precision == AJ_FP64 ||
+           aj_larger(kernel->plan.hoisted.row_entries ? build->table_size : 0, build->bins) <=
+               (size_t)1 << FLT_MANT_DIG;
 }
 
 static bool build_paths(aj_kernel *kernel, aj_error *error) {
@@ -169,7 +169,6 @@ bool aj_kernel_build(aj_kernel *kernel, aj_error *error) {
         return false;
     if (!kernel->arcs)
         return true;
-    kernel->arcs->build.may_decline = kernel->build.may_decline;
     if (build_paths(kernel->arcs, error))
         return true;
     if (kernel->code) /* another backend may be tried */
@@ -185,8 +184,7 @@ const aj_code *aj_kernel_guarded(const aj_kernel *kernel, aj_error *error) {
         aj_derivatives_free(&state->guarded);
         state->build = kernel->build;
         state->build.program = &state->guarded.program;
-        state->build.may_decline = false;
-        if (aj_plan_guarded(&kernel->plan, kernel->backend->fuses, &state->guarded, error))
+        if (aj_plan_guarded(&kernel->plan, &state->guarded, error))
             state->code = kernel->backend->compile(&state->build, error);
     }
     const aj_code *code = state->code;

@@ -9,13 +9,10 @@ typedef struct host_work {
     const aj_plan *plan;
     const aj_job *job;
     double *inputs, *tables;
-    double *spare_values; /* by host node */
+    double *values, *spare_values; /* by host node; a tie has two spare sets */
+    aj_id *slots;
     aj_arena *arena;
 } host_work;
-
-static double *host_values_at(const aj_replay *replay, size_t index) {
-    return replay->host_values + index * replay->kernel->plan.host.program.nodes.count;
-}
 
 /* The means are not known yet, and count as 0. */
 static void load_inputs(const host_work *w, size_t scenario) {
@@ -53,46 +50,60 @@ static void evaluate_later(const host_work *w, aj_date_tie tie, double days, dou
     evaluate(w, values);
 }
 
-/* Gives the table whose sums hold a moment later. Most kinks are the host's own. The paths then go
- * as they did, and their sums serve again. */
-static size_t look_past_tie(const host_work *w, aj_date_tie tie, double *later) {
+/* Gives the table whose sums hold a moment later, and leaves the host's values then. Most kinks are
+ * the host's own. The paths then go as they did, and their sums serve again. */
+static size_t look_past_tie(const host_work *w, aj_date_tie tie) {
     if (tie.is_per_path || w->plan->hoisted.is_bare) {
         bool is_fp32 = w->replay->kernel->info.precision == AJ_FP32;
-        evaluate_later(w, tie, is_fp32 ? AJ_MOMENT_IN_FP32 : AJ_MOMENT, later);
-        return add_table(w, later);
+        evaluate_later(w, tie, is_fp32 ? AJ_MOMENT_IN_FP32 : AJ_MOMENT, w->values);
+        return add_table(w, w->values);
     }
-    evaluate_later(w, tie, AJ_MOMENT, later);
-    evaluate_later(w, tie, 2 * AJ_MOMENT, w->spare_values);
-    const double *now = host_values_at(w->replay, tie.scenario);
-    bool jumps = does_table_jump(w->plan, now, later, w->spare_values);
-    return jumps ? add_table(w, later) : tie.scenario;
+    double *now = w->spare_values, *after = now + w->plan->host.program.nodes.count;
+    evaluate_later(w, tie, 0, now);
+    evaluate_later(w, tie, AJ_MOMENT, w->values);
+    evaluate_later(w, tie, 2 * AJ_MOMENT, after);
+    return does_table_jump(w->plan, now, w->values, after) ? add_table(w, w->values) : tie.scenario;
+}
+
+static bool add_map(const host_work *w, size_t index) {
+    aj_linear_map *map = &w->replay->maps[index];
+    bool ok = aj_linear_map_make(w->plan, w->values, w->slots, map, w->arena);
+    w->replay->most_slots = aj_larger(w->replay->most_slots, aj_linear_slots(w->plan, map));
+    return ok;
+}
+
+static bool do_host_work(const host_work *w) {
+    aj_replay *replay = w->replay;
+    bool ok = true;
+    for (size_t k = 0; ok && k < replay->scenarios; k++) {
+        load_inputs(w, k);
+        evaluate(w, w->values);
+        add_table(w, w->values);
+        ok = add_map(w, k);
+    }
+    for (size_t t = 0; ok && t < replay->ties.count; t++) {
+        replay->tie_tables[t] = look_past_tie(w, replay->ties.items[t]);
+        ok = add_map(w, replay->scenarios + t);
+    }
+    return ok;
 }
 
 static bool fill_tables(aj_replay *replay, const aj_job *job, aj_arena *arena) {
     const aj_plan *plan = &replay->kernel->plan;
     size_t ties = replay->ties.count, all = job->scenarios + ties;
-    size_t nodes = plan->host.program.nodes.count;
-    host_work w = {replay,
-                   plan,
-                   job,
-                   .inputs = aj_arena_array(arena, plan->inputs + plan->columns, double),
-                   .tables = aj_arena_array(arena, all * plan->table_size, double),
-                   .spare_values = aj_arena_array(arena, ties ? nodes : 0, double),
-                   .arena = arena};
-    replay->host_values = aj_arena_array(arena, all * nodes, double);
+    size_t nodes = plan->host.program.nodes.count, inputs = plan->inputs + plan->columns;
+    aj_arena scratch = {0};
+    double *numbers = aj_arena_array(&scratch, inputs + (ties ? 3 : 1) * nodes, double);
+    aj_id *slots = aj_arena_array(&scratch, nodes, aj_id);
+    double *tables = aj_arena_array(arena, all * plan->table_size, double);
+    replay->maps = aj_arena_array(arena, all, aj_linear_map);
     replay->tie_tables = aj_arena_array(arena, ties, size_t);
-    replay->task = (aj_task){&replay->stream, w.tables, .nudge = job->nudge};
-    if (arena->failed)
-        return false;
-    for (size_t k = 0; k < job->scenarios; k++) {
-        load_inputs(&w, k);
-        evaluate(&w, host_values_at(replay, k));
-        add_table(&w, host_values_at(replay, k));
-    }
-    for (size_t t = 0; t < ties; t++)
-        replay->tie_tables[t] =
-            look_past_tie(&w, replay->ties.items[t], host_values_at(replay, job->scenarios + t));
-    return !arena->failed;
+    replay->task = (aj_task){&replay->stream, tables, .nudge = job->nudge};
+    bool ok = !scratch.failed && !arena->failed &&
+              do_host_work(&(host_work){replay, plan, job, numbers, tables, numbers + inputs,
+                                        numbers + inputs + nodes, slots, arena});
+    aj_arena_free(&scratch);
+    return ok;
 }
 
 static bool find_ties(aj_replay *replay, const aj_job *job) {
@@ -122,54 +133,35 @@ void aj_replay_close(aj_replay *replay) {
 
 /* ---- From sums to Greeks ---- */
 
-static size_t figure_count(const aj_plan *plan) { return plan->outputs + plan->host.pairs.count; }
-
 size_t aj_replay_scratch(const aj_replay *replay) {
-    const aj_plan *plan = &replay->kernel->plan;
-    return figure_count(plan) + plan->inputs + plan->columns + plan->host.program.nodes.count;
-}
-
-/* Gives the means of one table to the host's values at `index`. They last in `scratch`. */
-static const double *finish_host(const aj_replay *replay, size_t index, const double *sums,
-                                 size_t table, double *scratch) {
-    const aj_plan *plan = &replay->kernel->plan;
-    const aj_program *host = &plan->host.program;
-    double *values = scratch + plan->inputs + plan->columns;
-    sums += table * aj_sums_size(&replay->kernel->build);
-    memcpy(scratch + plan->inputs, sums, plan->columns * sizeof *sums);
-    memcpy(values, host_values_at(replay, index), host->nodes.count * sizeof *values);
-    aj_program_update(host, &plan->late, (aj_leaves){scratch, NULL}, values);
-    return values;
+    return 2 * aj_plan_figures(&replay->kernel->plan) + replay->most_slots;
 }
 
 /* An output that has no value a moment later has no theta. */
-static void replace_thetas(const aj_plan *plan, size_t date, const double *later, double *greeks) {
+static void replace_thetas(const aj_plan *plan, size_t date, const double *later, double *figures) {
     for (size_t p = 0; p < plan->host.pairs.count; p++) {
         aj_pair pair = plan->host.pairs.items[p];
-        if (pair.input != date)
-            continue;
-        bool has_value = isfinite(aj_plan_output(plan, later, pair.result));
-        greeks[p] = has_value ? aj_plan_greek(plan, later, p) : NAN;
+        if (pair.input == date)
+            figures[plan->outputs + p] =
+                isfinite(later[pair.result]) ? later[plan->outputs + p] : NAN;
     }
 }
 
 const double *aj_replay_carry_back(const aj_replay *replay, size_t scenario, const double *sums,
                                    double *scratch) {
     const aj_plan *plan = &replay->kernel->plan;
-    double *outputs = scratch, *greeks = outputs + plan->outputs;
-    scratch += figure_count(plan);
-    const double *values = finish_host(replay, scenario, sums, scenario, scratch);
-    for (size_t o = 0; o < plan->outputs; o++)
-        outputs[o] = aj_plan_output(plan, values, o);
-    for (size_t p = 0; p < plan->host.pairs.count; p++)
-        greeks[p] = aj_plan_greek(plan, values, p);
+    size_t size = aj_sums_size(&replay->kernel->build);
+    double *figures = scratch, *later = figures + aj_plan_figures(plan);
+    double *slots = later + aj_plan_figures(plan);
+    aj_linear_map_apply(plan, &replay->maps[scenario], sums + scenario * size, slots, figures);
     for (size_t t = 0; t < replay->ties.count; t++) {
         if (replay->ties.items[t].scenario != scenario)
             continue;
-        values = finish_host(replay, replay->scenarios + t, sums, replay->tie_tables[t], scratch);
-        replace_thetas(plan, replay->ties.items[t].date, values, greeks);
+        aj_linear_map_apply(plan, &replay->maps[replay->scenarios + t],
+                            sums + replay->tie_tables[t] * size, slots, later);
+        replace_thetas(plan, replay->ties.items[t].date, later, figures);
     }
-    return outputs;
+    return figures;
 }
 
 /* ---- A thread's runner ---- */

@@ -4,6 +4,7 @@
 #define AJ_RISK_RUN_REPLAY_H
 
 #include "risk/run/kernel.h"
+#include "risk/run/linear.h"
 
 /* Starts zeroed. Once open it is only read, and must not move. */
 typedef struct aj_replay {
@@ -11,10 +12,10 @@ typedef struct aj_replay {
     aj_stream stream;
     aj_task task; /* its tables are the scenarios', and then those that some ties need */
     size_t scenarios;
-    aj_date_ties ties;  /* in the order of their scenarios: see risk/run/theta.h */
-    size_t *tie_tables; /* for each, the table whose sums hold a moment later */
-    /* [scenario, and then tie][host node], right for the nodes that need no mean */
-    double *host_values;
+    aj_date_ties ties;   /* in the order of their scenarios: see risk/run/theta.h */
+    size_t *tie_tables;  /* for each, the table whose sums hold a moment later */
+    aj_linear_map *maps; /* for each scenario, and then each tie */
+    size_t most_slots;   /* of those */
 } aj_replay;
 
 /* Runs the hoisted work of each scenario. The caller closes the replay either way. */

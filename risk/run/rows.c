@@ -63,9 +63,8 @@ static bool lay_out_columns(worker *w) {
     w->columns = aj_arena_array(&w->arena, plan->outputs, const double *);
     for (size_t o = 0; !w->arena.failed && o < plan->outputs; o++) {
         aj_id column = plan->hoisted.columns.items[o];
-        w->columns[o] = column == AJ_NONE
-                            ? constant_column(w, aj_plan_output(plan, s->paths.host_values, o))
-                            : w->values + column * w->stride;
+        w->columns[o] = column == AJ_NONE ? constant_column(w, s->paths.maps->figures[o].factor)
+                                          : w->values + column * w->stride;
     }
     return !w->arena.failed;
 }

@@ -269,8 +269,8 @@ static int test_backend(const aj_backend *backend) {
         return test_subject((subject){backend, "", .is_thorough = backend->is_oracle});
     int failures = 0;
     for (size_t i = 0; aj_isa_at(i); i++)
-        failures += test_subject(
-            (subject){backend, aj_isa_at(i)->name, .is_thorough = !backend->fuses || i == 0});
+        failures += test_subject((subject){backend, aj_isa_at(i)->name,
+                                           .is_thorough = !backend->target.fuses || i == 0});
     return failures;
 }
 

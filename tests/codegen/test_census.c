@@ -67,7 +67,7 @@ TEST(greeks_and_gammas_past_their_limits_are_refused) {
     aj_tape *tape = profiles(16000, 1);
     aj_plan plan;
     aj_error error;
-    aj_plan_request request = {.tape = tape, .wanted = wanted, .storage_penalty = 1};
+    aj_plan_request request = {.tape = tape, .wanted = wanted, .target.storage_penalty = 1};
     assert_false(aj_plan_make(&request, &plan, &error));
     assert_mentions(error.message, "limit of 128000000 chain-rule steps");
     aj_plan_free(&plan);

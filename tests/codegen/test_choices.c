@@ -21,8 +21,8 @@ static aj_plan planned(const char *script, size_t wanted, aj_plan_request reques
 }
 
 static aj_mode mode_of(const char *script, size_t wanted, double penalty, aj_mode asked) {
-    aj_plan plan =
-        planned(script, wanted, (aj_plan_request){.mode = asked, .storage_penalty = penalty});
+    aj_plan plan = planned(script, wanted,
+                           (aj_plan_request){.mode = asked, .target.storage_penalty = penalty});
     aj_mode mode = plan.kernel.mode;
     aj_plan_free(&plan);
     return mode;
@@ -53,7 +53,7 @@ static size_t instructions_of_one_look_up(size_t knots, double penalty) {
               "input ys = fill(%zu, 1)\nxs = ys\nfor k in 0..%zu { xs[k] = k }\n"
               "output y = interp(normal(), xs, ys)\n",
               knots, knots);
-    aj_plan plan = planned(script, knots, (aj_plan_request){.storage_penalty = penalty});
+    aj_plan plan = planned(script, knots, (aj_plan_request){.target.storage_penalty = penalty});
     size_t count = plan.kernel.program.nodes.count;
     aj_plan_free(&plan);
     return count;
@@ -75,7 +75,8 @@ static size_t table_of_profile(size_t dates, aj_mode mode) {
               "for i in 0..%zu {\nx = x + vol * (2 + i) * normal()\nlevels[i] = x\n}\n"
               "output y = levels\n",
               dates, dates);
-    aj_plan plan = planned(script, 1, (aj_plan_request){.mode = mode, .storage_penalty = ON_A_CPU});
+    aj_plan plan =
+        planned(script, 1, (aj_plan_request){.mode = mode, .target.storage_penalty = ON_A_CPU});
     size_t size = plan.table_size;
     aj_plan_free(&plan);
     return size;

@@ -23,7 +23,7 @@ static aj_plan planned(aj_tape *tape, bool no_hoist) {
     memset(wanted, true, sizeof wanted);
     aj_plan plan;
     aj_error error;
-    aj_plan_request request = {tape, wanted, no_hoist, .storage_penalty = 1};
+    aj_plan_request request = {tape, wanted, no_hoist, .target.storage_penalty = 1};
     assert_succeeds(aj_plan_make(&request, &plan, &error), error);
     aj_tape_free(tape);
     return plan;

@@ -151,7 +151,7 @@ TEST(auto_compiles_long_jobs_that_roll) {
     check_auto(tangle, 5000000000 / aj_tape_nodes(tangle), "bytecode");
     aj_tape *tiny = aj_tape_new(NULL);
     aj_output(tiny, "y", aj_exp(aj_normal(tiny)));
-    check_auto(tiny, 5000000000 / aj_tape_nodes(tiny), "simd");
+    check_auto(tiny, 5000000000 / aj_tape_nodes(tiny), "bytecode"); /* it has no loop to gain on */
     aj_tape_free(tiny);
     aj_tape_free(loop);
     aj_tape_free(tangle);
