@@ -17,10 +17,11 @@ from pathlib import Path
 
 import contenders as run
 import noise
+import targets
 from contenders import Contender
 
 WORKLOADS = ["asian", "heston", "autocall", "libor"]
-BY_HAND = ["asian", "heston"]
+THIN = ["asian", "heston"]  # which Dr.Jit and the hand-written CUDA have
 LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
 JUMPING = ["hard_autocall", "daily_barrier"]
 ALARM_FLAGS = ["--paths 1e5", "--paths 32768 --sampler sobol", "--paths 1e5 --precision fp32"]
@@ -78,19 +79,28 @@ def one_core() -> Iterator[None]:
     os.sched_setaffinity(0, allowed)
 
 
+def against_targets(options: argparse.Namespace) -> None:
+    heading("Against the targets, on one core", ["measure", "now", "target"])
+    with one_core():
+        for measure in targets.measure_all(options.rounds):
+            row(measure)
+
+
 def cpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
     field = {b: run.adjoin(name, f"--backend {b}") for b in run.backends() if b not in GPUS}
     field["price alone"] = run.adjoin(name, "--backend simd --greeks none")
     field["simd fp32"] = run.adjoin(name, "--backend simd --precision fp32")
-    if name in BY_HAND:
+    if name in [*THIN, "libor"]:
         field["by hand"] = run.handwritten(name)
+    if name in THIN:
+        field["Dr.Jit"] = run.drjit(name)
     if options.jax and name in WORKLOADS:
         field["JAX"] = run.jax(name, "cpu")
     return field
 
 
 def cpu(options: argparse.Namespace) -> None:
-    ratios = [("simd", "by hand"), ("simd", "JAX"), ("price alone", "simd")]
+    ratios = [("simd", "Dr.Jit"), ("simd", "by hand"), ("simd", "JAX"), ("price alone", "simd")]
     ratios += [("bytecode", "simd"), ("batched", "simd")]
     with one_core():
         fields = {name: cpu_field(name, options) for name in options.payoffs}
@@ -139,7 +149,7 @@ def gpu_field(name: str, options: argparse.Namespace) -> dict[str, Contender]:
     field = {b: run.adjoin(name, f"--backend {b}") for b in run.backends() if b in GPUS}
     if "cuda" in field:
         field["cuda fp32"] = run.adjoin(name, "--backend cuda --precision fp32")
-        if name in BY_HAND and (by_hand := run.handwritten_cuda(name)):
+        if name in THIN and (by_hand := run.handwritten_cuda(name)):
             field["by hand"] = by_hand
         if options.jax and name in WORKLOADS:
             field["JAX"] = run.jax(name, "cuda")
@@ -354,6 +364,7 @@ def memory(_: argparse.Namespace) -> None:
 
 def main() -> None:
     sections: dict[str, Callable[[argparse.Namespace], None]] = {
+        "targets": against_targets,
         "cpu": cpu,
         "local_vol": local_vol,
         "jumps": jumps,
@@ -378,7 +389,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.sections) - set(sections):
         parser.error(f"there is no section named {', '.join(sorted(unknown))}")
-    for name in options.sections or ["cpu", "local_vol", "gpu", "compile"]:
+    for name in options.sections or ["targets", "cpu", "local_vol", "gpu", "compile"]:
         sections[name](options)
 
 

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("ADJOIN_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "adjoin"
+RELEASE = BUILD / "release" / "build" / "adjoin"
 BASELINES = ROOT / "bench" / "baselines"
 EXPECTED = json.loads((ROOT / "tests" / "acceptance" / "expected.json").read_text())
 SECONDS_PER_RUN = 0.3
@@ -38,8 +40,8 @@ def output_of(command: Sequence[str | Path], **environment: str) -> str:
     return done.stdout
 
 
-def price_command(name: str, flags: str) -> list[str | Path]:
-    return [BUILD / "adjoin", "price", script(name), "--format", "json", *flags.split()]
+def price_command(name: str, flags: str, program: Path = PROGRAM) -> list[str | Path]:
+    return [program, "price", script(name), "--format", "json", *flags.split()]
 
 
 def price(name: str, flags: str, **environment: str) -> Report:
@@ -54,10 +56,11 @@ class Cost(NamedTuple):
     peak_megabytes: float
 
 
-def cost_of(name: str, flags: str) -> Cost:
+def cost_of(name: str, flags: str, program: Path = PROGRAM, **environment: str) -> Cost:
     """Through time(1), since a child of this process would start with this process's peak."""
     with tempfile.NamedTemporaryFile("r") as usage:
-        out = output_of(["time", "-f", "%U %S %M", "-o", usage.name, *price_command(name, flags)])
+        command = price_command(name, flags, program)
+        out = output_of(["time", "-f", "%U %S %M", "-o", usage.name, *command], **environment)
         user, system, kilobytes = map(float, usage.read().split())
     return Cost(user + system, len(out) / 2**20, kilobytes / 1024)
 
@@ -67,7 +70,7 @@ def seconds_of(name: str, flags: str) -> float:
 
 
 def backends() -> list[str]:
-    listed = json.loads(output_of([BUILD / "adjoin", "backends", "--format", "json"]))
+    listed = json.loads(output_of([PROGRAM, "backends", "--format", "json"]))
     return [backend["name"] for backend in listed["backends"] if backend["available"]]
 
 
@@ -91,6 +94,14 @@ def check_adjoin(name: str, flags: str) -> None:
     relative, absolute = (1e-2, 1e-2) if "fp32" in flags else (1e-8, 1e-9)
     for key, value in figures(got).items():
         require_close(f"{name} {flags} {key}", value, figures(want)[key], relative, absolute)
+
+
+def check_netting(flags: str) -> None:
+    """Against figures by quadrature."""
+    got = price("netting", flags)["outputs"]["price"]
+    wanted = [(got, 0.201407), (got["greeks"]["vol"], 30.350), (got["greeks"]["hazard"], 9.2115)]
+    for figure, want in wanted:
+        require_close("netting", figure["value"], want, 0, 4 * figure["error"])
 
 
 def adjoin(name: str, flags: str, check: bool = True) -> Contender:
@@ -134,7 +145,7 @@ def quantlib_bootstrap() -> float:
 
 def built(compiler: str, source: str, flags: str) -> Path:
     program = BUILD / source.replace(".", "-")
-    if not program.exists():
+    if not program.exists() or program.stat().st_mtime < (BASELINES / source).stat().st_mtime:
         output_of([compiler, BASELINES / source, "-o", program, *flags.split()])
     return program
 
@@ -201,9 +212,28 @@ def handwritten_cuda(name: str) -> Contender | None:
     return lambda: max(float(row[2]) for row in rows(1 << 25))
 
 
+def require_price(who: str, name: str, value: float, paths: float) -> None:
+    """A peer has draws of its own, so its price is checked to five standard errors."""
+    known = EXPECTED[name]
+    error = known["error"] * math.sqrt(1 + known["paths"] / paths)
+    require_close(f"{who} {name}", value, known["value"], 0, 5 * error)
+
+
+def drjit(name: str) -> Contender:
+    """In the form, and with the draws, that it is fastest in."""
+    mode, draws = {"asian": ("loop-tangent", "pcg"), "heston": ("loop-adjoint", "builtin")}[name]
+    command = [sys.executable, str(BASELINES / "drjit_peer.py"), name, "262144"]
+
+    def rate() -> float:
+        report = json.loads(output_of([*command, "--mode", mode, "--draws", draws]))
+        require_price("Dr.Jit", name, report["values"]["price"], report["paths"])
+        return float(report["paths_per_cpu_second"])
+
+    return rate
+
+
 def jax(name: str, platform: str) -> Contender:
-    """A process that keeps its fastest form compiled. It has draws of its own, so its price is
-    checked to five standard errors."""
+    """A process that keeps its fastest form compiled."""
     peer = subprocess.Popen(
         [sys.executable, BASELINES / "jax_peer.py", "--serve", name],
         stdin=subprocess.PIPE,
@@ -216,9 +246,7 @@ def jax(name: str, platform: str) -> Contender:
         assert peer.stdin and peer.stdout
         print(file=peer.stdin, flush=True)
         speed, value, paths = map(float, peer.stdout.readline().split())
-        known = EXPECTED[name]
-        error = known["error"] * math.sqrt(1 + known["paths"] / paths)
-        require_close(f"JAX {name}", value, known["value"], 0, 5 * error)
+        require_price("JAX", name, value, paths)
         return speed
 
     rate()
