@@ -19,7 +19,7 @@ import mpmath as mp
 mp.mp.dps = 420  # enough for differences of 1 - 1e-300
 Real = Any
 Point = tuple[float, ...]
-FULL, TAIL, STEP = 1e-13, 1e-12, 1e-12
+FULL, TAIL, STEP, FOURIER = 1e-13, 1e-12, 1e-12, 1e-8
 
 
 def step(x: Real, width: Real) -> Real:
@@ -158,6 +158,24 @@ def heston_qe_step(*numbers: Real) -> Real:
     return x + rate * dt + correction + k2 * after + own + 2 * after
 
 
+def heston_call(forward: Real, strike: Real, time: Real, v: Real, *model: Real) -> Real:
+    """Lewis's integral on the real axis. The midpoint rule is good to exp(-pi / step)."""
+    kappa, theta, xi, rho = model
+    with mp.workdps(110):
+        total, step = mp.mpf(0), mp.mpf(1) / 12
+        for node in range(2400):
+            u = (node + 0.5) * step
+            q, beta = u**2 + 0.25, kappa - rho * xi * mp.mpc(0.5, u)
+            d = mp.sqrt(beta**2 + xi**2 * q)
+            g, e = (beta - d) / (beta + d), mp.exp(-d * time)
+            drift = kappa * theta * ((beta - d) * time - 2 * mp.log((1 - g * e) / (1 - g)))
+            exponent = (drift + v * (beta - d) * (1 - e) / (1 - g * e)) / xi**2
+            term = mp.exp(exponent + mp.mpc(0, u) * mp.log(forward / strike)) / q
+            total += term.real
+        assert abs(term) < 1e-16
+        return forward - mp.sqrt(forward * strike) * total * step / mp.pi
+
+
 def sabr_step(*numbers: Real) -> Real:
     """For beta > 1/2, where the step takes Euler's variance as it is."""
     level, alpha, beta, nu, rho, dt, z1, z2 = numbers
@@ -290,6 +308,7 @@ GRID = (80, 100, 130, 0.5, 1, 2, 0.3, 0.25, 0.22, 0.28, 0.24, 0.2, 0.27, 0.23, 0
 HESTON = [
     (0.1, v, 0.03, 1.5, 0.04, xi, -0.7, 0.25, 1.3, -0.4) for v, xi in [(0.05, 0.3), (0.01, 1)]
 ]
+SMILE = [(100, strike, 2, 0.05, 1.5, 0.04, 0.4, -0.7) for strike in (80, 140)]
 WINGS = [(100, 200, 0.05, 0.5), (100, 101, 0.001, 0.1)]
 NORMAL_MARKETS = [
     (0.03, 0.035, 0.01, 2),
@@ -376,6 +395,7 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("local_vol_step", local_vol_step, STEP, [(90, 0.03, 1, 1.5, *GRID, 0.7)]),
     ("heston_step", heston_step, STEP, HESTON),
     ("heston_qe_step", heston_qe_step, STEP, HESTON),
+    ("heston_call", heston_call, FOURIER, SMILE),
     ("sabr_step", sabr_step, STEP, [(0.04, 0.1, 0.7, 0.4, -0.3, 0.25, 1.3, -0.4)]),
     ("poisson", poisson, STEP, [(0.3, 0.5), (0.3, 0.9), (1.9, 0.999)]),
     ("poisson_weight", lambda n, m, s: (m / s) ** n * mp.exp(s - m), STEP, [(2, 0.3, 0.5)]),

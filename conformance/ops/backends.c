@@ -141,7 +141,8 @@ bool aj_compare_with_oracle(aj_checked_op *checked_ops, size_t count, const char
     batch b = {.members = members, .backend = backend, .device = device};
     bool ok = true;
     for (aj_checked_op *checked = checked_ops; ok && checked < checked_ops + count; checked++) {
-        if (!checked->finding.points || checked->finding.verdict == AJ_OP_WRONG)
+        if (!checked->finding.points || checked->finding.verdict == AJ_OP_WRONG ||
+            checked->is_brief)
             continue;
         if (has_native(checked)) /* a backend may refuse it */
             ok = check_alone(checked, backend, device, error);

@@ -45,9 +45,18 @@ static bool choose_backends(aj_op_report *report, const aj_op_check_options *opt
     return true;
 }
 
-static bool check_on_oracle(aj_checked_op *checked, const double *at, aj_error *error) {
+/* The standard ops are checked on every call, and a large one takes seconds to compile. */
+static bool can_be_brief(const aj_checked_op *checked, const aj_op_check_options *options) {
+    enum { LARGE = 1000 };
+    return !options->op && aj_op_is_standard(checked->finding.op) && checked->finding.nodes > LARGE;
+}
+
+static bool check_on_oracle(aj_checked_op *checked, const aj_op_check_options *options,
+                            aj_error *error) {
+    const double *at = options->at;
     if (!aj_checked_op_prepare(checked, error))
         return false;
+    checked->is_brief = can_be_brief(checked, options);
     if (checked->oracle && !aj_checked_op_sample(checked, at, error))
         return false;
     if (!checked->finding.points)
@@ -62,7 +71,7 @@ static bool check_all(aj_op_report *report, const aj_op_check_options *options, 
     size_t count = report->checked_ops.count;
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = check_on_oracle(&checked_ops[i], options->at, error);
+        ok = check_on_oracle(&checked_ops[i], options, error);
     for (size_t i = 0; ok && i < report->backends.count; i++)
         ok = aj_compare_with_oracle(checked_ops, count, report->backends.items[i], options->device,
                                     error);

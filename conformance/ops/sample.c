@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 enum { MOST_POINTS = 192, FEWEST_POINTS = 6, BUMPS = 576, STANDARD_BUMPS = 96, MOST_TRIES = 4000 };
+enum { BRIEF_POINTS = 2, BRIEF_TRIES = 40 };
 
 typedef struct sampler {
     const aj_checked_op *checked;
@@ -105,6 +106,8 @@ static void sort_arrays(const aj_checked_op *checked, double *numbers) {
 static size_t points_wanted(const aj_checked_op *checked) {
     if (!checked->inputs)
         return 1;
+    if (checked->is_brief)
+        return BRIEF_POINTS;
     /* The standard ops have reference values too, and are checked on every call. */
     size_t bumps = aj_op_is_standard(checked->finding.op) ? STANDARD_BUMPS : BUMPS;
     return aj_larger(aj_smaller(bumps / checked->inputs, MOST_POINTS), FEWEST_POINTS);
@@ -114,6 +117,7 @@ bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *er
     const aj_op *op = checked->finding.op;
     size_t n = checked->inputs;
     size_t wanted = at ? 1 : points_wanted(checked);
+    size_t tries = checked->is_brief ? BRIEF_TRIES : MOST_TRIES;
     size_t *found = &checked->finding.points;
     checked->sampled = aj_arena_array(&checked->arena, wanted * n, double);
     checked->points = aj_arena_array(&checked->arena, wanted * n, double);
@@ -121,7 +125,7 @@ bool aj_checked_op_sample(aj_checked_op *checked, const double *at, aj_error *er
     if (checked->arena.failed)
         return aj_fail_memory(error);
     aj_error why = {0};
-    for (sampler s = {.checked = checked}; *found < wanted && s.attempt < MOST_TRIES; s.attempt++) {
+    for (sampler s = {.checked = checked}; *found < wanted && s.attempt < tries; s.attempt++) {
         double *sampled = checked->sampled + *found * n, *point = checked->points + *found * n;
         sample_point(&s, sampled);
         bool has_missed = s.attempt >= wanted; /* so perhaps the domain wants sorted arrays */

@@ -57,6 +57,9 @@ AJ_API aj_heston_state aj_heston_step(aj_heston_state state, aj_value rate, aj_h
  * blended so that nothing jumps. A step with rho * xi * dt past 1 may be refused. */
 AJ_API aj_heston_state aj_heston_qe_step(aj_heston_state state, aj_value rate, aj_heston model,
                                          aj_value dt, aj_value z1, aj_value z2);
+/* The undiscounted European call, from the variance today. */
+AJ_API aj_value aj_heston_call(aj_value forward, aj_value strike, aj_value time, aj_value variance,
+                               aj_heston model);
 
 typedef struct aj_sabr {
     aj_value beta, nu, rho;
@@ -148,6 +151,9 @@ AJ_API aj_value aj_hull_white_bond_put(aj_value expiry, aj_curve amounts, aj_hul
     aj_heston_step(state, AJ_VALUE(rate), model, AJ_VALUE(dt), AJ_VALUE(z1), AJ_VALUE(z2))
 #define aj_heston_qe_step(state, rate, model, dt, z1, z2)                                          \
     aj_heston_qe_step(state, AJ_VALUE(rate), model, AJ_VALUE(dt), AJ_VALUE(z1), AJ_VALUE(z2))
+#define aj_heston_call(forward, strike, time, variance, ...)                                       \
+    aj_heston_call(AJ_VALUE(forward), AJ_VALUE(strike), AJ_VALUE(time), AJ_VALUE(variance),        \
+                   __VA_ARGS__)
 #define aj_sabr_step(state, model, dt, z1, z2)                                                     \
     aj_sabr_step(state, model, AJ_VALUE(dt), AJ_VALUE(z1), AJ_VALUE(z2))
 #define aj_poisson(mean, u) aj_poisson(AJ_VALUE(mean), AJ_VALUE(u))

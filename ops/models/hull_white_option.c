@@ -6,7 +6,8 @@
  *
  * The price is stationary in that boundary. So Newton's method finds it with no derivatives, and
  * takes one more step that has them. The boundary is then right to first order in the arguments,
- * with an error of second order, and the price's error is of fourth order. */
+ * with an error of second order, and the price's error is of fourth order. A solve inside another
+ * needs higher derivatives still, and there one more step makes it of eighth order. */
 #include "ops/interpolation.h"
 #include "ops/models/hull_white.h"
 
@@ -69,6 +70,12 @@ static aj_value newton_step(const bond *b, aj_value z, balance at) {
     return aj_min(aj_max(aj_add(z, step), -FARTHEST), FARTHEST);
 }
 
+/* A step that has derivatives. */
+static aj_value refined(const bond *b, aj_value z, balance at) {
+    aj_value next = newton_step(b, z, at);
+    return aj_piecewise(aj_sub(aj_abs(at.slope), LEAST_SLOPE), next, z);
+}
+
 /* Laguerre's rule of signs: if the running totals of the payments at a root keep one sign, there is
  * no other root. Where the search stopped at FARTHEST, they may reach the whole sum. */
 static void need_one_boundary(aj_call *call, const bond *b, const aj_value *factors) {
@@ -93,12 +100,17 @@ static aj_value find_boundary(aj_call *call, bond *b, aj_value *factors) {
         z = aj_stop(newton_step(b, z, at));
         at = balance_at(b, z, factors);
     }
+    bool is_nested = call->tape && call->tape->solves.count > 1;
+    if (is_nested) {
+        z = refined(b, z, at);
+        at = balance_at(b, z, factors);
+    }
     need_one_boundary(call, b, factors);
-    aj_value next = newton_step(b, z, at);
-    aj_value miss = aj_piecewise(aj_abs(aj_sub(next, z)), aj_abs(at.miss), 0);
+    aj_value move = aj_sub(newton_step(b, z, at), z);
+    aj_value miss = aj_piecewise(aj_abs(move), aj_abs(at.miss), 0);
     aj_need(call, aj_sub(MOST_MISS, miss),
             "the search for the exercise boundary failed; the bonds' vols may be too high");
-    return aj_piecewise(aj_sub(aj_abs(at.slope), LEAST_SLOPE), next, z);
+    return refined(b, z, at);
 }
 
 /* ---- The price ---- */

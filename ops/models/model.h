@@ -11,8 +11,8 @@
 
 extern const aj_op aj_discount_op, aj_forward_rate_op, aj_forward_vol_op, aj_cash_dividends_op,
     aj_black_scholes_step_op, aj_local_vol_op, aj_local_vol_step_op, aj_heston_step_op,
-    aj_heston_qe_step_op, aj_sabr_step_op, aj_poisson_op, aj_poisson_weight_op, aj_merton_step_op,
-    aj_hull_white_step_op, aj_hull_white_bond_op, aj_hull_white_term_step_op,
+    aj_heston_qe_step_op, aj_heston_call_op, aj_sabr_step_op, aj_poisson_op, aj_poisson_weight_op,
+    aj_merton_step_op, aj_hull_white_step_op, aj_hull_white_bond_op, aj_hull_white_term_step_op,
     aj_hull_white_term_bond_op, aj_hull_white_swaption_op, aj_hull_white_bond_put_op;
 
 /* ---- Parameters, with the ranges that op checks try ---- */

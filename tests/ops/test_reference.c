@@ -213,7 +213,7 @@ static void check_second_derivatives(trial *t, const char *name) {
     for (size_t n = 0; (r = row_of(it, n, AJ_FP64)); n++) {
         assert_succeeds(aj_run_at_point(kernel, r->arguments, figures, &error), error);
         expect(t, r, "second derivative", of_tangent[1], r->second,
-               1e-11 * fabs(r->second) + 1e-13 * fabs(r->slopes[0]));
+               fmax(1e-11, r->tolerance) * fabs(r->second) + 1e-13 * fabs(r->slopes[0]));
     }
     aj_kernel_free(kernel);
     aj_tape_free(tape);
