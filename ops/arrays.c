@@ -1,6 +1,6 @@
 /* Correlating draws, and the family of ops on arrays. */
-#include "ops/interpolation.h"
 #include "ops/numerics.h"
+#include "ops/spline.h"
 
 static bool is_known(aj_value x, double number) { return !x.tape && x.number == number; }
 
@@ -119,5 +119,5 @@ void aj_correlate(const aj_value *corr, const aj_value *z, size_t count, aj_valu
     aj_operand_free(result);
 }
 
-static const aj_op *const ops[] = {&aj_interp_op, &correlate_op};
+static const aj_op *const ops[] = {&aj_interp_op, &aj_spline_op, &correlate_op};
 const aj_family aj_array_ops = {"Curves and correlation", ops, AJ_COUNT(ops)};

@@ -72,9 +72,13 @@ static aj_memo record_knots(aj_call *call, const aj_operand *xs) {
     return (aj_memo){.values = {knots, aj_record_row(call->tape, knot_of_cell, cells)}};
 }
 
+aj_value aj_hold_between_knots(aj_value x, const aj_operand *xs) {
+    return aj_min(aj_max(x, xs->items[0]), xs->items[xs->count - 1]);
+}
+
 aj_location aj_locate(aj_call *call, aj_value x, const aj_operand *xs) {
     aj_memo rows = aj_call_once(call, record_knots, xs, 1);
-    aj_value inside = aj_min(aj_max(x, xs->items[0]), xs->items[xs->count - 1]);
+    aj_value inside = aj_hold_between_knots(x, xs);
     aj_value cell = aj_record_find(rows.values[KNOTS_ROW], inside);
     return (aj_location){cell, aj_sub(inside, aj_record_read(rows.values[KNOT_OF_CELL_ROW], cell))};
 }
@@ -145,14 +149,30 @@ static aj_memo record_line(aj_call *call, const aj_operand *points) {
     return (aj_memo){.values = {level_row, aj_record_row(call->tape, slopes, cells)}};
 }
 
-aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys) {
+bool aj_is_looked_up(aj_value x, const aj_operand *xs) {
     bool are_weights_known = !x.tape && aj_all_known(xs);
-    if (are_weights_known || !aj_can_search(xs) || !aj_all_can_enter_row(ys)) {
-        aj_value *weights = aj_hat_weights(call, x, xs);
-        return weights ? aj_dot(weights, ys->items, ys->count) : aj_number(NAN);
-    }
-    aj_memo line = aj_call_once(call, record_line, (aj_operand[]){*xs, *ys}, 2);
-    return aj_read_line(line.values[LEVELS_ROW], line.values[SLOPES_ROW], aj_locate(call, x, xs));
+    return !are_weights_known && aj_can_search(xs);
+}
+
+aj_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs, bool ys_can_enter_rows) {
+    aj_stencil stencil = {.xs = xs, .is_looked_up = ys_can_enter_rows && aj_is_looked_up(x, xs)};
+    if (stencil.is_looked_up)
+        stencil.location = aj_locate(call, x, xs);
+    else
+        stencil.weights = aj_hat_weights(call, x, xs);
+    return stencil;
+}
+
+aj_value aj_apply_stencil(aj_call *call, const aj_stencil *stencil, const aj_operand *ys) {
+    if (!stencil->is_looked_up)
+        return stencil->weights ? aj_dot(stencil->weights, ys->items, ys->count) : aj_number(NAN);
+    aj_memo line = aj_call_once(call, record_line, (aj_operand[]){*stencil->xs, *ys}, 2);
+    return aj_read_line(line.values[LEVELS_ROW], line.values[SLOPES_ROW], stencil->location);
+}
+
+aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys) {
+    aj_stencil stencil = aj_stencil_at(call, x, xs, aj_all_can_enter_row(ys));
+    return aj_apply_stencil(call, &stencil, ys);
 }
 
 /* ---- The op ---- */
@@ -162,32 +182,35 @@ static aj_memo require_order(aj_call *call, const aj_operand *xs) {
     return (aj_memo){0};
 }
 
-static void interp(aj_call *call) {
+bool aj_need_points(aj_call *call) {
     const aj_operand *xs = &call->arguments[1], *ys = &call->arguments[2];
     if (xs->count != ys->count || !xs->count) {
         aj_tape_refuse(call->tape, AJ_INVALID,
                        "xs and ys need the same length, of at least 1, but have %zu and %zu",
                        xs->count, ys->count);
-        return;
+        return false;
     }
     aj_call_once(call, require_order, xs, 1);
-    aj_return_number(call, aj_interpolate(call, aj_argument(call, 0), xs, ys));
+    return true;
 }
 
-enum { KNOTS = 4 };
+static void interp(aj_call *call) {
+    const aj_operand *xs = &call->arguments[1], *ys = &call->arguments[2];
+    if (aj_need_points(call))
+        aj_return_number(call, aj_interpolate(call, aj_argument(call, 0), xs, ys));
+}
 
 /* xs are sampled as the gaps between them. */
-static void place_knots(double *numbers, size_t count, void *data) {
+void aj_place_knots(double *numbers, size_t count, void *data) {
     (void)count, (void)data;
-    numbers[1] -= KNOTS / 2.0;
-    for (size_t i = 2; i <= KNOTS; i++)
+    numbers[1] -= AJ_TRIED_KNOTS / 2.0;
+    for (size_t i = 2; i <= AJ_TRIED_KNOTS; i++)
         numbers[i] += numbers[i - 1];
 }
 
-const aj_op aj_interp_op = {AJ_OP("interp", AJ_WITHIN("x", -3, 3), {"xs", AJ_ARRAY, 0.1, 2, KNOTS},
-                                  {"ys", AJ_ARRAY, 0, 0, KNOTS}),
+const aj_op aj_interp_op = {AJ_OP("interp", AJ_POINT_PARAMETERS),
                             .macro = interp,
-                            .into_domain = place_knots,
+                            .into_domain = aj_place_knots,
                             .description = "linear through the points and flat outside them, "
                                            "with the mean of the two slopes at a knot",
                             .domain = "xs increasing, and as long as ys",

@@ -23,6 +23,8 @@ bool aj_all_known(const aj_operand *array);
 bool aj_all_can_enter_row(const aj_operand *array);
 /* Whether an array is fit and long enough to be the knots of a look-up. */
 bool aj_can_search(const aj_operand *knots);
+/* Whether x is placed among such knots by a search, as it is unless all are known. */
+bool aj_is_looked_up(aj_value x, const aj_operand *xs);
 
 void aj_need_increasing(aj_call *call, const aj_operand *xs, const char *message);
 /* Two times that only rounding parts are one time given twice. */
@@ -30,6 +32,8 @@ void aj_need_increasing_times(aj_call *call, const aj_operand *times, const char
 
 /* The weight of each knot at x, until the macro ends; NULL if the call failed. */
 aj_value *aj_hat_weights(aj_call *call, aj_value x, const aj_operand *xs);
+
+aj_value aj_hold_between_knots(aj_value x, const aj_operand *xs);
 
 /* Where x lies, once it is held between the first knot and the last. */
 typedef struct aj_location {
@@ -50,8 +54,33 @@ void aj_line_by_cell(const aj_operand *xs, const aj_value *ys, size_t stride, aj
 /* level + offset * slope, from those rows. */
 aj_value aj_read_line(aj_value levels, aj_value slopes, aj_location at);
 
+/* One x among some knots, in either form, for interpolating several sets of ys there. */
+typedef struct aj_stencil {
+    const aj_operand *xs;
+    bool is_looked_up;
+    aj_location location;
+    const aj_value *weights;
+} aj_stencil;
+
+aj_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs, bool ys_can_enter_rows);
+aj_value aj_apply_stencil(aj_call *call, const aj_stencil *stencil, const aj_operand *ys);
+
 /* The op `interp`, for arrays whose lengths and order the caller has checked. */
 aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys);
+
+/* ---- For an op of x, xs and ys ---- */
+
+enum { AJ_TRIED_KNOTS = 4 };
+
+#define AJ_POINT_PARAMETERS                                                                        \
+    AJ_WITHIN("x", -3, 3), {"xs", AJ_ARRAY, 0.1, 2, AJ_TRIED_KNOTS}, {                             \
+        "ys", AJ_ARRAY, 0, 0, AJ_TRIED_KNOTS                                                       \
+    }
+
+/* Its `into_domain`. */
+void aj_place_knots(double *numbers, size_t count, void *data);
+/* Requires that the xs increase. False if the lengths are refused. */
+bool aj_need_points(aj_call *call);
 
 extern const aj_op aj_interp_op;
 

@@ -75,6 +75,17 @@ def linear(x: Real, xs: Point, ys: Point) -> Real:
     return ys[0] if x < xs[0] else ys[-1]
 
 
+def tangent_spline(x: Real, xs: Point, ys: Point) -> Real:
+    """The natural spline, straight outside its knots: a line plus cubes of the distances to them."""
+    rows = [[*(abs(at - knot) ** 3 for knot in xs), 1, at] for at in (*xs, x)]
+    moments = [[*(1 for _ in xs), 0, 0], [*xs, 0, 0]]
+    return mp.fdot(rows[-1], mp.lu_solve(mp.matrix(rows[:-1] + moments), mp.matrix([*ys, 0, 0])))
+
+
+def spline(x: Real, *points: Real) -> Real:
+    return tangent_spline(min(max(x, points[0]), points[3]), points[:4], points[4:])
+
+
 def correlate(*numbers: Real) -> Real:
     corr = mp.matrix([numbers[0:3], numbers[3:6], numbers[6:9]])
     corr = (corr + corr.T) / 2
@@ -112,6 +123,31 @@ def local_vol(spot: Real, time: Real, *grid: Real) -> Real:
 def local_vol_step(spot: Real, rate: Real, start: Real, end: Real, *rest: Real) -> Real:
     vol = local_vol(spot, (start + end) / 2, *rest[:-1])
     return lognormal(spot, rate, vol, 0, end - start, rest[-1])
+
+
+def dupire(spot: Real, *rest: Real) -> Real:
+    """From the derivatives of call prices, where no wing levels off and no row spans an expiry."""
+    forwards, strikes, expiries, vols = rest[:2], rest[2:5], rest[5:7], rest[7:13]
+    knots, times = tuple(mp.log(strike) for strike in strikes), (0, *expiries)
+    rows = [tuple(vol**2 * expiries[j] for vol in vols[3 * j : 3 * j + 3]) for j in range(2)]
+
+    def forward_at(time: Real) -> Real:
+        return mp.exp(linear(time, times, tuple(mp.log(f) for f in (spot, *forwards))))
+
+    def call(strike: Real, time: Real) -> Real:
+        smiles = (tangent_spline(mp.log(strike), knots, row) for row in rows)
+        return black(forward_at(time), strike, mp.sqrt(linear(time, times, (0, *smiles))), 1)
+
+    def local(strike: Real, time: Real) -> Real:
+        h, moneyness = mp.mpf(2) ** -200, strike / forward_at(time)
+        late, early = (
+            call(moneyness * forward_at(t), t) / forward_at(t) for t in (time + h, time - h)
+        )
+        bend = call(strike + h, time) - 2 * call(strike, time) + call(strike - h, time)
+        return mp.sqrt((late - early) * forward_at(time) * h / (strike**2 * bend))
+
+    middles = ((rest[16] + rest[17]) / 4, rest[17])
+    return mp.fdot(range(1, 7), [local(level, time) for time in middles for level in rest[13:16]])
 
 
 def mixed(rho: Real, z1: Real, z2: Real) -> Real:
@@ -309,6 +345,7 @@ HESTON = [
     (0.1, v, 0.03, 1.5, 0.04, xi, -0.7, 0.25, 1.3, -0.4) for v, xi in [(0.05, 0.3), (0.01, 1)]
 ]
 SMILE = [(100, strike, 2, 0.05, 1.5, 0.04, 0.4, -0.7) for strike in (80, 140)]
+SKEW = (0.26, 0.21, 0.19, 0.25, 0.215, 0.2)
 WINGS = [(100, 200, 0.05, 0.5), (100, 101, 0.001, 0.1)]
 NORMAL_MARKETS = [
     (0.03, 0.035, 0.01, 2),
@@ -385,6 +422,7 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
         FULL,
         [(x, *CURVE) for x in (3, 0, 1, 2, 1.5, 10, 11)],
     ),
+    ("spline", spline, FULL, [(x, *CURVE) for x in (3, 0, 1, 2, 1.5, 10, 11)]),
     ("correlate", correlate, FULL, [(1, 0.6, -0.3, 0.6, 1, 0.2, -0.3, 0.2, 1, 0.3, -1.2, 0.7)]),
     ("discount", lambda t, *c: mp.exp(-accrued(t, c)), STEP, [(t, *RATES) for t in (2, 0.25, 5)]),
     ("forward_rate", lambda s, e, *c: forward(s, e, c), STEP, [(0.75, 2, *RATES)]),
@@ -393,6 +431,7 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("black_scholes_step", lognormal, STEP, [(100, 0.03, 0.2, 1.5, 0.25, 0.7)]),
     ("local_vol", local_vol, STEP, [(90, 1.25, *GRID), (150, 0.1, *GRID)]),
     ("local_vol_step", local_vol_step, STEP, [(90, 0.03, 1, 1.5, *GRID, 0.7)]),
+    ("dupire", dupire, STEP, [(100, 103, 105, 80, 100, 115, 1, 2, *SKEW, 60, 90, 110, 0.2, 0.7)]),
     ("heston_step", heston_step, STEP, HESTON),
     ("heston_qe_step", heston_qe_step, STEP, HESTON),
     ("heston_call", heston_call, FOURIER, SMILE),

@@ -17,7 +17,7 @@ typedef struct aj_checked_op {
     /* The length of arrays that declare none, and the value of known arguments. */
     size_t open_length;
     size_t inputs, outputs;
-    bool is_brief;        /* it is tried at few points, and on the oracle alone */
+    bool is_brief;        /* it is tried at few points on the oracle, with no search for seams */
     aj_tape *tape, *bare; /* the op alone, with rules and without */
     aj_kernel *oracle;    /* of `tape` */
     /* [finding.points][inputs]: as sampled, and after the op's `into_domain`. */

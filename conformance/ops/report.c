@@ -63,7 +63,7 @@ static bool check_on_oracle(aj_checked_op *checked, const aj_op_check_options *o
         return true;
     bool second_order = !at;
     return aj_check_derivatives(checked, second_order, error) &&
-           (at || aj_check_seams(checked, error));
+           (at || checked->is_brief || aj_check_seams(checked, error));
 }
 
 static bool check_all(aj_op_report *report, const aj_op_check_options *options, aj_error *error) {

@@ -39,6 +39,10 @@ AJ_API aj_value aj_local_vol(aj_value spot, aj_value time, aj_surface surface);
 /* The spot at `end`. */
 AJ_API aj_value aj_local_vol_step(aj_value spot, aj_value rate, aj_value start, aj_value end,
                                   aj_surface surface, aj_value z);
+/* Writes the local vols for the spots and times of `grid`, whose own vols are not read, to `vols`.
+ * The spots of `implied` are its strikes, and each of its times has one of the `forwards`. */
+AJ_API void aj_dupire(aj_value spot, const aj_value *forwards, aj_surface implied, aj_surface grid,
+                      aj_value *vols);
 
 /* ---- Stochastic volatility ---- */
 
@@ -147,6 +151,7 @@ AJ_API aj_value aj_hull_white_bond_put(aj_value expiry, aj_curve amounts, aj_hul
 #define aj_local_vol_step(spot, rate, start, end, surface, z)                                      \
     aj_local_vol_step(AJ_VALUE(spot), AJ_VALUE(rate), AJ_VALUE(start), AJ_VALUE(end), surface,     \
                       AJ_VALUE(z))
+#define aj_dupire(spot, ...) aj_dupire(AJ_VALUE(spot), __VA_ARGS__)
 #define aj_heston_step(state, rate, model, dt, z1, z2)                                             \
     aj_heston_step(state, AJ_VALUE(rate), model, AJ_VALUE(dt), AJ_VALUE(z1), AJ_VALUE(z2))
 #define aj_heston_qe_step(state, rate, model, dt, z1, z2)                                          \

@@ -44,6 +44,7 @@ AJ_API aj_value aj_implied_vol(aj_value price, aj_value forward, aj_value strike
 AJ_API aj_value aj_bachelier(aj_value forward, aj_value strike, aj_value vol, aj_value time);
 
 AJ_API aj_value aj_interp(aj_value x, const aj_value *xs, const aj_value *ys, size_t count);
+AJ_API aj_value aj_spline(aj_value x, const aj_value *xs, const aj_value *ys, size_t count);
 /* `corr` is `count` by `count`, by rows. `correlated` gets `count` values, and may be `z`. */
 AJ_API void aj_correlate(const aj_value *corr, const aj_value *z, size_t count,
                          aj_value *correlated);
@@ -84,5 +85,6 @@ AJ_API void aj_correlate(const aj_value *corr, const aj_value *z, size_t count,
 #define aj_bachelier(forward, strike, vol, time)                                                   \
     aj_bachelier(AJ_VALUE(forward), AJ_VALUE(strike), AJ_VALUE(vol), AJ_VALUE(time))
 #define aj_interp(x, xs, ys, count) aj_interp(AJ_VALUE(x), xs, ys, count)
+#define aj_spline(x, xs, ys, count) aj_spline(AJ_VALUE(x), xs, ys, count)
 
 #endif

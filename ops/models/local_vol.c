@@ -165,19 +165,18 @@ const aj_op aj_local_vol_step_op = {
     .domain = "spot >= 0; start <= end; spots and times increase; vols >= 0",
     .accuracy = "exact in the forward; other bias is of order end - start"};
 
-#define SURFACE_OPERANDS(surface)                                                                  \
-    aj_array((surface).spots, (surface).spot_count),                                               \
-        aj_array((surface).times, (surface).time_count),                                           \
-        aj_array((surface).vols, (surface).spot_count *(surface).time_count)
-
 aj_value(aj_local_vol)(aj_value spot, aj_value time, aj_surface surface) {
-    aj_operand arguments[] = {aj_scalar(spot), aj_scalar(time), SURFACE_OPERANDS(surface)};
+    aj_operand arguments[] = {aj_scalar(spot), aj_scalar(time), AJ_SURFACE_OPERANDS(surface)};
     return aj_apply_to_operands(&aj_local_vol_op, arguments).value;
 }
 
 aj_value(aj_local_vol_step)(aj_value spot, aj_value rate, aj_value start, aj_value end,
                             aj_surface surface, aj_value z) {
-    aj_operand arguments[] = {aj_scalar(spot), aj_scalar(rate),           aj_scalar(start),
-                              aj_scalar(end),  SURFACE_OPERANDS(surface), aj_scalar(z)};
+    aj_operand arguments[] = {aj_scalar(spot),
+                              aj_scalar(rate),
+                              aj_scalar(start),
+                              aj_scalar(end),
+                              AJ_SURFACE_OPERANDS(surface),
+                              aj_scalar(z)};
     return aj_apply_to_operands(&aj_local_vol_step_op, arguments).value;
 }

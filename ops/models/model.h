@@ -10,10 +10,11 @@
 #include <adjoin/models.h>
 
 extern const aj_op aj_discount_op, aj_forward_rate_op, aj_forward_vol_op, aj_cash_dividends_op,
-    aj_black_scholes_step_op, aj_local_vol_op, aj_local_vol_step_op, aj_heston_step_op,
-    aj_heston_qe_step_op, aj_heston_call_op, aj_sabr_step_op, aj_poisson_op, aj_poisson_weight_op,
-    aj_merton_step_op, aj_hull_white_step_op, aj_hull_white_bond_op, aj_hull_white_term_step_op,
-    aj_hull_white_term_bond_op, aj_hull_white_swaption_op, aj_hull_white_bond_put_op;
+    aj_black_scholes_step_op, aj_local_vol_op, aj_local_vol_step_op, aj_dupire_op,
+    aj_heston_step_op, aj_heston_qe_step_op, aj_heston_call_op, aj_sabr_step_op, aj_poisson_op,
+    aj_poisson_weight_op, aj_merton_step_op, aj_hull_white_step_op, aj_hull_white_bond_op,
+    aj_hull_white_term_step_op, aj_hull_white_term_bond_op, aj_hull_white_swaption_op,
+    aj_hull_white_bond_put_op;
 
 /* ---- Parameters, with the ranges that op checks try ---- */
 
@@ -100,5 +101,9 @@ aj_state_pair aj_apply_for_pair(const aj_op *op, const aj_operand *arguments);
 
 #define AJ_CURVE_OPERANDS(curve)                                                                   \
     aj_array((curve).times, (curve).count), aj_array((curve).values, (curve).count)
+#define AJ_SURFACE_OPERANDS(surface)                                                               \
+    aj_array((surface).spots, (surface).spot_count),                                               \
+        aj_array((surface).times, (surface).time_count),                                           \
+        aj_array((surface).vols, (surface).spot_count *(surface).time_count)
 
 #endif

@@ -25,6 +25,8 @@ static size size_of(const char *step, int knots, int steps) {
 
 static const char *const steps[] = {
     "interp(s, xs, ys)",
+    "spline(s, xs, ys)",
+    "s * spline(2.5, grid, ys)",
     "s * interp(t * i, xs, ys)",
     "local_vol(s, u, xs, ts, vs)",
     "local_vol_step(s, 0, 0.5, 0.6, xs, ts, vs, u)",

@@ -141,26 +141,54 @@ static bool push_known_result(machine *m, const aj_op *op, size_t count, const s
     return push_result(m, op, count, s) && aj_machine_keep_top(m, count);
 }
 
-/* A standard op's two arrays are knots and their values. Of three, the last is a table with a row
- * for each of the second and a column for each of the first. */
-static bool need_matching_arrays(machine *m, const aj_op *op, size_t count) {
-    axis knots[2];
-    size_t found = 0;
-    for (size_t depth = count; depth--;) {
-        shape s;
-        aj_shape_of(m, peek(m, depth), &s);
-        if (found == 2 && s.rank == 2 && aj_op_is_standard(op))
-            return aj_axes_need_pairing(m, knots[1], s.axes[0], "the table's rows and its times") &&
-                   aj_axes_need_pairing(m, knots[0], s.axes[1],
-                                        "the table's columns and its spots");
-        if (found == 2 && s.rank)
-            return true;
-        if (s.rank == 1)
-            knots[found++] = s.axes[0];
+static shape shape_of_argument(machine *m, const aj_op *op, size_t p) {
+    shape s;
+    aj_shape_of(m, peek(m, op->parameter_count - 1 - p), &s);
+    return s;
+}
+
+/* The parameter of a standard op that has the knots for this one's values, or else this one. */
+static size_t knots_of(const aj_op *op, size_t p) {
+    static const char *const values[] = {"ys", "rates", "vols", "amounts"};
+    const char *name = op->parameters[p].name;
+    for (size_t v = 0; v < AJ_COUNT(values); v++)
+        if (strcmp(name, values[v]) == 0)
+            return p - 1;
+    return strcmp(name, "forwards") == 0 ? p + 2 : p;
+}
+
+/* A table has a row for each of the array before it, and a column for each of the one before that.
+ */
+static bool need_matching_table(machine *m, const aj_op *op, size_t p, const shape *table) {
+    for (size_t a = 0; a < 2; a++) {
+        shape knots = shape_of_argument(m, op, p - 1 - a);
+        char what[100];
+        aj_format(what, sizeof what, "the table's %s and its %s", a ? "columns" : "rows",
+                  op->parameters[p - 1 - a].name);
+        if (knots.rank == 1 && !aj_axes_need_pairing(m, knots.axes[0], table->axes[a], what))
+            return false;
     }
-    bool are_paired = found == 2 && knots[0].length == knots[1].length && knots[0].length > 1 &&
-                      aj_op_is_standard(op);
-    return !are_paired || aj_axes_need_pairing(m, knots[0], knots[1], "the arrays");
+    return true;
+}
+
+/* The op itself refuses two lists of different lengths. */
+static bool need_matching_knots(machine *m, const aj_op *op, size_t p) {
+    if (knots_of(op, p) == p)
+        return true;
+    shape values = shape_of_argument(m, op, p), knots = shape_of_argument(m, op, knots_of(op, p));
+    if (values.rank == 2 && p >= 2 && op->parameters[p - 2].shape == AJ_ARRAY)
+        return need_matching_table(m, op, p, &values);
+    bool are_paired = values.rank == 1 && knots.rank == 1 && values.cells == knots.cells;
+    return !are_paired || values.cells < 2 ||
+           aj_axes_need_pairing(m, knots.axes[0], values.axes[0], "the arrays");
+}
+
+static bool need_matching_arrays(machine *m, const aj_op *op, size_t count) {
+    for (size_t p = 0; count == op->parameter_count && p < count; p++)
+        if (op->parameters[p].shape == AJ_ARRAY && aj_op_is_standard(op) &&
+            !need_matching_knots(m, op, p))
+            return false;
+    return true;
 }
 
 bool aj_machine_apply(machine *m, const aj_op *op, size_t count, const shape *result) {
