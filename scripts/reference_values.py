@@ -76,7 +76,7 @@ def linear(x: Real, xs: Point, ys: Point) -> Real:
 
 
 def tangent_spline(x: Real, xs: Point, ys: Point) -> Real:
-    """The natural spline, straight outside its knots: a line plus cubes of the distances to them."""
+    """The natural spline, straight outside: a line plus cubes of the distances to its knots."""
     rows = [[*(abs(at - knot) ** 3 for knot in xs), 1, at] for at in (*xs, x)]
     moments = [[*(1 for _ in xs), 0, 0], [*xs, 0, 0]]
     return mp.fdot(rows[-1], mp.lu_solve(mp.matrix(rows[:-1] + moments), mp.matrix([*ys, 0, 0])))

@@ -48,7 +48,8 @@ static bool choose_backends(aj_op_report *report, const aj_op_check_options *opt
 /* The standard ops are checked on every call, and a large one takes seconds to compile. */
 static bool can_be_brief(const aj_checked_op *checked, const aj_op_check_options *options) {
     enum { LARGE = 1000 };
-    return !options->op && aj_op_is_standard(checked->finding.op) && checked->finding.nodes > LARGE;
+    const aj_op *op = checked->finding.op;
+    return !options->op && aj_op_is_standard(op) && !op->rule && checked->finding.nodes > LARGE;
 }
 
 static bool check_on_oracle(aj_checked_op *checked, const aj_op_check_options *options,

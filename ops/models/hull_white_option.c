@@ -105,11 +105,12 @@ static aj_value find_boundary(aj_call *call, bond *b, aj_value *factors) {
         z = refined(b, z, at);
         at = balance_at(b, z, factors);
     }
-    need_one_boundary(call, b, factors);
     aj_value move = aj_sub(newton_step(b, z, at), z);
     aj_value miss = aj_piecewise(aj_abs(move), aj_abs(at.miss), 0);
     aj_need(call, aj_sub(MOST_MISS, miss),
-            "the search for the exercise boundary failed; the bonds' vols may be too high");
+            "the search for the exercise boundary failed: it may not be one point, or the bonds' "
+            "vols are too high");
+    need_one_boundary(call, b, factors);
     return refined(b, z, at);
 }
 

@@ -225,7 +225,9 @@ TEST(bad_arguments_are_refused_by_cause) {
         {"hull_white_bond_put(2, [x], [1], 0, [1], [0.01], [1], [0])", "before the expiry"},
         {"hull_white_bond_put(x, [2, 3], [1], 0, [1], [0.01], [1], [0])", "one amount for each"},
         {"hull_white_bond_put(x, [1, 2, 3], [1, -2.001, 1], 0, [1], [0.05], [1], [0])",
-         "exercise boundary may not be one point"}};
+         "may not be one point"},
+        {"hull_white_bond_put(x, [1, 2, 3, 4], [-1, 3.1, -3.1, 1], 0, [1], [0.01], [1], [0])",
+         "changes sign more than once"}};
     for (size_t c = 0; c < AJ_COUNT(cases); c++) {
         char script[200];
         aj_format(script, sizeof script, "input x = 1\noutput y = %s", cases[c][0]);

@@ -53,7 +53,13 @@ static point inside_domain(const aj_op *op) {
     return p;
 }
 
-typedef enum setting { ON_INPUTS, ON_A_DRAW, IN_BRANCH_TAKEN, IN_BRANCH_NOT_TAKEN } setting;
+typedef enum setting {
+    ON_INPUTS,
+    ON_A_DRAW,
+    IN_BRANCH_TAKEN,
+    IN_BRANCH_NOT_TAKEN,
+    SETTINGS
+} setting;
 
 /* The sum of the op's results. */
 static aj_value apply_to(aj_tape *tape, const aj_op *op, const aj_value *values) {
@@ -73,7 +79,7 @@ static aj_value apply_to(aj_tape *tape, const aj_op *op, const aj_value *values)
 }
 
 /* On a draw, the moved number keeps its value. A branch that is not taken gives 7. */
-static aj_result *run_at(const point *p, setting where, aj_error *error) {
+static aj_kernel *compile_for(const point *p, setting where) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_value values[MOST_NUMBERS], z = aj_normal(tape);
     for (size_t i = 0; i < p->count; i++) {
@@ -87,7 +93,40 @@ static aj_result *run_at(const point *p, setting where, aj_error *error) {
         where < IN_BRANCH_TAKEN ? aj_truth(true) : aj_less(z, where == IN_BRANCH_TAKEN ? 99 : -99);
     aj_tape_set_guard(tape, taken);
     aj_output(tape, "y", aj_where(taken, apply_to(tape, p->op, values), 7));
-    return try_run(tape, 1, error);
+    aj_compile_options compiling = on_backend("bytecode");
+    aj_error error;
+    aj_kernel *kernel = aj_compile(tape, &compiling, &error);
+    assert_succeeds(kernel, error);
+    aj_tape_free(tape);
+    return kernel;
+}
+
+/* Compiling is the cost, so each setting keeps its latest kernel. */
+static const aj_kernel *kernel_for(const point *p, setting where) {
+    static struct {
+        point of;
+        aj_kernel *kernel;
+    } latest[SETTINGS];
+    const point *of = &latest[where].of;
+    if (of->op != p->op || (where == ON_A_DRAW && of->moved != p->moved)) {
+        aj_kernel_free(latest[where].kernel);
+        latest[where].kernel = compile_for(p, where);
+        latest[where].of = *p;
+    }
+    return latest[where].kernel;
+}
+
+static aj_result *run_at(const point *p, setting where, aj_error *error) {
+    const aj_kernel *kernel = kernel_for(p, where);
+    aj_binding inputs[MOST_NUMBERS];
+    for (size_t i = 0; i < p->count; i++)
+        inputs[i] =
+            (aj_binding){aj_tape_input_name(aj_kernel_about(kernel)->tape, i), p->numbers[i]};
+    aj_run_options running = aj_run_defaults();
+    running.paths = 1;
+    running.inputs = inputs;
+    running.input_count = p->count;
+    return aj_run(kernel, &running, error);
 }
 
 static void assert_value(const point *p, setting where, double value) {

@@ -75,8 +75,18 @@ static void add_op(suite *s, const aj_op *op) {
     aj_operand_free(result);
 }
 
+/* A GPU's compiler may take many minutes over an op this large, and runs the same primitives in the
+ * others. */
+static bool is_huge(const aj_op *op) {
+    suite alone = {.tape = aj_tape_new(NULL)};
+    add_op(&alone, op);
+    size_t nodes = aj_tape_nodes(alone.tape);
+    aj_tape_free(alone.tape);
+    return nodes > 4000;
+}
+
 /* With `only`, it holds that one subject. */
-static void record_suite(suite *s, const char *only) {
+static void record_suite(suite *s, const char *only, bool is_for_gpu) {
     *s = (suite){.tape = aj_tape_new(NULL)};
 #define OPCODE(NAME, ...) AJ_OP_##NAME,
     static const aj_opcode primitives[] = {AJ_ARITHMETIC(OPCODE) AJ_FUNCTIONS(OPCODE)};
@@ -87,9 +97,10 @@ static void record_suite(suite *s, const char *only) {
         if (is_a_users && is_wanted)
             add_primitive(s, primitives[i]);
     }
-    for (size_t i = 0; aj_ops_at(NULL, i); i++)
-        if (!only || strcmp(aj_ops_at(NULL, i)->name, only) == 0)
-            add_op(s, aj_ops_at(NULL, i));
+    const aj_op *op;
+    for (size_t i = 0; (op = aj_ops_at(NULL, i)); i++)
+        if (only ? strcmp(op->name, only) == 0 : !is_for_gpu || !is_huge(op))
+            add_op(s, op);
     assert_that(aj_tape_inputs(s->tape) <= MOST_INPUTS);
 }
 
@@ -165,7 +176,7 @@ static void hold_to_references(const char *backend, aj_precision precision) {
     if (!aj_backend_probe(backend, 0).available)
         skip();
     suite s;
-    record_suite(&s, NULL);
+    record_suite(&s, NULL, aj_backend_named(backend, NULL)->is_gpu);
     aj_compile_options options = aj_compile_defaults();
     options.backend = backend;
     options.precision = precision;
@@ -196,7 +207,7 @@ static void in_fp32(void **backend) { hold_to_references(*backend, AJ_FP32); }
  */
 static void check_second_derivatives(trial *t, const char *name) {
     suite s;
-    record_suite(&s, name);
+    record_suite(&s, name, false);
     const subject *it = s.subjects;
     aj_error error;
     aj_tape *tape = aj_tape_with_tangents(s.tape, &it->first, 1, &error);
@@ -222,7 +233,7 @@ static void check_second_derivatives(trial *t, const char *name) {
 
 TEST(second_derivatives) {
     suite s;
-    record_suite(&s, NULL);
+    record_suite(&s, NULL, false);
     trial t = {"bytecode", AJ_FP64, 0};
     for (size_t o = 0; o < s.count; o++)
         check_second_derivatives(&t, s.subjects[o].name);
