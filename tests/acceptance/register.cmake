@@ -54,6 +54,8 @@ foreach(backend simd bytecode)
     acceptance_test(faults.${backend} --only unpinned --backend ${backend} faults)
     acceptance_test(terms.${backend} --only unpinned --backend ${backend} ${shorter} terms)
     acceptance_test(across.${backend} --only unpinned --backend ${backend} ${shorter} across)
+    acceptance_test(calibration.${backend} --only unpinned --backend ${backend} ${shorter}
+                    calibration)
 endforeach()
 foreach(topic IN LISTS pinned_topics)
     acceptance_test(${topic} --only pinned ${topic})

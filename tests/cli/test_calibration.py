@@ -9,6 +9,24 @@ from harness import ROOT, ProgramTest
 
 EXPECTED = json.loads((ROOT / "tests/solve/expected.json").read_text(encoding="utf-8"))
 RATES = 'use "adjoin/rates.adj"\ninput today = 2026-12-28\ninput q = {1Y: 0.02, 5Y: 0.03}\n'
+VANILLAS = """use "adjoin/paths.adj"
+input today
+input spot
+input rate
+input yield
+input vol
+dates = [today + 1, today + 100, today + 365, today + 400, today + 730]
+s = dupire_paths({today: today, spot: spot, vol: vol, rate: rate, yield: yield}, dates, 30)
+miss = {}
+for time in [1, 2] {
+    forward = spot * exp((rate - yield) * time)
+    for strike in labels(vol[1Y])[1..5] {
+        call = expected(max(s[today + 365 * time] - strike, 0))
+        miss[time * 1Y][strike] = implied_vol(call, forward, strike, time) - vol[time * 1Y][strike]
+    }
+}
+output misses = miss
+"""
 
 
 class Samples(ProgramTest):
@@ -65,6 +83,24 @@ class Samples(ProgramTest):
     def test_the_bermudans_risk_is_that_of_solving_again(self):
         quotes = ["irs[7Y]", "vols[2Y][5Y]"]
         self.assert_bumps_agree("bermudan_swaption", "price", quotes, 5e-4, "--paths 100000", 0.01)
+
+    def test_the_phoenixs_vegas_are_those_of_bumping_the_smile(self):
+        quotes = ["vol[2Y][3500]", "vol[2Y][3900]"]
+        self.assert_bumps_agree("phoenix", "price", quotes, 2e-3, "--paths 400000", 0.02)
+
+    def test_hestons_vegas_are_those_of_fitting_again(self):
+        quotes = ["vol[6M][4300]", "vol[1Y][4700]"]
+        self.assert_bumps_agree("heston", "price", quotes, 1e-3, "--paths 50000", 0.01)
+
+    def test_dupire_paths_give_back_the_smile_whatever_the_other_dates(self):
+        """Years of 365 days put the last dates on the expiries of 1Y and 2Y."""
+        shutil.copytree(ROOT / "samples/calibration", self.folder, dirs_exist_ok=True)
+        self.write("t.adj", VANILLAS)
+        flags = "--market equity.csv --table vol=smile.csv --greeks none --sampler sobol"
+        outputs = self.report(f"price t.adj {flags} --paths 65536 --backend bytecode")["outputs"]
+        self.assertEqual(len(outputs), 8)
+        for name, miss in outputs.items():
+            self.assertLess(abs(miss["value"]), 1.5e-3, name)
 
 
 class Rates(ProgramTest):

@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import adjoin as aj
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -34,15 +36,17 @@ def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch, capsys):
         assert capsys.readouterr().out == said
 
 
-def test_calibration_recovers_the_parameters_and_its_risk_matches_a_refit():
+def test_the_calibration_samples_risk_matches_a_refit():
     sample = load("samples/python/calibration.py")
-    desk, quotes = sample["Desk"](), sample["market_quotes"](sample["TRUTH"])
-    model = desk.fit(quotes)
-    assert model == pytest.approx(sample["TRUTH"], rel=0.05)
-    price, by_quote = desk.risk(model)
-    shift = 1e-3 * np.linspace(0.5, 1.5, len(quotes))
-    moved, _ = desk.risk(desk.fit(quotes + shift, model))
-    assert moved - price == pytest.approx(by_quote @ shift, rel=0.02)
+    quotes = sample["QUOTES"]
+    kernel = aj.record(sample["price"], {"vols": quotes}).compile(backend="bytecode")
+    result = kernel.run(50_000)
+    assert 1e-3 < abs(result.solves[0].worst_residual) < 5e-3
+    for quote in [(0, 2), (1, 3)]:
+        bump = np.zeros_like(quotes)
+        bump[quote] = 1e-3
+        up, down = (kernel.run(50_000, inputs={"vols": quotes + it}).value for it in (bump, -bump))
+        assert (up - down) / 2e-3 == pytest.approx(result.greeks["vols"].value[quote], rel=0.02)
 
 
 def test_a_dask_cluster_gives_the_same_bits():
