@@ -16,7 +16,7 @@ typedef struct aj_build {
     size_t table_size;
     size_t columns;
     size_t values;          /* how many columns, from the first, are outputs and not derivatives */
-    size_t bins;            /* how many, at the end, are the sums of deposits and tallies */
+    size_t bins;            /* how many, at the end, are the sums of deposits and collects */
     const aj_pairs *greeks; /* for the oracle: the output and input of each later column */
     aj_precision precision;
     int device;

@@ -10,7 +10,7 @@ typedef struct aj_target {
     /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
     double storage_penalty;
     size_t most_kept;    /* values for a reverse sweep, past which it gets checkpoints; 0 is any */
-    size_t most_columns; /* of derivatives, past which the kernel tallies them itself; 0 is any */
+    size_t most_columns; /* of derivatives, past which the kernel collects them itself; 0 is any */
     bool fuses;
 } aj_target;
 

@@ -22,14 +22,14 @@ INLINE vec live_part(const aj_block *block, size_t i, vec x) {
     return (i + 1) * LANES <= block->live ? x : WHERE(paths < block->live, x);
 }
 
-INLINE void tally_row(const aj_block *block, source bin, source amounts) {
+INLINE void collect_row(const aj_block *block, source bin, source amounts) {
     size_t count = block->width / LANES, i = 0;
     vec sums[4] = {{0}};
     for (; amounts.is_row && (i + 4) * LANES <= aj_smaller(block->live, block->width); i += 4)
         UNROLLED for (size_t k = 0; k < 4; k++) sums[k] += amounts.row[i + k];
     for (; i < count; i++)
         sums[0] += live_part(block, i, READ(amounts, i));
-    tally(block->bins, bin.scalar, (sums[0] + sums[1]) + (sums[2] + sums[3]));
+    collect(block->bins, bin.scalar, (sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 /* One copy serves every form of operands, which keeps the VM's other handlers small and quick. */

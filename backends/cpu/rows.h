@@ -67,8 +67,8 @@ INLINE void operate_as(aj_pattern pattern, const aj_frame *frame, const uint32_t
         function(pattern.outer, to, a.is_row ? a.row : to, count);
         return;
     }
-    if (pattern.outer == AJ_OP_TALLY) {
-        tally_row(frame->block, a, b);
+    if (pattern.outer == AJ_OP_COLLECT) {
+        collect_row(frame->block, a, b);
         return;
     }
     if (aj_accesses_table(pattern.outer)) {

@@ -99,7 +99,7 @@ static void find_absorbed(generator *g) {
     for (aj_id i = 0; i < g->program->nodes.count; i++) {
         const aj_node *node = &g->program->nodes.items[i];
         const aj_id *operands = aj_operands(g->program, node);
-        bool is_binary = node->count == 2 && node->op != AJ_OP_CALL && node->op != AJ_OP_TALLY;
+        bool is_binary = node->count == 2 && node->op != AJ_OP_CALL && node->op != AJ_OP_COLLECT;
         for (size_t k = 0; k < node->count; k++)
             g->absorbed[operands[k]] &= is_binary && i - operands[k] <= REACH;
         if (!is_binary)

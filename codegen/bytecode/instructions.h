@@ -25,7 +25,7 @@
 /* Starts and lengths are constants. A cell comes from a search, and so is always a row. */
 #define AJ_LOOK_UP_INSTRUCTIONS(X)                                                                 \
     X(SEARCH, _, _, RSS)    X(SEARCH, _, _, SSS)    X(GATHER, _, _, SR)                            \
-    X(DEPOSIT, _, _, SRR)   X(DEPOSIT, _, _, SRS)   X(TALLY, _, _, SR)      X(TALLY, _, _, SS)
+    X(DEPOSIT, _, _, SRR)   X(DEPOSIT, _, _, SRS)   X(COLLECT, _, _, SR)    X(COLLECT, _, _, SS)
 
 /* Each primitive of a kernel but `call`, in every form that it can take. */
 #define AJ_PLAIN_INSTRUCTIONS                                                                      \

@@ -5,8 +5,9 @@ typedef struct lowering {
     aj_program *to;
     aj_id *names;    /* for a row, the constant that says where it starts */
     uint32_t *start; /* of a row among the table's entries, or of a scatter among the bins */
-    /* The results that are tallied, as a list for each node. Both hold a result's number plus 1. */
-    aj_id *first_tally, *next_tally;
+    /* The results that are collected, as a list for each node. Both hold a result's number plus 1.
+     */
+    aj_id *first_collected, *next_collected;
     aj_id *bins; /* by result: its own, or AJ_NONE if it is computed */
 } lowering;
 
@@ -73,7 +74,7 @@ static const aj_node *result_node(const lowering *l, size_t r) {
     return &l->from->nodes.items[l->from->results.items[r]];
 }
 
-static void choose_tallies(lowering *l, aj_derivatives *kernel, size_t most_columns) {
+static void choose_collected(lowering *l, aj_derivatives *kernel, size_t most_columns) {
     size_t results = l->from->results.count, first = results - kernel->pairs.count, computed = 0;
     memset(l->bins, 0xFF, results * sizeof *l->bins); /* AJ_NONE */
     for (size_t r = first; r < results; r++)
@@ -81,17 +82,17 @@ static void choose_tallies(lowering *l, aj_derivatives *kernel, size_t most_colu
     for (size_t r = first; most_columns && computed > most_columns && r < results; r++) {
         if (is_bin(l, result_node(l, r)))
             continue;
-        aj_id *list = &l->first_tally[l->from->results.items[r]];
+        aj_id *list = &l->first_collected[l->from->results.items[r]];
         l->bins[r] = (aj_id)kernel->bins++;
-        l->next_tally[r] = *list;
+        l->next_collected[r] = *list;
         *list = (aj_id)r + 1;
     }
 }
 
-static bool add_tallies(lowering *l, aj_id id) {
-    for (aj_id link = l->first_tally[id]; link; link = l->next_tally[link - 1]) {
+static bool add_collects(lowering *l, aj_id id) {
+    for (aj_id link = l->first_collected[id]; link; link = l->next_collected[link - 1]) {
         aj_id bin = aj_program_append_constant(l->to, l->bins[link - 1]);
-        if (bin == AJ_NONE || append(l, AJ_OP_TALLY, bin, l->names[id], 0) == AJ_NONE)
+        if (bin == AJ_NONE || append(l, AJ_OP_COLLECT, bin, l->names[id], 0) == AJ_NONE)
             return false;
     }
     return true;
@@ -129,15 +130,15 @@ bool aj_lower(aj_derivatives *kernel, size_t most_columns, aj_program *to, aj_id
                   .to = to,
                   .names = aj_arena_array(&scratch, from->nodes.count, aj_id),
                   .start = aj_arena_array(&scratch, from->nodes.count, uint32_t),
-                  .first_tally = aj_arena_array(&scratch, from->nodes.count, aj_id),
-                  .next_tally = aj_arena_array(&scratch, from->results.count, aj_id),
+                  .first_collected = aj_arena_array(&scratch, from->nodes.count, aj_id),
+                  .next_collected = aj_arena_array(&scratch, from->results.count, aj_id),
                   .bins = aj_arena_array(&scratch, from->results.count, aj_id)};
     bool ok = !scratch.failed;
     if (ok)
-        choose_tallies(&l, kernel, most_columns);
+        choose_collected(&l, kernel, most_columns);
     for (aj_id id = 0; ok && id < from->nodes.count; id++) {
         l.names[id] = lower_node(&l, id);
-        ok = l.names[id] != AJ_NONE && add_tallies(&l, id);
+        ok = l.names[id] != AJ_NONE && add_collects(&l, id);
     }
     ok = ok && add_columns(&l, columns) && aj_program_prune(to);
     aj_arena_free(&scratch);

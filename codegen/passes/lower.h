@@ -6,7 +6,8 @@
  * that is a result is copied.
  *
  * A block's columns wait for its end, and thousands of them would leave the cache. So a kernel with
- * that many derivatives gives each a bin too, and adds to it by `tally` as soon as it is computed.
+ * that many derivatives gives each a bin too, and adds to it by `collect` as soon as it is
+ * computed.
  */
 #ifndef AJ_CODEGEN_PASSES_LOWER_H
 #define AJ_CODEGEN_PASSES_LOWER_H
@@ -15,7 +16,7 @@
 
 /* `columns` gets the column of each of the kernel's results: the results of `to` come first, and
  * then the bins. The caller frees it either way. Past `most_columns` derivatives, unless that is 0,
- * they are tallied, and the kernel's count of bins grows. */
+ * they are collected, and the kernel's count of bins grows. */
 bool aj_lower(aj_derivatives *kernel, size_t most_columns, aj_program *to, aj_ids *columns);
 
 #endif

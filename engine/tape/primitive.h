@@ -102,12 +102,12 @@ enum aj_trait {
 
 /* What those become in a kernel, where a row is the number of its first entry in the table:
  * search(x, start, length), gather(start, cell) and deposit(first bin, cell, amount). With
- * tally(bin, amount), every path adds into one bin. */
+ * collect(bin, amount), every path adds into one bin. */
 #define AJ_TABLE_ACCESS(X)                                                                         \
     X(SEARCH,  search,  33, 3, AJ_COMPARES, NULL, NAN, 0, 0, 0)                                    \
     X(GATHER,  gather,  34, 2, 0, NULL, NAN, 0, 0, 0)                                              \
     X(DEPOSIT, deposit, 35, 3, AJ_EFFECT, NULL, c, 0, 0, 0)                                        \
-    X(TALLY,   tally,   47, 2, AJ_EFFECT, NULL, b, 0, 0, 0)
+    X(COLLECT, collect, 47, 2, AJ_EFFECT, NULL, b, 0, 0, 0)
 
 /* engine/tape/across.h describes these. No pass sees them, so a partial only says where Greeks
  * flow. */

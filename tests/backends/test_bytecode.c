@@ -74,15 +74,15 @@ static void mark_look_up_instructions(bool *seen) {
 }
 
 /* So the suites over all backends, which run these two programs, run each handler of the VM. The
- * tallies are run by backends.wide. */
+ * collects are run by backends.wide. */
 TEST(every_instruction_can_be_generated) {
     bool seen[AJ_DO_CALL] = {0};
     aj_program program = program_of_patterns();
     size_t registers = mark_instructions(&program, 1, seen);
     mark_look_up_instructions(seen);
     for (size_t i = 0; i < AJ_COUNT(seen); i++)
-        if (!seen[i] && i != AJ_INSTRUCTION(TALLY, _, _, SR) &&
-            i != AJ_INSTRUCTION(TALLY, _, _, SS))
+        if (!seen[i] && i != AJ_INSTRUCTION(COLLECT, _, _, SR) &&
+            i != AJ_INSTRUCTION(COLLECT, _, _, SS))
             fail_here("%s was never chosen", pattern_of_column(2 * i));
     assert_in_range(registers, 1, AJ_MOST_OPERANDS + 2);
     aj_program_free(&program);

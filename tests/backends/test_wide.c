@@ -1,4 +1,4 @@
-/* Checkpoints and tallies. Each CPU backend is given limits so low that small tapes get both. */
+/* Checkpoints and collects. Each CPU backend is given limits so low that small tapes get both. */
 #include "codegen/roll/roll.h"
 #include "risk/run/kernel.h"
 #include "tests/support/payoffs.h"
