@@ -35,7 +35,8 @@ void aj_sweep_reverse(aj_sweep *sweep) {
         a.of[i] = AJ_NONE;
     }
     sweep->forward = aj_sweep_builds(sweep) ? sweep->builder.program->nodes.count : 0;
-    for (size_t r = 0; r < sweep->request->results && aj_sweep_going(sweep); r++) {
+    for (size_t r = 0; !scratch.failed && r < sweep->request->results && aj_sweep_going(sweep);
+         r++) {
         aj_id id = sweep->from->results.items[r];
         if (!sweep->active[id])
             continue;
