@@ -42,7 +42,9 @@ static inline size_t aj_sums_size(const aj_build *build) { return build->columns
 
 typedef struct aj_probe {
     bool available;
-    bool discrete; /* a GPU of its own, neither software nor integrated */
+    bool has_gpu;     /* that is not software, whether or not it can be used */
+    bool discrete;    /* a GPU of its own, neither software nor integrated */
+    double fp64_rate; /* of a GPU at its best, in multiply-adds a second */
     char detail[500];
 } aj_probe;
 
@@ -70,9 +72,12 @@ typedef struct aj_backend {
     /* Fills sums[chunk][scenario][aj_sums_size]. A chunk's bits depend on that chunk alone, and a
      * column that is constant, and no bin, has exactly that mean. */
     bool (*sum)(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
-    /* Optional. Fills values[value][stride] with the first scenario's values on each path of the
-     * chunk. An antithetic sample is two paths, side by side. */
-    void (*rows)(void *worker, const aj_chunk *chunk, double *values, size_t stride);
+    /* Fills values[chunk][value][stride] with the first scenario's values on each path. An
+     * antithetic sample is two paths, side by side. */
+    bool (*rows)(void *worker, const aj_chunk *chunks, size_t count, double *values, size_t stride,
+                 aj_error *error);
+    /* Optional. How many chunks of so many samples the worker would like next; else it is 1. */
+    size_t (*take)(void *worker, size_t samples);
     void (*close)(void *worker);
 } aj_backend;
 

@@ -204,8 +204,7 @@ static bool sum(void *state, const aj_chunk *chunks, size_t count, double *sums,
     return true;
 }
 
-static void rows(void *state, const aj_chunk *chunk, double *values, size_t stride) {
-    worker *w = state;
+static void copy_rows(worker *w, const aj_chunk *chunk, double *values, size_t stride) {
     const aj_stream *stream = w->task->stream;
     const aj_program *program = &w->build->tape->program;
     size_t per_sample = aj_paths_per_sample(stream->sampler);
@@ -218,6 +217,15 @@ static void rows(void *state, const aj_chunk *chunk, double *values, size_t stri
         for (size_t v = 0; v < w->build->values; v++)
             values[v * stride + path] = w->values[program->results.items[v]];
     }
+}
+
+static bool rows(void *state, const aj_chunk *chunks, size_t count, double *values, size_t stride,
+                 aj_error *error) {
+    (void)error;
+    worker *w = state;
+    for (size_t i = 0; i < count; i++)
+        copy_rows(w, &chunks[i], values + i * w->build->values * stride, stride);
+    return true;
 }
 
 const aj_backend aj_backend_scalar = {.name = "scalar",

@@ -190,8 +190,8 @@ static void run_and_copy(const aj_block_code *code, const aj_block *block, doubl
     }
 }
 
-void aj_block_rows(void *worker, const aj_chunk *chunk, double *values, size_t stride) {
-    const block_worker *self = worker;
+static void copy_rows(const block_worker *self, const aj_chunk *chunk, double *values,
+                      size_t stride) {
     const aj_block_code *code = self->code;
     const aj_stream *stream = self->task.stream;
     size_t step = aj_paths_per_sample(stream->sampler);
@@ -205,4 +205,13 @@ void aj_block_rows(void *worker, const aj_chunk *chunk, double *values, size_t s
         code->isa->mirror(stream, block.width, self->rows);
         run_and_copy(code, &block, values + done * step + 1, stride, step);
     }
+}
+
+bool aj_block_rows(void *worker, const aj_chunk *chunks, size_t count, double *values,
+                   size_t stride, aj_error *error) {
+    (void)error;
+    const block_worker *self = worker;
+    for (size_t i = 0; i < count; i++)
+        copy_rows(self, &chunks[i], values + i * self->code->build->values * stride, stride);
+    return true;
 }

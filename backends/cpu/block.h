@@ -38,7 +38,8 @@ bool aj_block_code_init(aj_block_code *code, const aj_build *build, aj_error *er
 void *aj_block_open(const aj_code *code, const aj_task *task, aj_error *error);
 bool aj_block_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums,
                   aj_error *error);
-void aj_block_rows(void *worker, const aj_chunk *chunk, double *values, size_t stride);
+bool aj_block_rows(void *worker, const aj_chunk *chunks, size_t count, double *values,
+                   size_t stride, aj_error *error);
 void aj_block_close(void *worker);
 
 #endif

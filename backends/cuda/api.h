@@ -30,10 +30,13 @@ typedef unsigned long long aj_cu_address;
     X(cuCtxPopCurrent_v2, (aj_cu_context * context))                                               \
     X(cuModuleLoadData, (aj_cu_module * module, const void *image))                                \
     X(cuModuleGetFunction, (aj_cu_function * function, aj_cu_module module, const char *name))     \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor,                                                 \
+      (int *blocks, aj_cu_function function, int threads, size_t shared_bytes))                    \
     X(cuModuleUnload, (aj_cu_module module))                                                       \
     X(cuStreamCreate, (aj_cu_stream * stream, unsigned flags))                                     \
     X(cuStreamSynchronize, (aj_cu_stream stream))                                                  \
     X(cuStreamDestroy_v2, (aj_cu_stream stream))                                                   \
+    X(cuMemGetInfo_v2, (size_t * free_bytes, size_t * all_bytes))                                  \
     X(cuMemAlloc_v2, (aj_cu_address * address, size_t bytes))                                      \
     X(cuMemFree_v2, (aj_cu_address address))                                                       \
     X(cuMemcpyHtoDAsync_v2, (aj_cu_address to, const void *from, size_t, aj_cu_stream))            \
@@ -52,12 +55,17 @@ typedef unsigned long long aj_cu_address;
     X(nvrtcGetProgramLog, (aj_nvrtc_program program, char *log))                                   \
     X(nvrtcGetCUBINSize, (aj_nvrtc_program program, size_t * size))                                \
     X(nvrtcGetCUBIN, (aj_nvrtc_program program, char *cubin))                                      \
+    X(nvrtcGetPTXSize, (aj_nvrtc_program program, size_t * size))                                  \
+    X(nvrtcGetPTX, (aj_nvrtc_program program, char *ptx))                                          \
     X(nvrtcDestroyProgram, (aj_nvrtc_program * program))
 
 #define AJ_CUDA_CONSTANTS(X)                                                                       \
+    X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                                                          \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                \
     X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                                                          \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
+    X(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 87)                               \
     X(CU_STREAM_NON_BLOCKING, 1)
 
 #define AJ_CUDA_CONSTANT(name, value) AJ_##name = (value),
@@ -85,10 +93,11 @@ typedef struct aj_nvrtc {
     int major, minor;
 } aj_nvrtc;
 
-/* The newest NVRTC that compiles for `architecture` (90 is sm_90) and whose cubins a driver of CUDA
- * `driver_major` loads; NULL if there is none. */
+/* The newest NVRTC that a driver of CUDA `driver_major` can load from, and that knows
+ * `architecture` (90 is sm_90) or else an older one; NULL if there is none. */
 const aj_nvrtc *aj_nvrtc_load(int driver_major, int architecture, aj_error *error);
-bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architecture, aj_text *cubin,
+/* Gives a cubin, or PTX for the driver to finish where the device is newer than NVRTC. */
+bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architecture, aj_text *image,
                       aj_error *error);
 
 #endif

@@ -1,180 +1,116 @@
-/* The rolled program as CUDA-C, through NVRTC and the driver API.
- *
- * It shares the device's primary context with any other library in the process, and so makes it
- * current only for the length of a call, and keeps to a stream of its own. */
-#include "backends/cuda/api.h"
-#include "backends/gpu/gpu.h"
+/* The rolled program as CUDA-C, through NVRTC and the driver API. */
+#include "backends/cuda/code.h"
 
-typedef struct device {
-    int handle, architecture, is_integrated;
-    size_t memory;
-    const aj_nvrtc *nvrtc;
-    char name[200];
-} device;
+/* ---- The device ---- */
 
-typedef struct cuda_code {
-    aj_gpu_code gpu;
-    device device;
-    aj_cu_context context;
-    aj_cu_module module;
-    aj_cu_function kernel;
-} cuda_code;
-
-typedef struct cuda_queue {
-    const cuda_code *code;
-    aj_cu_stream stream;
-    aj_cu_address buffers[AJ_GPU_BUFFERS];
-} cuda_queue;
-
-static bool enter(const cuda_code *code, aj_error *error) {
-    return AJ_CUDA(error, cuCtxPushCurrent_v2, code->context);
-}
-
-/* Passes `ok` on, for `enter(...) && leave(work(...), error)`. */
-static bool leave(bool ok, aj_error *error) {
-    aj_cu_context popped;
-    return AJ_CUDA(ok ? error : NULL, cuCtxPopCurrent_v2, &popped) && ok;
-}
-
-/* ---- The queue ---- */
-
-static void close_queue(void *queue) {
-    cuda_queue *q = queue;
-    if (q->stream && enter(q->code, NULL)) {
-        AJ_CUDA(NULL, cuStreamSynchronize, q->stream);
-        for (size_t b = 0; b < AJ_GPU_BUFFERS; b++)
-            if (q->buffers[b])
-                AJ_CUDA(NULL, cuMemFree_v2, q->buffers[b]);
-        leave(AJ_CUDA(NULL, cuStreamDestroy_v2, q->stream), NULL);
-    }
-    free(q);
-}
-
-static void *open_queue(const aj_gpu_code *code, aj_error *error) {
-    cuda_queue *q = calloc(1, sizeof *q);
-    if (!q) {
-        (void)aj_fail_memory(error);
-        return NULL;
-    }
-    q->code = (const cuda_code *)code;
-    if (enter(q->code, error) &&
-        leave(AJ_CUDA(error, cuStreamCreate, &q->stream, AJ_CU_STREAM_NON_BLOCKING), error))
-        return q;
-    close_queue(q);
-    return NULL;
-}
-
-static bool reallocate(const cuda_queue *q, aj_cu_address *buffer, size_t bytes, aj_error *error) {
-    if (*buffer &&
-        !(AJ_CUDA(error, cuStreamSynchronize, q->stream) && AJ_CUDA(error, cuMemFree_v2, *buffer)))
-        return false;
-    *buffer = 0;
-    return AJ_CUDA(error, cuMemAlloc_v2, buffer, bytes);
-}
-
-static bool resize_buffer(void *queue, aj_gpu_buffer buffer, size_t bytes, aj_error *error) {
-    cuda_queue *q = queue;
-    return enter(q->code, error) && leave(reallocate(q, &q->buffers[buffer], bytes, error), error);
-}
-
-/* The driver stages pageable memory before it returns. */
-static bool write_buffer(void *queue, aj_gpu_buffer buffer, size_t offset, const void *data,
-                         size_t bytes, aj_error *error) {
-    cuda_queue *q = queue;
-    aj_cu_address to = q->buffers[buffer] + offset;
-    return enter(q->code, error) &&
-           leave(AJ_CUDA(error, cuMemcpyHtoDAsync_v2, to, data, bytes, q->stream), error);
-}
-
-static bool launch_pass(void *queue, const aj_gpu_launch *launch, uint32_t groups,
-                        aj_error *error) {
-    cuda_queue *q = queue;
-    void *parameters[1 + AJ_GPU_BUFFERS] = {(void *)launch};
-    for (size_t b = 0; b < AJ_GPU_BUFFERS; b++)
-        parameters[1 + b] = &q->buffers[b];
-    return enter(q->code, error) &&
-           leave(AJ_CUDA(error, cuLaunchKernel, q->code->kernel, groups, 1, 1, AJ_GPU_GROUP, 1, 1,
-                         0, q->stream, parameters, NULL),
-                 error);
-}
-
-static bool read_buffer(void *queue, aj_gpu_buffer buffer, void *data, size_t bytes,
-                        aj_error *error) {
-    cuda_queue *q = queue;
-    return enter(q->code, error) &&
-           leave(AJ_CUDA(error, cuMemcpyDtoHAsync_v2, data, q->buffers[buffer], bytes, q->stream) &&
-                     AJ_CUDA(error, cuStreamSynchronize, q->stream),
-                 error);
-}
-
-static const aj_gpu_queue_table queue_table = {open_queue,  resize_buffer, write_buffer,
-                                               launch_pass, read_buffer,   close_queue};
-
-/* ---- The backend ---- */
-
-static bool get_attribute(const device *d, unsigned attribute, int *value, aj_error *error) {
+static bool get_attribute(const aj_cuda_device *d, unsigned attribute, int *value,
+                          aj_error *error) {
     return AJ_CUDA(error, cuDeviceGetAttribute, value, attribute, d->handle);
 }
 
-static bool find_device(int ordinal, device *d, aj_error *error) {
-    int count, version, major, minor;
+static bool find_device(int ordinal, aj_cuda_device *d, aj_error *error) {
+    int count, major, minor;
     if (!aj_cuda_load(error) || !AJ_CUDA(error, cuDeviceGetCount, &count))
         return false;
     if (ordinal < 0 || ordinal >= count)
         return aj_fail(error, AJ_UNAVAILABLE, "there is no CUDA device %d: this machine has %d",
                        ordinal, count);
-    if (!AJ_CUDA(error, cuDriverGetVersion, &version) ||
-        !AJ_CUDA(error, cuDeviceGet, &d->handle, ordinal) ||
+    if (!AJ_CUDA(error, cuDeviceGet, &d->handle, ordinal) ||
         !AJ_CUDA(error, cuDeviceGetName, d->name, sizeof d->name, d->handle) ||
         !AJ_CUDA(error, cuDeviceTotalMem_v2, &d->memory, d->handle) ||
         !get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_INTEGRATED, &d->is_integrated, error) ||
+        !get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &d->multiprocessors,
+                       error) ||
         !get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major, error) ||
         !get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor, error))
         return false;
     d->architecture = 10 * major + minor;
-    d->nvrtc = aj_nvrtc_load(version / 1000, d->architecture, error);
-    return d->nvrtc;
+    return true;
 }
 
-static void describe(const device *d, aj_code *code) {
+static bool find_nvrtc(aj_cuda_device *d, aj_error *error) {
+    int version;
+    return AJ_CUDA(error, cuDriverGetVersion, &version) &&
+           (d->nvrtc = aj_nvrtc_load(version / 1000, d->architecture, error));
+}
+
+/* The floats to a clock are from the table of arithmetic throughput in NVIDIA's Programming Guide.
+ */
+static bool find_fp64_rate(const aj_cuda_device *d, double *rate, aj_error *error) {
+    int kilohertz, ratio;
+    if (!get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_CLOCK_RATE, &kilohertz, error) ||
+        !get_attribute(d, AJ_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, &ratio,
+                       error))
+        return false;
+    double floats =
+        d->architecture >= 60 && d->architecture != 61 && d->architecture <= 80 ? 64 : 128;
+    *rate = d->multiprocessors * floats / ratio * 1e3 * kilohertz;
+    return true;
+}
+
+static void describe(const aj_cuda_device *d, aj_code *code) {
     aj_format(code->device, sizeof code->device, "%s (sm_%d)", d->name, d->architecture);
     aj_format(code->compiler, sizeof code->compiler, "NVRTC %d.%d", d->nvrtc->major,
               d->nvrtc->minor);
 }
 
 static aj_probe probe(int ordinal) {
-    device d;
+    aj_cuda_device d;
     aj_code code;
     aj_error why;
-    if (!find_device(ordinal, &d, &why))
-        return aj_probe_refusal(&why);
-    aj_probe result = {.available = true, .discrete = !d.is_integrated};
+    aj_probe result = {.has_gpu = find_device(ordinal, &d, &why)};
+    result.available =
+        result.has_gpu && find_nvrtc(&d, &why) && find_fp64_rate(&d, &result.fp64_rate, &why);
+    if (!result.available) {
+        aj_format(result.detail, sizeof result.detail, "%s", why.message);
+        return result;
+    }
+    result.discrete = !d.is_integrated;
     describe(&d, &code);
     aj_format(result.detail, sizeof result.detail, "%s, with %s", code.device, code.compiler);
     return result;
 }
 
-static bool make_cubin(const aj_gpu_code *code, const char *source, aj_text *cubin,
+/* ---- The code ---- */
+
+static bool make_image(const aj_gpu_code *code, const char *source, aj_text *image,
                        aj_error *error) {
-    const device *d = &((const cuda_code *)code)->device;
-    return aj_nvrtc_compile(d->nvrtc, source, d->architecture, cubin, error);
+    const aj_cuda_device *d = &((const aj_cuda_code *)code)->device;
+    return aj_nvrtc_compile(d->nvrtc, source, d->architecture, image, error);
 }
 
-static bool load(cuda_code *code, const aj_text *cubin, aj_error *error) {
+static bool find_entries(aj_cuda_code *code, aj_error *error) {
+#define ENTRY_NAME(NAME, function) "adjoin_" #function,
+    static const char *const names[] = {AJ_GPU_EACH_PASS(ENTRY_NAME) "adjoin_run_stored_paths"};
+    for (size_t e = 0; e < AJ_GPU_ENTRIES; e++)
+        if (!AJ_CUDA(error, cuModuleGetFunction, &code->entries[e], code->module, names[e]))
+            return false;
+    return true;
+}
+
+static bool find_wave(aj_cuda_code *code, aj_error *error) {
+    aj_gpu_pass pass = code->gpu.traits.needs_draws ? AJ_RUN_STORED_PATHS : AJ_RUN_PATHS;
+    int groups = 0;
+    bool ok = AJ_CUDA(error, cuOccupancyMaxActiveBlocksPerMultiprocessor, &groups,
+                      code->entries[pass], AJ_GPU_GROUP, 0);
+    code->gpu.wave = aj_larger((size_t)groups * code->device.multiprocessors, 1) * AJ_GPU_GROUP;
+    return ok;
+}
+
+static bool load(aj_cuda_code *code, const aj_text *image, aj_error *error) {
     return AJ_CUDA(error, cuDevicePrimaryCtxRetain, &code->context, code->device.handle) &&
-           enter(code, error) &&
-           leave(AJ_CUDA(error, cuModuleLoadData, &code->module, cubin->data) &&
-                     AJ_CUDA(error, cuModuleGetFunction, &code->kernel, code->module,
-                             "adjoin_kernel"),
-                 error);
+           aj_cuda_enter(code->context, error) &&
+           aj_cuda_leave(AJ_CUDA(error, cuModuleLoadData, &code->module, image->data) &&
+                             find_entries(code, error) && find_wave(code, error),
+                         error);
 }
 
 static void release(aj_code *base) {
-    cuda_code *code = (cuda_code *)base;
+    aj_cuda_code *code = (aj_cuda_code *)base;
     if (!code)
         return;
-    if (code->module && enter(code, NULL))
-        leave(AJ_CUDA(NULL, cuModuleUnload, code->module), NULL);
+    if (code->module && aj_cuda_enter(code->context, NULL))
+        aj_cuda_leave(AJ_CUDA(NULL, cuModuleUnload, code->module), NULL);
     if (code->context)
         AJ_CUDA(NULL, cuDevicePrimaryCtxRelease_v2, code->device.handle);
     aj_rolled_free(&code->gpu.rolled);
@@ -182,19 +118,21 @@ static void release(aj_code *base) {
 }
 
 static aj_code *compile(const aj_build *build, aj_error *error) {
-    cuda_code *code = calloc(1, sizeof *code);
-    aj_text cubin = {0};
-    bool ok = (code || aj_fail_memory(error)) && find_device(build->device, &code->device, error);
+    aj_cuda_code *code = calloc(1, sizeof *code);
+    aj_text image = {0};
+    bool ok = (code || aj_fail_memory(error)) && find_device(build->device, &code->device, error) &&
+              find_nvrtc(&code->device, error);
     if (ok) {
         code->gpu = (aj_gpu_code){.build = build,
-                                  .queue = &queue_table,
+                                  .queue = &aj_cuda_queue,
                                   .target = {.language = &aj_cuda_c},
                                   .memory = code->device.memory,
                                   .largest_buffer = code->device.memory};
         describe(&code->device, &code->gpu.code);
-        ok = aj_gpu_build(&code->gpu, make_cubin, &cubin, error) && load(code, &cubin, error);
+        ok = aj_gpu_build(&code->gpu, make_image, &image, error) && load(code, &image, error) &&
+             aj_gpu_warm_up(&code->gpu, error);
     }
-    aj_text_free(&cubin);
+    aj_text_free(&image);
     if (!ok)
         release((aj_code *)code);
     return ok ? &code->gpu.code : NULL;

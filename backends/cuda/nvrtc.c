@@ -1,9 +1,11 @@
-/* Loading NVRTC, and compiling with it. It makes a cubin, since PTX fails on an older driver. */
+/* Loading NVRTC, and compiling with it. It makes a cubin where it can, since PTX fails on an older
+ * driver. */
 #include "backends/cuda/api.h"
 #include "backends/gpu/symbols.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <limits.h>
 #include <pthread.h>
 
@@ -14,57 +16,87 @@ static struct {
     aj_nvrtc by_major[NEWEST_MAJOR + 1]; /* each is zeroed until it loads */
 } compilers = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+/* The folder of the library that holds an address, or "". */
+static void folder_of(const void *address, char folder[PATH_MAX]) {
+    Dl_info found;
+    const char *slash = dladdr(address, &found) ? strrchr(found.dli_fname, '/') : NULL;
+    aj_format(folder, PATH_MAX, "%.*s", slash ? (int)(slash - found.dli_fname) : 0,
+              slash ? found.dli_fname : "");
+}
+
 /* NVRTC looks for its builtins by name alone, and not beside itself, unless they are loaded. */
 static void load_builtins(const aj_nvrtc *nvrtc) {
-    Dl_info found;
-    char path[PATH_MAX];
-    const char *slash = dladdr(*(void *const *)&nvrtc->api.nvrtcVersion, &found)
-                            ? strrchr(found.dli_fname, '/')
-                            : 0;
-    if (!slash)
-        return;
-    aj_format(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - found.dli_fname),
-              found.dli_fname, nvrtc->major, nvrtc->minor);
+    char folder[PATH_MAX], path[PATH_MAX];
+    folder_of(*(void *const *)&nvrtc->api.nvrtcVersion, folder);
+    aj_format(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", folder, nvrtc->major,
+              nvrtc->minor);
     dlopen(path, RTLD_NOW);
 }
 
-static void load(aj_nvrtc *nvrtc, int major) {
-    static const char *const names[] = {AJ_NVRTC_FUNCTIONS(AJ_CUDA_NAME) NULL};
-    static const char *const folders[] = {"", "/usr/local/cuda/lib64/"};
+/* `below` may have wildcards. A root that is not set has nothing. */
+static void *open_under(const char *root, const char *below, const char *name) {
+    if (!root || !*root)
+        return NULL;
+    char pattern[PATH_MAX];
+    aj_format(pattern, sizeof pattern, "%s/%s/%s", root, below, name);
+    glob_t found;
     void *library = NULL;
-    for (size_t i = 0; !library && i < AJ_COUNT(folders); i++) {
-        char path[64];
-        aj_format(path, sizeof path, "%slibnvrtc.so.%d", folders[i], major);
-        library = dlopen(path, RTLD_NOW);
-    }
+    if (glob(pattern, 0, NULL, &found) == 0)
+        library = dlopen(found.gl_pathv[0], RTLD_NOW);
+    globfree(&found);
+    return library;
+}
+
+/* NVIDIA's pip packages put it in nvidia/cu13/lib or nvidia/cuda_nvrtc/lib, which is beside our own
+ * package if that came from pip too. */
+static void *open_nvrtc(int major) {
+    char name[32], own[PATH_MAX];
+    aj_format(name, sizeof name, "libnvrtc.so.%d", major);
+    folder_of(&compilers, own);
+    const char *const places[][2] = {
+        {secure_getenv("CUDA_HOME"), "lib*"},
+        {strstr(own, "-packages/") ? own : NULL, "../nvidia/*/lib"},
+        {secure_getenv("VIRTUAL_ENV"), "lib/*/site-packages/nvidia/*/lib"}};
+    void *library = NULL;
+    for (size_t i = 0; !library && i < AJ_COUNT(places); i++)
+        library = open_under(places[i][0], places[i][1], name);
+    library = library ? library : dlopen(name, RTLD_NOW);
+    return library ? library : open_under("/usr/local/cuda", "lib64", name);
+}
+
+/* NULL if that version is not here. */
+static const aj_nvrtc *load(int major) {
+    static const char *const names[] = {AJ_NVRTC_FUNCTIONS(AJ_CUDA_NAME) NULL};
+    aj_nvrtc *nvrtc = &compilers.by_major[major];
+    pthread_mutex_lock(&compilers.lock);
+    void *library = nvrtc->major ? NULL : open_nvrtc(major);
     if (library && aj_symbols_load(library, "NVRTC", names, &nvrtc->api, NULL) &&
         nvrtc->api.nvrtcVersion(&nvrtc->major, &nvrtc->minor) == 0)
         load_builtins(nvrtc);
+    bool loaded = nvrtc->major;
+    pthread_mutex_unlock(&compilers.lock);
+    return loaded ? nvrtc : NULL;
 }
 
-static bool supports(const aj_nvrtc *nvrtc, int architecture) {
-    int count = 0, known[MOST_ARCHITECTURES];
+/* The newest that it knows and that is no newer than the device's, or 0. */
+static int nearest_architecture(const aj_nvrtc *nvrtc, int architecture) {
+    int count = 0, known[MOST_ARCHITECTURES], nearest = 0;
     bool listed = nvrtc->api.nvrtcGetNumSupportedArchs(&count) == 0 &&
                   count <= MOST_ARCHITECTURES && nvrtc->api.nvrtcGetSupportedArchs(known) == 0;
     for (int i = 0; listed && i < count; i++)
-        if (known[i] == architecture)
-            return true;
-    return false;
+        if (known[i] <= architecture && known[i] > nearest)
+            nearest = known[i];
+    return nearest;
 }
 
 const aj_nvrtc *aj_nvrtc_load(int driver_major, int architecture, aj_error *error) {
     int newest = driver_major < NEWEST_MAJOR ? driver_major : NEWEST_MAJOR;
     const aj_nvrtc *unsuited = NULL;
     for (int major = newest; major >= OLDEST_MAJOR; major--) {
-        aj_nvrtc *nvrtc = &compilers.by_major[major];
-        pthread_mutex_lock(&compilers.lock);
-        if (!nvrtc->major)
-            load(nvrtc, major);
-        bool loaded = nvrtc->major;
-        pthread_mutex_unlock(&compilers.lock);
-        if (loaded && supports(nvrtc, architecture))
+        const aj_nvrtc *nvrtc = load(major);
+        if (nvrtc && nearest_architecture(nvrtc, architecture))
             return nvrtc;
-        unsuited = loaded ? nvrtc : unsuited;
+        unsuited = nvrtc ? nvrtc : unsuited;
     }
     if (unsuited)
         aj_error_set(error, AJ_UNAVAILABLE, "NVRTC %d.%d cannot compile for sm_%d", unsuited->major,
@@ -74,13 +106,13 @@ const aj_nvrtc *aj_nvrtc_load(int driver_major, int architecture, aj_error *erro
                      driver_major, OLDEST_MAJOR);
     else
         aj_error_set(error, AJ_UNAVAILABLE,
-                     "no NVRTC for this driver: libnvrtc.so.%d is neither on the library path nor "
-                     "in /usr/local/cuda/lib64",
+                     "no NVRTC for this driver: libnvrtc.so.%d is not in CUDA_HOME, NVIDIA's pip "
+                     "packages, the library path or /usr/local/cuda; pip's adjoin[cuda] brings it",
                      newest);
     return NULL;
 }
 
-/* Appends the log or the cubin. */
+/* Appends the log, the cubin or the PTX. */
 static bool fetch(aj_nvrtc_program program, unsigned (*measure)(aj_nvrtc_program, size_t *),
                   unsigned (*copy)(aj_nvrtc_program, char *), aj_text *text) {
     size_t size = 0;
@@ -95,11 +127,14 @@ static bool fetch(aj_nvrtc_program program, unsigned (*measure)(aj_nvrtc_program
     return ok && !text->failed;
 }
 
-bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architecture, aj_text *cubin,
+bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architecture, aj_text *image,
                       aj_error *error) {
     char target[32];
-    aj_format(target, sizeof target, "-arch=sm_%d", architecture);
-    /* The last is new in 13, and keeps NVRTC from loading the driver to keep a cache of its own. */
+    int nearest = nearest_architecture(nvrtc, architecture);
+    bool is_known = nearest == architecture;
+    aj_format(target, sizeof target, "-arch=%s_%d", is_known ? "sm" : "compute", nearest);
+    /* The second is for native ops. The last is new in 13, and keeps NVRTC from loading the driver
+     * to keep a cache of its own. */
     const char *const options[] = {target, "-default-device", "-fmad=false", "-w", "-no-cache"};
     int count = (int)AJ_COUNT(options) - (nvrtc->major < 13);
     aj_nvrtc_program program = NULL;
@@ -108,9 +143,11 @@ bool aj_nvrtc_compile(const aj_nvrtc *nvrtc, const char *source, int architectur
     if (status != 0)
         return aj_fail(error, AJ_UNAVAILABLE, "NVRTC cannot start (error %u)", status);
     status = nvrtc->api.nvrtcCompileProgram(program, count, options);
-    bool ok = status == 0 &&
-              fetch(program, nvrtc->api.nvrtcGetCUBINSize, nvrtc->api.nvrtcGetCUBIN, cubin);
-    if (!ok && cubin->failed)
+    bool ok =
+        status == 0 &&
+        (is_known ? fetch(program, nvrtc->api.nvrtcGetCUBINSize, nvrtc->api.nvrtcGetCUBIN, image)
+                  : fetch(program, nvrtc->api.nvrtcGetPTXSize, nvrtc->api.nvrtcGetPTX, image));
+    if (!ok && image->failed)
         (void)aj_fail_memory(error);
     else if (!ok)
         aj_error_set(

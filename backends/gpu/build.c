@@ -1,6 +1,6 @@
 /* From a program to a GPU's binary. */
 #include "backends/cache.h"
-#include "backends/gpu/gpu.h"
+#include "backends/gpu/worker.h"
 
 static bool generate(aj_gpu_code *code, aj_text *source, aj_error *error) {
     code->target.fp32 = code->build->precision == AJ_FP32;
@@ -54,9 +54,12 @@ bool aj_gpu_warm_up(const aj_gpu_code *code, aj_error *error) {
     double *numbers = calloc(build->table_size + aj_sums_size(build), sizeof *numbers);
     if (!numbers)
         return aj_fail_memory(error);
-    void *worker = aj_gpu_open(&code->code, &(aj_task){&stream, numbers, .scenarios = 1}, error);
-    bool ok = worker &&
+    aj_gpu_worker *worker =
+        aj_gpu_open(&code->code, &(aj_task){&stream, numbers, .scenarios = 1}, error);
+    bool ok = worker && aj_gpu_reserve_launch(worker, 1, worker->piece_size, error) &&
               aj_gpu_sum(worker, &(aj_chunk){.count = 1}, 1, numbers + build->table_size, error);
+    if (worker)
+        worker->has_failed = !ok;
     aj_gpu_close(worker);
     free(numbers);
     return ok;

@@ -3,58 +3,23 @@
 #include "base/clock.h"
 
 enum {
-    LARGEST_PIECE = 4096,
-    MOST_THREADS = 1 << 21,     /* several waves of the largest GPU */
-    MOST_GROUPS = 65535,        /* that every Vulkan device can launch at once */
-    DEPOSITS_AT_ONCE = 1 << 14, /* by one thread, well within lavapipe's limit on a loop */
-    SHARE_OF_MEMORY = 16,
-    WIDE = 8 /* bytes of a sum */
+    MOST_GROUPS = 65535,    /* that every Vulkan device can launch at once */
+    TRIPS_AT_ONCE = 1 << 14 /* of one thread's loop, well within lavapipe's limit */
 };
 
-/* A display's watchdog may allow a launch 2 s. The first one is sized for a slow GPU, in additions,
- * and each later one by how long the last took. */
-static const double FIRST_LAUNCH_COST = 4e9, LAUNCH_SECONDS = 0.1, FASTEST_GROWTH = 16;
+/* ---- Opening ---- */
 
-static size_t totals(const aj_gpu_launch *l) { return (size_t)l->columns + l->values + l->bins; }
-static size_t results(const aj_gpu_launch *l) { return l->columns + totals(l); } /* of a piece */
-
-static size_t work_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
-    const aj_gpu_launch *l = &w->launch;
-    size_t rows = (size_t)l->slots + l->draws + 2 * (size_t)l->deposits;
-    return rows * pieces * l->per_sample * stride * aj_gpu_real_size(w->code);
-}
-
-static size_t sums_bytes(const aj_gpu_worker *w, size_t pieces, size_t stride) {
-    size_t lanes = aj_smaller(stride, AJ_GPU_LANES);
-    return (1 + pieces * (results(&w->launch) + totals(&w->launch) * lanes)) * WIDE;
-}
-
-static bool fits(const aj_gpu_worker *w, size_t pieces, size_t stride) {
-    return work_bytes(w, pieces, stride) <= w->budget && sums_bytes(w, pieces, stride) <= w->budget;
-}
-
-/* A GPU makes only Philox's. */
-static bool draws_on_host(const aj_stream *stream) { return stream->sobol || stream->own; }
-
-static void plan(aj_gpu_worker *w) {
-    const aj_gpu_code *code = w->code;
-    const aj_stream *stream = w->task.stream;
-    w->launch = (aj_gpu_launch){
-        .per_sample = (uint32_t)aj_paths_per_sample(stream->sampler),
-        .columns = (uint32_t)(code->build->columns - code->build->bins),
-        .bins = (uint32_t)code->build->bins,
-        .deposits = (uint32_t)code->traits.deposits,
-        .values = (uint32_t)code->build->values,
-        .slots = (uint32_t)code->rolled.slots,
-        .draws = code->traits.needs_draws || draws_on_host(stream) ? (uint32_t)stream->count : 0,
-        .seed_low = (uint32_t)stream->seed,
-        .seed_high = (uint32_t)(stream->seed >> 32)};
-    w->budget =
-        aj_smaller(aj_smaller(code->memory / SHARE_OF_MEMORY, code->largest_buffer), UINT32_MAX);
-    w->most_threads = fmin(FIRST_LAUNCH_COST / code->traits.cost, MOST_THREADS);
-    w->piece_size = LARGEST_PIECE;
-    while (w->piece_size > 1 && !fits(w, 1, w->piece_size))
-        w->piece_size /= 2;
+static aj_gpu_launch plan_launch(const aj_gpu_code *code, const aj_stream *stream) {
+    bool stores_draws = code->traits.needs_draws || stream->sobol || stream->own;
+    return (aj_gpu_launch){.per_sample = (uint32_t)aj_paths_per_sample(stream->sampler),
+                           .columns = (uint32_t)(code->build->columns - code->build->bins),
+                           .bins = (uint32_t)code->build->bins,
+                           .deposits = (uint32_t)code->traits.deposits,
+                           .values = (uint32_t)code->build->values,
+                           .slots = (uint32_t)code->rolled.slots,
+                           .draws = stores_draws ? (uint32_t)stream->count : 0,
+                           .seed_low = (uint32_t)stream->seed,
+                           .seed_high = (uint32_t)(stream->seed >> 32)};
 }
 
 void *aj_gpu_open(const aj_code *code, const aj_task *task, aj_error *error) {
@@ -64,10 +29,11 @@ void *aj_gpu_open(const aj_code *code, const aj_task *task, aj_error *error) {
         return NULL;
     }
     *w = (aj_gpu_worker){.code = (const aj_gpu_code *)code, .task = *task};
-    plan(w);
-    w->queue = w->code->queue->open(w->code, error);
-    if (w->queue && aj_gpu_upload_task(w, error))
+    w->launch = plan_launch(w->code, task->stream);
+    w->queue = aj_gpu_borrow_queue(w->code, error);
+    if (w->queue && aj_gpu_upload_task(w, error) && aj_gpu_plan_sizes(w, error))
         return w;
+    w->has_failed = true;
     aj_gpu_close(w);
     return NULL;
 }
@@ -76,35 +42,52 @@ void aj_gpu_close(void *worker) {
     aj_gpu_worker *w = worker;
     if (!w)
         return;
-    if (w->queue)
-        w->code->queue->close(w->queue);
+    if (w->queue && w->has_failed)
+        w->queue->table->close(w->queue);
+    else if (w->queue)
+        aj_gpu_return_queue(w->queue, aj_gpu_usual_bytes(w->code));
     free(w->pieces.items);
     free(w->shares.items);
     free(w->staging.items);
     free(w);
 }
 
-static bool prepare_buffers(aj_gpu_worker *w, aj_error *error) {
-    static const char all_loops_whole[WIDE];
-    const aj_gpu_launch *l = &w->launch;
-    const aj_gpu_queue_table *queue = w->code->queue;
-    size_t bytes = l->pieces * sizeof *w->pieces.items;
-    return aj_gpu_reserve(w, AJ_GPU_PIECES, bytes, error) &&
-           aj_gpu_reserve(w, AJ_GPU_WORK, work_bytes(w, l->pieces, l->stride), error) &&
-           aj_gpu_reserve(w, AJ_GPU_SUMS, sums_bytes(w, l->pieces, l->stride), error) &&
-           queue->write(w->queue, AJ_GPU_PIECES, 0, w->pieces.items, bytes, error) &&
-           queue->write(w->queue, AJ_GPU_SUMS, 0, all_loops_whole, WIDE, error);
-}
+/* ---- The passes of one launch ---- */
 
 static bool run_pass(aj_gpu_worker *w, aj_gpu_pass pass, size_t items, aj_error *error) {
-    aj_gpu_launch l = w->launch;
-    for (l.pass = pass; l.first < items; l.first = l.end) {
+    for (aj_gpu_launch l = w->launch; l.first < items; l.first = l.end) {
         l.end = (uint32_t)aj_smaller(items, l.first + (size_t)MOST_GROUPS * AJ_GPU_GROUP);
         uint32_t groups = (l.end - l.first + AJ_GPU_GROUP - 1) / AJ_GPU_GROUP;
-        if (!w->code->queue->launch(w->queue, &l, groups, error))
+        if (!w->queue->table->launch(w->queue, w->code, pass, &l, groups, error))
             return false;
     }
     return true;
+}
+
+/* For a pass in which each item loops from `from` up to `to`. */
+static bool run_loop(aj_gpu_worker *w, aj_gpu_pass pass, size_t items, size_t trips,
+                     aj_error *error) {
+    aj_gpu_launch *l = &w->launch;
+    for (l->from = 0; l->from < trips; l->from = l->to) {
+        l->to = (uint32_t)aj_smaller(trips, (size_t)l->from + TRIPS_AT_ONCE);
+        if (!run_pass(w, pass, items, error))
+            return false;
+    }
+    return true;
+}
+
+static bool store_draws(aj_gpu_worker *w, aj_error *error) {
+    const aj_stream *stream = w->task.stream;
+    const aj_sobol *sobol = stream->sobol;
+    size_t threads = w->launch.threads;
+    size_t blocks = aj_stream_needs_philox(stream) ? (w->launch.draws + 3) / 4 : 0;
+    if (stream->own)
+        return aj_gpu_upload_draws(w, error);
+    if (!run_pass(w, AJ_MAKE_DRAWS, blocks * threads, error))
+        return false;
+    return !sobol ||
+           (run_pass(w, AJ_MAKE_POINTS, sobol->dimension_count * threads, error) &&
+            run_loop(w, AJ_BUILD_BRIDGE, threads, sobol->factor_count + sobol->split_count, error));
 }
 
 static bool run_paths(aj_gpu_worker *w, aj_error *error) {
@@ -114,75 +97,27 @@ static bool run_paths(aj_gpu_worker *w, aj_error *error) {
         l->from = segment->from;
         l->to = segment->to;
         l->deposited = segment->deposits;
-        if (!run_pass(w, AJ_RUN_PATHS, l->threads, error))
+        if (!run_pass(w, l->draws ? AJ_RUN_STORED_PATHS : AJ_RUN_PATHS, l->threads, error))
             return false;
     }
     return true;
 }
 
-static bool fill_bins(aj_gpu_worker *w, aj_error *error) {
-    aj_gpu_launch *l = &w->launch;
-    size_t lanes = (size_t)l->pieces * l->lanes;
-    size_t samples = (l->stride + l->lanes - 1) / l->lanes;
-    size_t deposits = samples * l->per_sample * l->deposits; /* of one lane */
-    bool ok = run_pass(w, AJ_CLEAR_BINS, lanes * l->bins, error);
-    for (l->from = 0; ok && l->from < deposits; l->from = l->to) {
-        l->to = (uint32_t)aj_smaller(deposits, (size_t)l->from + DEPOSITS_AT_ONCE);
-        ok = run_pass(w, AJ_ADD_DEPOSITS, lanes, error);
-    }
-    return ok;
-}
-
-static bool run_passes(aj_gpu_worker *w, aj_error *error) {
+static bool add_up(aj_gpu_worker *w, aj_error *error) {
     const aj_gpu_launch *l = &w->launch;
-    size_t blocks = (l->draws + 3) / 4, pieces = l->pieces;
-    bool drawn = draws_on_host(w->task.stream)
-                     ? !l->draws || aj_gpu_upload_draws(w, error)
-                     : run_pass(w, AJ_MAKE_DRAWS, blocks * l->threads, error);
-    return drawn && run_paths(w, error) &&
-           run_pass(w, AJ_ADD_LANES, pieces * l->columns * l->lanes, error) &&
-           fill_bins(w, error) && run_pass(w, AJ_ADD_PIECES, pieces * totals(l), error);
+    size_t lanes = (size_t)l->pieces * l->lanes;
+    size_t samples = (l->stride + l->lanes - 1) / l->lanes; /* of one lane */
+    return run_pass(w, AJ_ADD_LANES, lanes * l->columns, error) &&
+           run_pass(w, AJ_CLEAR_BINS, lanes * l->bins, error) &&
+           run_loop(w, AJ_ADD_DEPOSITS, lanes, samples * l->per_sample * l->deposits, error) &&
+           run_pass(w, AJ_ADD_PIECES, l->pieces * aj_gpu_totals(l), error);
 }
 
-static double sum_at(const aj_gpu_worker *w, size_t index) {
-    const char *bytes = w->staging.items + index * WIDE;
-    if (!w->code->target.lacks_fp64)
-        return *(const double *)bytes;
-    return (double)((const float *)bytes)[0] + ((const float *)bytes)[1];
-}
-
-/* Adds a piece to what its chunk has so far, as a tally would. */
-static void merge_piece(const aj_gpu_worker *w, size_t piece) {
-    aj_gpu_share share = w->shares.items[piece];
-    size_t columns = w->launch.columns, at = 1 + piece * results(&w->launch);
-    double count = w->pieces.items[piece].count, weight = count / (share.before + count);
-    double *bins = share.sums + columns, *spreads = bins + w->launch.bins;
-    for (size_t b = 0; b < w->launch.bins; b++) {
-        double sum = sum_at(w, at + 2 * columns + w->launch.values + b);
-        bins[b] += (sum / (count * w->launch.per_sample) - bins[b]) * weight;
-    }
-    for (size_t c = 0; c < columns; c++) {
-        double sum = sum_at(w, at + columns + c), offset = sum / count;
-        double gap = sum_at(w, at + c) + offset - share.sums[c];
-        share.sums[c] += gap * weight;
-        if (c < w->launch.values) {
-            double deviations = sum_at(w, at + 2 * columns + c) - sum * offset;
-            spreads[c] += (deviations < 0 ? 0 : deviations) + share.before * weight * gap * gap;
-        }
-    }
-}
-
-static bool collect(aj_gpu_worker *w, aj_error *error) {
-    size_t bytes = (1 + w->pieces.count * results(&w->launch)) * WIDE;
-    if (!aj_reserve(&w->staging, bytes))
-        return aj_fail_memory(error);
-    if (!w->code->queue->read(w->queue, AJ_GPU_SUMS, w->staging.items, bytes, error))
-        return false;
-    if (sum_at(w, 0) != 0)
-        return aj_gpu_refuse_loops(w->code, error);
-    for (size_t piece = 0; piece < w->pieces.count; piece++)
-        merge_piece(w, piece);
-    return true;
+static bool upload_pieces(aj_gpu_worker *w, aj_error *error) {
+    static const char all_loops_whole[AJ_GPU_WIDE];
+    size_t bytes = w->pieces.count * sizeof *w->pieces.items;
+    return w->queue->table->write(w->queue, AJ_GPU_PIECES, 0, w->pieces.items, bytes, error) &&
+           w->queue->table->write(w->queue, AJ_GPU_SUMS, 0, all_loops_whole, AJ_GPU_WIDE, error);
 }
 
 static bool launch_pieces(aj_gpu_worker *w, aj_error *error) {
@@ -190,47 +125,96 @@ static bool launch_pieces(aj_gpu_worker *w, aj_error *error) {
     l->pieces = (uint32_t)w->pieces.count;
     l->threads = l->pieces * l->per_sample * l->stride;
     l->lanes = (uint32_t)aj_smaller(l->stride, AJ_GPU_LANES);
-    bool ok = prepare_buffers(w, error);
     double start = aj_seconds();
-    ok = ok && run_passes(w, error) && collect(w, error);
-    double affordable = l->threads * LAUNCH_SECONDS / (aj_seconds() - start);
-    w->most_threads = fmin(fmin(affordable, w->most_threads * FASTEST_GROWTH), MOST_THREADS);
-    w->pieces.count = w->shares.count = 0;
-    l->stride = 0;
+    bool ok = upload_pieces(w, error) && (!l->draws || store_draws(w, error)) &&
+              run_paths(w, error) &&
+              (w->row_stride ? run_pass(w, AJ_COPY_VALUES, (size_t)l->values * l->threads, error)
+                             : add_up(w, error)) &&
+              aj_gpu_download(w, error);
+    aj_gpu_note_seconds(w, aj_seconds() - start);
     return ok;
 }
 
-static bool add_piece(aj_gpu_worker *w, aj_gpu_piece piece, aj_gpu_share share, aj_error *error) {
-    size_t pieces = w->pieces.count + 1, stride = aj_larger(w->launch.stride, piece.count);
-    double threads = (double)(pieces * w->launch.per_sample * stride);
-    bool is_full = pieces > 1 && (threads > w->most_threads || !fits(w, pieces, stride));
-    if (is_full && !launch_pieces(w, error))
-        return false;
-    w->launch.stride = (uint32_t)aj_larger(w->launch.stride, piece.count);
-    return (aj_push(&w->pieces, piece) && aj_push(&w->shares, share)) || aj_fail_memory(error);
+/* ---- From chunks to launches ---- */
+
+/* The next piece. They go by chunk, then by samples, then by scenario. */
+typedef struct cursor {
+    const aj_chunk *chunk, *end;
+    uint32_t before;
+    size_t scenario, scenarios;
+    double *results; /* the chunk's */
+    size_t size;     /* of each scenario's results */
+} cursor;
+
+static void advance(cursor *c, uint32_t samples) {
+    if (++c->scenario < c->scenarios)
+        return;
+    c->scenario = 0;
+    c->before += samples;
+    if (c->before < c->chunk->count)
+        return;
+    c->before = 0;
+    c->chunk++;
+    c->results += c->scenarios * c->size;
 }
 
-static bool add_chunk(aj_gpu_worker *w, const aj_chunk *chunk, double *sums, aj_error *error) {
+static aj_gpu_piece piece_at(const aj_gpu_worker *w, const cursor *c) {
     const aj_build *build = w->code->build;
-    for (uint32_t before = 0; before < chunk->count; before += w->piece_size)
-        for (size_t s = 0; s < w->task.scenarios; s++) {
-            uint64_t first = chunk->first + before;
-            aj_gpu_piece piece = {
-                (uint32_t)first, (uint32_t)(first >> 32), chunk->scramble,
-                (uint32_t)aj_smaller(w->piece_size, chunk->count - before),
-                (uint32_t)(build->program->constants.count + s * build->table_size)};
-            if (!add_piece(w, piece, (aj_gpu_share){sums + s * aj_sums_size(build), before}, error))
-                return false;
-        }
+    uint64_t first = c->chunk->first + c->before;
+    return (aj_gpu_piece){
+        (uint32_t)first, (uint32_t)(first >> 32), c->chunk->scramble,
+        (uint32_t)aj_smaller(w->piece_size, c->chunk->count - c->before),
+        (uint32_t)(build->program->constants.count + c->scenario * build->table_size)};
+}
+
+static bool gather_pieces(aj_gpu_worker *w, cursor *c) {
+    w->pieces.count = w->shares.count = w->launch.stride = 0;
+    while (c->chunk < c->end) {
+        aj_gpu_piece piece = piece_at(w, c);
+        uint32_t stride = (uint32_t)aj_larger(w->launch.stride, piece.count);
+        if (w->pieces.count >= aj_gpu_most_pieces(w, stride))
+            break;
+        aj_gpu_share share = {c->results + c->scenario * c->size, c->before};
+        if (!aj_push(&w->pieces, piece) || !aj_push(&w->shares, share))
+            return false;
+        w->launch.stride = stride;
+        advance(c, piece.count);
+    }
     return true;
+}
+
+/* Where the memory cannot be had, the budget falls, and fewer pieces are gathered. */
+static bool prepare_launch(aj_gpu_worker *w, cursor *c, aj_error *error) {
+    for (cursor start = *c;; *c = start) {
+        if (!gather_pieces(w, c))
+            return aj_fail_memory(error);
+        bool is_smallest = w->pieces.count == 1;
+        if (aj_gpu_reserve_launch(w, w->pieces.count, w->launch.stride, is_smallest ? error : NULL))
+            return true;
+        if (is_smallest)
+            return false;
+    }
+}
+
+static bool run_chunks(aj_gpu_worker *w, cursor c, aj_error *error) {
+    while (c.chunk < c.end && !w->has_failed)
+        w->has_failed = !prepare_launch(w, &c, error) || !launch_pieces(w, error);
+    return !w->has_failed;
 }
 
 bool aj_gpu_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error) {
     aj_gpu_worker *w = worker;
-    size_t size = w->task.scenarios * aj_sums_size(w->code->build);
-    memset(sums, 0, count * size * sizeof *sums);
-    for (size_t i = 0; i < count; i++)
-        if (!add_chunk(w, &chunks[i], sums + i * size, error))
-            return false;
-    return !w->pieces.count || launch_pieces(w, error);
+    size_t scenarios = w->task.scenarios, size = aj_sums_size(w->code->build);
+    memset(sums, 0, count * scenarios * size * sizeof *sums);
+    w->row_stride = 0;
+    return run_chunks(w, (cursor){chunks, chunks + count, 0, 0, scenarios, sums, size}, error);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the cursor writes to it */
+bool aj_gpu_rows(void *worker, const aj_chunk *chunks, size_t count, double *values, size_t stride,
+                 aj_error *error) {
+    aj_gpu_worker *w = worker;
+    size_t size = w->launch.values * stride;
+    w->row_stride = stride;
+    return run_chunks(w, (cursor){chunks, chunks + count, 0, 0, 1, values, size}, error);
 }

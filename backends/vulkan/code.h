@@ -8,10 +8,12 @@
 typedef struct aj_vulkan_code {
     aj_gpu_code gpu;
     aj_vulkan_device *device; /* retained */
-    VkDescriptorSetLayout bindings;
-    VkPipelineLayout layout;
-    VkPipeline pipelines[AJ_GPU_PASSES];
+    VkShaderModule module;
+    VkPipeline pipelines[AJ_GPU_ENTRIES];
 } aj_vulkan_code;
+
+/* Each is made when it is first needed, since a run takes few of them. Null on failure. */
+VkPipeline aj_vulkan_pipeline(const aj_vulkan_code *code, aj_gpu_pass pass, aj_error *error);
 
 extern const aj_gpu_queue_table aj_vulkan_queue;
 

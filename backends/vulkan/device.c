@@ -2,10 +2,11 @@
 
 #include "backends/gpu/symbols.h"
 #include "base/memory.h"
+#include "codegen/emit/gpu.h"
 
 #include <dlfcn.h>
 
-enum { MOST_DEVICES = 32, MOST_FAMILIES = 32 };
+enum { MOST_DEVICES = 32, MOST_FAMILIES = 32, MOST_EXTENSIONS = 1024 };
 
 static struct {
     aj_vulkan_api api;
@@ -50,6 +51,44 @@ static bool choose_family(aj_vulkan_device *d) {
     return found;
 }
 
+static bool has_extension(VkPhysicalDevice physical, const char *name) {
+    uint32_t count = MOST_EXTENSIONS;
+    VkExtensionProperties *all = calloc(count, sizeof *all);
+    bool listed =
+        all && AJ_VK(NULL, EnumerateDeviceExtensionProperties, physical, NULL, &count, all);
+    bool found = false;
+    for (uint32_t i = 0; listed && i < count; i++)
+        found |= strcmp(all[i].extensionName, name) == 0;
+    free(all);
+    return found;
+}
+
+static void get_properties(VkPhysicalDevice physical, void *properties) {
+    VkPhysicalDeviceProperties2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = properties};
+    aj_vk->GetPhysicalDeviceProperties2(physical, &chain);
+}
+
+/* Only the vendors' own extensions tell. */
+static uint32_t count_units(VkPhysicalDevice physical, VkPhysicalDeviceType type) {
+    if (has_extension(physical, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+        VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+        get_properties(physical, &nvidia);
+        return nvidia.shaderSMCount;
+    }
+    if (has_extension(physical, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
+        VkPhysicalDeviceShaderCorePropertiesAMD amd = {
+            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+        get_properties(physical, &amd);
+        return amd.shaderEngineCount * amd.shaderArraysPerEngineCount *
+               amd.computeUnitsPerShaderArray;
+    }
+    return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 32
+           : type == VK_PHYSICAL_DEVICE_TYPE_CPU        ? 1
+                                                        : 8;
+}
+
 static void add_if_of_type(VkPhysicalDevice physical, VkPhysicalDeviceType type) {
     aj_vulkan_device d = {.physical = physical, .lock = PTHREAD_MUTEX_INITIALIZER};
     aj_vk->GetPhysicalDeviceProperties(physical, &d.properties);
@@ -59,15 +98,15 @@ static void add_if_of_type(VkPhysicalDevice physical, VkPhysicalDeviceType type)
     VkPhysicalDeviceFeatures features;
     VkPhysicalDeviceVulkan12Properties more = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
-    VkPhysicalDeviceProperties2 chain = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                         .pNext = &more};
-    aj_vk->GetPhysicalDeviceProperties2(physical, &chain);
+    get_properties(physical, &more);
     aj_vk->GetPhysicalDeviceFeatures(physical, &features);
     aj_vk->GetPhysicalDeviceMemoryProperties(physical, &d.memory);
     d.has_fp64 = features.shaderFloat64;
     d.keeps_specials32 = more.shaderSignedZeroInfNanPreserveFloat32;
     d.keeps_specials64 = more.shaderSignedZeroInfNanPreserveFloat64;
     d.cuts_loops = more.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    d.tells_budget = has_extension(physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+    d.units = (uint32_t)aj_larger(count_units(physical, type), 1);
     loader.devices[loader.count++] = d;
 }
 
@@ -133,9 +172,44 @@ static bool create_logical(aj_vulkan_device *d, aj_error *error) {
     return true;
 }
 
+static bool make_layout(aj_vulkan_device *d, aj_error *error) {
+    VkDescriptorSetLayoutBinding buffers[AJ_GPU_BUFFERS];
+    for (uint32_t b = 0; b < AJ_GPU_BUFFERS; b++)
+        buffers[b] = (VkDescriptorSetLayoutBinding){b, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                                    VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutCreateInfo bindings = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = AJ_GPU_BUFFERS,
+        .pBindings = buffers};
+    VkPushConstantRange launch = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(aj_gpu_launch)};
+    VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                         .setLayoutCount = 1,
+                                         .pSetLayouts = &d->bindings,
+                                         .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges = &launch};
+    return AJ_VK_MAKE(error, CreateDescriptorSetLayout, d->logical, &bindings, &d->bindings) &&
+           AJ_VK_MAKE(error, CreatePipelineLayout, d->logical, &layout, &d->layout);
+}
+
+static void destroy_logical(aj_vulkan_device *d) {
+    aj_vk->DestroyPipelineLayout(d->logical, d->layout, NULL);
+    aj_vk->DestroyDescriptorSetLayout(d->logical, d->bindings, NULL);
+    aj_vk->DestroyDevice(d->logical, NULL);
+    d->layout = VK_NULL_HANDLE;
+}
+
+static bool open_device(aj_vulkan_device *d, aj_error *error) {
+    if (!create_logical(d, error))
+        return false;
+    if (make_layout(d, error))
+        return true;
+    destroy_logical(d);
+    return false;
+}
+
 bool aj_vulkan_retain(aj_vulkan_device *device, aj_error *error) {
     pthread_mutex_lock(&device->lock);
-    bool ok = device->users || create_logical(device, error);
+    bool ok = device->users || open_device(device, error);
     device->users += ok;
     pthread_mutex_unlock(&device->lock);
     return ok;
@@ -144,6 +218,33 @@ bool aj_vulkan_retain(aj_vulkan_device *device, aj_error *error) {
 void aj_vulkan_release(aj_vulkan_device *device) {
     pthread_mutex_lock(&device->lock);
     if (--device->users == 0)
-        aj_vk->DestroyDevice(device->logical, NULL);
+        destroy_logical(device);
     pthread_mutex_unlock(&device->lock);
+}
+
+/* Every device has a heap of its own. */
+static uint32_t largest_heap(const aj_vulkan_device *device) {
+    const VkMemoryHeap *heaps = device->memory.memoryHeaps;
+    uint32_t largest = UINT32_MAX;
+    for (uint32_t h = 0; h < device->memory.memoryHeapCount; h++)
+        if (heaps[h].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT &&
+            (largest == UINT32_MAX || heaps[h].size > heaps[largest].size))
+            largest = h;
+    return largest == UINT32_MAX ? 0 : largest;
+}
+
+size_t aj_vulkan_memory(const aj_vulkan_device *device) {
+    return device->memory.memoryHeaps[largest_heap(device)].size;
+}
+
+size_t aj_vulkan_free_memory(const aj_vulkan_device *device) {
+    if (!device->tells_budget)
+        return aj_vulkan_memory(device);
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT now = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 chain = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, .pNext = &now};
+    aj_vk->GetPhysicalDeviceMemoryProperties2(device->physical, &chain);
+    uint32_t heap = largest_heap(device);
+    return now.heapBudget[heap] - aj_smaller(now.heapUsage[heap], now.heapBudget[heap]);
 }

@@ -14,6 +14,7 @@
     X(CreateInstance) X(EnumeratePhysicalDevices)                                                  \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceFeatures)    \
     X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceQueueFamilyProperties)                 \
+    X(GetPhysicalDeviceMemoryProperties2) X(EnumerateDeviceExtensionProperties)                    \
     X(CreateDevice) X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit)                              \
     X(CreateShaderModule) X(DestroyShaderModule)                                                   \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout)                                     \
@@ -55,17 +56,25 @@ typedef struct aj_vulkan_device {
     bool has_fp64;
     bool keeps_specials32, keeps_specials64;
     bool cuts_loops;
+    bool tells_budget; /* of memory */
+    uint32_t units; /* multiprocessors or compute units, or a guess where the driver keeps quiet */
 
-    /* Drivers allow few logical devices, so kernels share one while any of them lives. */
-    pthread_mutex_t lock; /* guards the rest, and submitting to the queue */
+    /* Drivers allow few logical devices, so kernels and queues share one while any lives. */
+    pthread_mutex_t lock; /* guards the rest, submitting to the queue, and kernels' pipelines */
     size_t users;
     VkDevice logical;
     VkQueue queue;
+    VkDescriptorSetLayout bindings; /* which every kernel has */
+    VkPipelineLayout layout;
 } aj_vulkan_device;
 
 /* Discrete GPUs are numbered first and software last. NULL if there is no such device. */
 aj_vulkan_device *aj_vulkan_find(int number, aj_error *error);
 bool aj_vulkan_retain(aj_vulkan_device *device, aj_error *error);
 void aj_vulkan_release(aj_vulkan_device *device);
+
+/* Of the device's largest heap. Where the driver does not say what is free, all of it counts. */
+size_t aj_vulkan_memory(const aj_vulkan_device *device);
+size_t aj_vulkan_free_memory(const aj_vulkan_device *device);
 
 #endif

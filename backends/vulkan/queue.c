@@ -10,7 +10,8 @@ typedef struct storage {
 } storage;
 
 typedef struct vulkan_queue {
-    const aj_vulkan_code *code;
+    aj_gpu_queue gpu;
+    aj_vulkan_device *owner; /* retained */
     VkDevice device;
     VkCommandPool command_pool;
     VkCommandBuffer commands;
@@ -32,7 +33,7 @@ static void discard(const vulkan_queue *q, storage *s) {
 }
 
 static uint32_t memory_type(const vulkan_queue *q, uint32_t allowed, VkMemoryPropertyFlags flags) {
-    const VkPhysicalDeviceMemoryProperties *memory = &q->code->device->memory;
+    const VkPhysicalDeviceMemoryProperties *memory = &q->owner->memory;
     for (uint32_t t = 0; t < memory->memoryTypeCount; t++)
         if (allowed >> t & 1 && (memory->memoryTypes[t].propertyFlags & flags) == flags)
             return t;
@@ -87,7 +88,7 @@ static bool record(vulkan_queue *q, aj_error *error) {
 }
 
 static bool submit(const vulkan_queue *q, aj_error *error) {
-    aj_vulkan_device *device = q->code->device;
+    aj_vulkan_device *device = q->owner;
     VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                           .commandBufferCount = 1,
                           .pCommandBuffers = &q->commands};
@@ -129,9 +130,16 @@ static void copy(vulkan_queue *q, storage from, storage to, VkBufferCopy region)
 
 /* ---- The table ---- */
 
+static bool free_memory(aj_gpu_queue *queue, size_t *bytes, aj_error *error) {
+    (void)error;
+    *bytes = aj_vulkan_free_memory(((vulkan_queue *)queue)->owner);
+    return true;
+}
+
 /* A descriptor must not change under commands that were recorded with it. */
-static bool resize_buffer(void *queue, aj_gpu_buffer buffer, size_t bytes, aj_error *error) {
-    vulkan_queue *q = queue;
+static bool resize_buffer(aj_gpu_queue *queue, aj_gpu_buffer buffer, size_t bytes,
+                          aj_error *error) {
+    vulkan_queue *q = (vulkan_queue *)queue;
     if (!finish(q, error) ||
         !allocate(q, &q->buffers[buffer], bytes, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0, error))
         return false;
@@ -146,9 +154,9 @@ static bool resize_buffer(void *queue, aj_gpu_buffer buffer, size_t bytes, aj_er
     return true;
 }
 
-static bool write_buffer(void *queue, aj_gpu_buffer buffer, size_t offset, const void *data,
+static bool write_buffer(aj_gpu_queue *queue, aj_gpu_buffer buffer, size_t offset, const void *data,
                          size_t bytes, aj_error *error) {
-    vulkan_queue *q = queue;
+    vulkan_queue *q = (vulkan_queue *)queue;
     if (!make_staging_room(q, bytes, error) || !record(q, error))
         return false;
     memcpy((char *)q->mapped + q->staged, data, bytes);
@@ -156,25 +164,25 @@ static bool write_buffer(void *queue, aj_gpu_buffer buffer, size_t offset, const
     return true;
 }
 
-static bool launch_pass(void *queue, const aj_gpu_launch *launch, uint32_t groups,
-                        aj_error *error) {
-    vulkan_queue *q = queue;
-    if (!record(q, error))
+static bool launch_pass(aj_gpu_queue *queue, const aj_gpu_code *code, aj_gpu_pass pass,
+                        const aj_gpu_launch *launch, uint32_t groups, aj_error *error) {
+    vulkan_queue *q = (vulkan_queue *)queue;
+    VkPipeline pipeline = aj_vulkan_pipeline((const aj_vulkan_code *)code, pass, error);
+    if (!pipeline || !record(q, error))
         return false;
-    aj_vk->CmdBindPipeline(q->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                           q->code->pipelines[launch->pass]);
-    aj_vk->CmdBindDescriptorSets(q->commands, VK_PIPELINE_BIND_POINT_COMPUTE, q->code->layout, 0, 1,
-                                 &q->descriptors, 0, NULL);
-    aj_vk->CmdPushConstants(q->commands, q->code->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+    aj_vk->CmdBindPipeline(q->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    aj_vk->CmdBindDescriptorSets(q->commands, VK_PIPELINE_BIND_POINT_COMPUTE, q->owner->layout, 0,
+                                 1, &q->descriptors, 0, NULL);
+    aj_vk->CmdPushConstants(q->commands, q->owner->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                             sizeof *launch, launch);
     aj_vk->CmdDispatch(q->commands, groups, 1, 1);
     barrier(q);
     return true;
 }
 
-static bool read_buffer(void *queue, aj_gpu_buffer buffer, void *data, size_t bytes,
+static bool read_buffer(aj_gpu_queue *queue, aj_gpu_buffer buffer, void *data, size_t bytes,
                         aj_error *error) {
-    vulkan_queue *q = queue;
+    vulkan_queue *q = (vulkan_queue *)queue;
     if (!make_staging_room(q, bytes, error) || !record(q, error))
         return false;
     size_t at = q->staged;
@@ -186,21 +194,22 @@ static bool read_buffer(void *queue, aj_gpu_buffer buffer, void *data, size_t by
 }
 
 /* Nothing is in flight between calls, unless the device was lost. */
-static void close_queue(void *queue) {
-    vulkan_queue *q = queue;
+static void close_queue(aj_gpu_queue *queue) {
+    vulkan_queue *q = (vulkan_queue *)queue;
     aj_vk->DestroyCommandPool(q->device, q->command_pool, NULL);
     aj_vk->DestroyDescriptorPool(q->device, q->descriptor_pool, NULL);
     aj_vk->DestroyFence(q->device, q->fence, NULL);
     for (size_t b = 0; b < AJ_GPU_BUFFERS; b++)
         discard(q, &q->buffers[b]);
     discard(q, &q->staging);
+    aj_vulkan_release(q->owner);
     free(q);
 }
 
 static bool make_commands(vulkan_queue *q, aj_error *error) {
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                    .queueFamilyIndex = q->code->device->family};
+                                    .queueFamilyIndex = q->owner->family};
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     if (!AJ_VK_MAKE(error, CreateCommandPool, q->device, &pool, &q->command_pool))
         return false;
@@ -222,23 +231,24 @@ static bool make_descriptors(vulkan_queue *q, aj_error *error) {
     VkDescriptorSetAllocateInfo one = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                        .descriptorPool = q->descriptor_pool,
                                        .descriptorSetCount = 1,
-                                       .pSetLayouts = &q->code->bindings};
+                                       .pSetLayouts = &q->owner->bindings};
     return AJ_VK(error, AllocateDescriptorSets, q->device, &one, &q->descriptors);
 }
 
-static void *open_queue(const aj_gpu_code *code, aj_error *error) {
+static aj_gpu_queue *open_queue(const aj_gpu_code *code, aj_error *error) {
     vulkan_queue *q = calloc(1, sizeof *q);
     if (!q) {
         (void)aj_fail_memory(error);
         return NULL;
     }
-    q->code = (const aj_vulkan_code *)code;
-    q->device = q->code->device->logical;
+    q->owner = ((const aj_vulkan_code *)code)->device;
+    aj_vulkan_retain(q->owner, NULL); /* which cannot fail, since the code holds it open */
+    q->device = q->owner->logical;
     if (make_commands(q, error) && make_descriptors(q, error))
-        return q;
-    close_queue(q);
+        return &q->gpu;
+    close_queue(&q->gpu);
     return NULL;
 }
 
-const aj_gpu_queue_table aj_vulkan_queue = {open_queue,  resize_buffer, write_buffer,
-                                            launch_pass, read_buffer,   close_queue};
+const aj_gpu_queue_table aj_vulkan_queue = {open_queue,  free_memory, resize_buffer, write_buffer,
+                                            launch_pass, read_buffer, close_queue};

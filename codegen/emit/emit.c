@@ -9,7 +9,7 @@ typedef struct walker {
     unsigned ways;
     const char *indent;
     aj_text *text;
-    const uint32_t *known; /* the constant words from `at` on, or NULL to read them all */
+    const aj_pattern *known; /* of the words from `at` on, or NULL to read them all */
 } walker;
 
 /* Prints one way's expression for item `index` of some kind. */
@@ -60,8 +60,8 @@ static size_t fetch_offset(const aj_body *body, size_t fetch) {
 }
 
 static void print_word(const walker *w, size_t offset) {
-    if (w->known && w->known[offset] != AJ_NONE)
-        aj_text_printf(w->text, "%uu", w->known[offset]);
+    if (w->known && w->known[offset].first != AJ_NONE && w->known[offset].step == 0)
+        aj_text_printf(w->text, "%uu", w->known[offset].first);
     else
         aj_text_printf(w->text, "SCHEDULE(at + %zuu)", offset);
 }
@@ -69,6 +69,34 @@ static void print_word(const walker *w, size_t offset) {
 static void advance(walker *w, size_t words) {
     aj_text_printf(w->text, "%sat += %zuu;\n", w->indent, words);
     w->known = w->known ? w->known + words : NULL;
+}
+
+/* A draw whose number goes up evenly from trip to trip is counted, and not read. */
+static const aj_pattern *counted_draw(const walker *w, size_t index) {
+    const aj_fetch *fetch = &w->body->fetches.items[index];
+    if (!w->known || !fetch->each_trip || fetch->space < AJ_NORMALS)
+        return NULL;
+    const aj_pattern *pattern = &w->known[fetch_offset(w->body, index)];
+    return pattern->is_even && pattern->step ? pattern : NULL;
+}
+
+static void start_counting_draws(const walker *w) {
+    for (size_t f = 0; f < w->body->fetches.count; f++) {
+        const aj_pattern *pattern = counted_draw(w, f);
+        if (pattern && pattern->first != AJ_NONE)
+            aj_text_printf(w->text, "    word d%zu = %uu;\n", f, pattern->first);
+        else if (pattern)
+            aj_text_printf(w->text, "    word d%zu = SCHEDULE(at + %zuu);\n", f,
+                           fetch_offset(w->body, f));
+    }
+}
+
+static void count_draws(const walker *w) {
+    for (size_t f = 0; f < w->body->fetches.count; f++) {
+        const aj_pattern *pattern = counted_draw(w, f);
+        if (pattern)
+            aj_text_printf(w->text, "%sd%zu += %uu;\n", w->indent, f, pattern->step);
+    }
 }
 
 static void print_fetch(const walker *w, size_t index, unsigned way) {
@@ -80,7 +108,10 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
         return;
     }
     aj_text_printf(w->text, "%s(", readers[fetch->space]);
-    print_word(w, fetch_offset(w->body, index));
+    if (counted_draw(w, index))
+        aj_text_printf(w->text, "d%zu", index);
+    else
+        print_word(w, fetch_offset(w->body, index));
     if (!is_shared(fetch))
         aj_text_printf(w->text, ", %u", way);
     aj_text_add(w->text, ")");
@@ -99,10 +130,16 @@ static bool is_done_together(const walker *w, aj_opcode op) {
     return op == AJ_OP_EXP && w->ways > 1;
 }
 
+/* NULL for a call. */
+static const char *symbol_of(const walker *w, aj_opcode op) {
+    if (op == AJ_OP_DIV && w->dialect->calls_div)
+        return NULL;
+    return is_done_together(w, op) ? "" : aj_primitives[op].symbol;
+}
+
 static void print_instruction(const walker *w, size_t index, unsigned way) {
     const aj_body_instruction *instruction = &w->body->instructions.items[index];
-    const char *symbol =
-        is_done_together(w, instruction->op) ? "" : aj_primitives[instruction->op].symbol;
+    const char *symbol = symbol_of(w, instruction->op);
     if (symbol)
         aj_text_add(w->text, instruction->count == 1 ? symbol : "");
     else if (instruction->op == AJ_OP_CALL)
@@ -196,9 +233,11 @@ static void emit_body(walker *w, size_t number) {
     emit_head(w);
     aj_text_add(w->text, loops ? "    word trips = SCHEDULE(at + 1u);\n" : "");
     advance(w, layout.head);
+    start_counting_draws(w);
     aj_text_add(w->text, loops ? "    do {\n" : "");
     w->indent = loops ? "        " : "    ";
     emit_trip(w);
+    count_draws(w);
     advance(w, layout.trip);
     aj_text_add(w->text, loops ? "    } while (--trips != 0u);\n" : "");
     w->indent = "    ";
@@ -233,10 +272,11 @@ static void emit_sequence(const aj_rolled *rolled, const aj_dialect *dialect, aj
 
 void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
     aj_arena arena = {0};
-    uint32_t **known = dialect->specialises ? aj_constant_words(rolled, &arena) : NULL;
+    aj_pattern **known = dialect->specialises ? aj_word_patterns(rolled, &arena) : NULL;
     text->failed |= arena.failed;
     aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
                       "kept from the last.\n");
+    aj_text_add(text, dialect->specialises ? "// A d is the number of a draw.\n" : "");
     for (size_t b = rolled->bodies.count; b--;) { /* they were made last to first */
         walker w = {rolled, dialect, &rolled->bodies.items[b], ways_of(rolled, dialect, b),
                     "",     text,    known ? known[b] : NULL};

@@ -31,6 +31,7 @@ struct aj_dialect {
     /* Whether what never varies in the schedule is printed rather than read. A GPU can then keep
      * slots in registers, at the price of a new source for each length of a loop. */
     bool specialises;
+    bool calls_div; /* in place of writing `/` */
 };
 
 /* A call to native op `n` is printed as `native_n(a, b, ...)`, for the dialect to define. */

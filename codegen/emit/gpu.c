@@ -76,6 +76,11 @@ static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const c
                     {"KEEPS_SPECIALS", target.keeps_specials},
                     {"IN_SOFTWARE", target.is_software},
                     {"GROUP", AJ_GPU_GROUP},
+                    {"FIRST_KEY", AJ_GPU_KEYS},
+                    {"FIRST_DIRECTION", AJ_GPU_DIRECTIONS},
+                    {"DIMENSION_WORDS", AJ_GPU_DIMENSION_WORDS},
+                    {"PATHS_PASS", AJ_RUN_PATHS},
+                    {"STORED_PATHS_PASS", AJ_RUN_STORED_PATHS},
                     {"PRIVATE_SLOTS", rolled->slots <= most_private ? rolled->slots : 0},
                     {"IN_SEGMENTS", rolled->segments.count > 1},
                     {"NEEDS_DRAWS", needs_draws},
@@ -90,7 +95,16 @@ static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const c
         target.language->heading, target.language->name);
     for (size_t i = 0; i < AJ_COUNT(settings); i++)
         aj_text_printf(text, "#define %s %zu\n", settings[i].name, settings[i].value);
+}
+
+/* What the host and the kernel must agree on is spelt from the host's own macros. */
+static void emit_shared_macros(aj_text *text) {
     aj_text_add(text, "#define LAUNCH_FIELDS " AJ_SPELL(AJ_LAUNCH_FIELDS) "\n");
+    aj_text_add(text, "#define SCRAMBLE(x, keys) " AJ_SPELL(AJ_SCRAMBLE(x, keys)) "\n");
+    aj_text_add(text, "#define EACH_PASS(X)");
+#define LIST(NAME, function) aj_text_printf(text, " X(%d, " #function ")", AJ_##NAME);
+    AJ_GPU_EACH_PASS(LIST)
+    aj_text_add(text, "\n");
 }
 
 /* In a prelude, a literal that ends in R is a real. GLSL cannot paste a suffix on with a macro. */
@@ -166,9 +180,12 @@ static bool emit_natives(const aj_rolled *rolled, size_t natives, const aj_gpu_l
 bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target target,
                  aj_gpu_traits *traits, aj_text *text, aj_error *error) {
     const aj_gpu_language *language = target.language;
-    aj_dialect dialect = {language->declare, "aj_",
-                          target.fp32 ? language->suffix32 : language->suffix64, target.fp32,
-                          .specialises = true};
+    aj_dialect dialect = {language->declare,
+                          "aj_",
+                          target.fp32 ? language->suffix32 : language->suffix64,
+                          target.fp32,
+                          .specialises = true,
+                          .calls_div = true};
     contents c = count_contents(rolled);
     *traits = (aj_gpu_traits){
         .needs_draws = c.draws.run > MOST_USES_PER_DRAW * tape->draws.count ||
@@ -177,6 +194,7 @@ bool aj_emit_gpu(const aj_rolled *rolled, const aj_tape *tape, aj_gpu_target tar
                          DRAW_COST * c.draws.run),
         .deposits = c.deposits.run};
     emit_settings(rolled, target, &c, traits->needs_draws, text);
+    emit_shared_macros(text);
     emit_prelude(language->prelude, &dialect, text);
     emit_prelude(math_prelude, &dialect, text);
     if (language->functions)

@@ -1,13 +1,13 @@
 /* The CUDA-C and GLSL dialects. Each has a short prelude of its own; the arithmetic, the draws and
  * the sums are written once, in the gpu_*.prelude files, in what the two languages have in common.
  *
- * A kernel is one entry point that runs any of several passes. No thread waits for another and none
- * adds to another's result, so the order of every sum is fixed by the source. */
+ * A kernel has an entry point for each of several passes. No thread waits for another and none adds
+ * to another's result, so the order of every sum is fixed by the source. */
 #ifndef AJ_CODEGEN_EMIT_GPU_H
 #define AJ_CODEGEN_EMIT_GPU_H
 
 #include "codegen/emit/emit.h"
-#include "engine/tape/tape.h"
+#include "engine/random/sobol.h"
 
 /* What macros expand to, as a string. */
 #define AJ_SPELL(...) AJ_SPELL_AS_IS(__VA_ARGS__)
@@ -18,29 +18,47 @@ enum {
     AJ_GPU_LANES = 32   /* partial sums of each column of a piece */
 };
 
-/* A thread is a path. Consecutive threads run the paths of one piece, and then, with antithetic
- * sampling, their mirrored paths. */
+/* X(NAME, its function in gpu_passes.prelude), in the order that they run. A thread is a path.
+ * Consecutive threads run the paths of one piece, and then, with antithetic sampling, their
+ * mirrored paths. A path only writes its deposits down, since threads that added to one bin would
+ * do so in no fixed order. */
+#define AJ_GPU_EACH_PASS(X)                                                                        \
+    X(MAKE_DRAWS, make_draws)     /* an item per thread and block of Philox's four draws */        \
+    X(MAKE_POINTS, make_points)   /* per thread and Sobol dimension */                             \
+    X(BUILD_BRIDGE, build_bridge) /* per thread */                                                 \
+    X(RUN_PATHS, run_paths)       /* per thread */                                                 \
+    X(COPY_VALUES, copy_values)   /* per thread and value, in place of all that follow */          \
+    X(ADD_LANES, add_lanes)       /* per piece, column and lane */                                 \
+    X(CLEAR_BINS, clear_bins)     /* per piece, bin and lane */                                    \
+    X(ADD_DEPOSITS, add_deposits) /* per piece and lane, which adds its paths' deposits in turn */ \
+    X(ADD_PIECES, add_pieces)     /* per piece and total: of a column, or of a value's squares */
+
+#define AJ_GPU_PASS(NAME, function) AJ_##NAME,
+/* The last entry point is a second one for the paths, which reads its draws from the workspace. */
 typedef enum aj_gpu_pass {
-    AJ_MAKE_DRAWS, /* an item per thread and block of four draws, into the workspace */
-    AJ_RUN_PATHS,  /* an item per thread */
-    AJ_ADD_LANES,  /* an item per piece, column and lane */
-    AJ_ADD_PIECES, /* an item per piece and total: a sum of a column, or of a value's squares */
-    /* Only for a kernel with bins, and between the last two. A path only writes its deposits down,
-     * since threads that added to one bin would do so in no fixed order. */
-    AJ_CLEAR_BINS,   /* an item per piece, bin and lane */
-    AJ_ADD_DEPOSITS, /* an item per piece and lane, which adds its paths' deposits in turn */
-    AJ_GPU_PASSES
+    AJ_GPU_EACH_PASS(AJ_GPU_PASS) AJ_RUN_STORED_PATHS,
+    AJ_GPU_ENTRIES
 } aj_gpu_pass;
+
+/* A Sobol dimension among the words: the draw that it goes to, two keys for each scramble, and for
+ * each four bits of a Gray code the 16 sums of their directions. */
+enum {
+    AJ_GPU_KEYS = 1,
+    AJ_GPU_DIRECTIONS = AJ_GPU_KEYS + 2 * AJ_SCRAMBLES,
+    AJ_GPU_DIMENSION_WORDS = AJ_GPU_DIRECTIONS + 16 * AJ_SOBOL_BITS / 4
+};
 
 /* In the order of a CUDA kernel's parameters and of a shader's bindings. */
 typedef enum aj_gpu_buffer {
-    AJ_GPU_WORDS,   /* the schedule, and then for each draw whether it is a normal */
+    /* The schedule, whether each draw is a normal, Sobol's dimensions, and each split's draws. */
+    AJ_GPU_WORDS,
     AJ_GPU_PIECES,  /* of this launch */
-    AJ_GPU_NUMBERS, /* reals: the constants, and then each scenario's table */
+    AJ_GPU_NUMBERS, /* reals: the constants, each scenario's table, and each split's weights */
     AJ_GPU_WORK, /* reals, as [row][thread]: the slots, any draws, each deposit's bin and amount */
     /* Of 8 bytes each. The first turns nonzero if the device cuts a loop short. Then for each piece
      * come each column's first sample, each column's sum of deviations from that, each value's
-     * sum of squared deviations, and each bin's sum. The lanes' partial sums follow. */
+     * sum of squared deviations, and each bin's sum. The lanes' partial sums follow. Where values
+     * are copied, they take the place of all but the first, as [value][thread]. */
     AJ_GPU_SUMS,
     AJ_GPU_BUFFERS
 } aj_gpu_buffer;
@@ -59,13 +77,15 @@ typedef struct aj_gpu_piece {
  *     draws        how many are in the workspace: all, or 0 if each is made where it is used
  *     columns      not counting the bins
  *     deposits     how many a path makes
- *     from, to     the segment of the schedule to run, or which of a lane's deposits to add,
- *                  counting through its paths
+ *     from, to     the segment of the schedule to run, the splits of the bridge to make, or which
+ *                  of a lane's deposits to add, counting through its paths
+ *     dimensions, splits, weights
+ *                  where Sobol's start: the first two among the words, the last among the numbers
  *     deposited    how many deposits a path made in the earlier segments
  *     zero         0, which no optimiser can know */
 #define AJ_LAUNCH_FIELDS                                                                           \
-    pass, first, end, pieces, per_sample, stride, threads, lanes, columns, values, slots, draws,   \
-        bins, deposits, from, to, deposited, seed_low, seed_high, zero
+    first, end, pieces, per_sample, stride, threads, lanes, columns, values, slots, draws, bins,   \
+        deposits, from, to, dimensions, splits, weights, deposited, seed_low, seed_high, zero
 
 typedef struct aj_gpu_launch {
     uint32_t AJ_LAUNCH_FIELDS;

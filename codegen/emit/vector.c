@@ -53,7 +53,7 @@ static void emit_functions(aj_text *text) {
 }
 
 static vector_dialect dialect_for(const aj_rolled *rolled, aj_vector_shape shape) {
-    vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, ways, false}, shape, 0};
+    vector_dialect d = {{"real", "v_", shape.fp32 ? "f" : "", shape.fp32, .ways = ways}, shape, 0};
     for (size_t b = 0; b < rolled->bodies.count; b++)
         d.work += rolled->bodies.items[b].trips * size_of(&rolled->bodies.items[b]);
     return d;

@@ -1,27 +1,47 @@
 #include "codegen/roll/constancy.h"
 
-static const uint32_t *observe(uint32_t *known, const uint32_t *words, size_t count,
-                               bool is_first) {
+static void observe_firsts(aj_pattern *patterns, const uint32_t *words, size_t count, bool is_new) {
     for (size_t i = 0; i < count; i++)
-        known[i] = is_first || known[i] == words[i] ? words[i] : AJ_NONE;
-    return words + count;
+        patterns[i].first = is_new || patterns[i].first == words[i] ? words[i] : AJ_NONE;
 }
 
-uint32_t **aj_constant_words(const aj_rolled *rolled, aj_arena *arena) {
-    uint32_t **bodies = aj_arena_array(arena, rolled->bodies.count, uint32_t *);
-    const uint32_t *schedule = rolled->schedule.items, *at = schedule + 1;
-    while (bodies && at < schedule + schedule[0]) {
-        uint32_t body = at[0], trips = at[1];
-        aj_run_layout layout = aj_body_layout(&rolled->bodies.items[body]);
-        bool is_first = !bodies[body];
-        if (is_first)
-            bodies[body] = aj_arena_array(arena, layout.head + layout.trip + layout.tail, uint32_t);
-        if (!bodies[body])
-            return NULL;
-        at = observe(bodies[body], at, layout.head, is_first);
-        for (uint32_t trip = 0; trip < trips; trip++)
-            at = observe(bodies[body] + layout.head, at, layout.trip, is_first && trip == 0);
-        at = observe(bodies[body] + layout.head + layout.trip, at, layout.tail, is_first);
+/* The trip before this one lies just before `words`. */
+static void observe_steps(aj_pattern *patterns, const uint32_t *words, size_t count, bool is_new) {
+    for (size_t i = 0; i < count; i++) {
+        aj_pattern *p = &patterns[i];
+        uint32_t step = words[i] - (words - count)[i];
+        p->is_even = is_new || (p->is_even && p->step == step);
+        p->step = step ? step : p->step;
     }
-    return bodies;
+}
+
+/* Gives the next run. */
+static const uint32_t *observe_run(aj_pattern *patterns, aj_run_layout layout, const uint32_t *at,
+                                   bool is_new, bool *has_looped) {
+    uint32_t trips = at[1];
+    observe_firsts(patterns, at, layout.head + layout.trip, is_new);
+    at += layout.head + layout.trip;
+    for (uint32_t trip = 1; trip < trips; trip++, at += layout.trip) {
+        observe_steps(patterns + layout.head, at, layout.trip, !*has_looped);
+        *has_looped = true;
+    }
+    observe_firsts(patterns + layout.head + layout.trip, at, layout.tail, is_new);
+    return at + layout.tail;
+}
+
+aj_pattern **aj_word_patterns(const aj_rolled *rolled, aj_arena *arena) {
+    aj_pattern **bodies = aj_arena_array(arena, rolled->bodies.count, aj_pattern *);
+    bool *has_looped = aj_arena_array(arena, rolled->bodies.count, bool);
+    const uint32_t *schedule = rolled->schedule.items, *at = schedule + 1;
+    while (!arena->failed && at < schedule + schedule[0]) {
+        uint32_t body = at[0];
+        aj_run_layout layout = aj_body_layout(&rolled->bodies.items[body]);
+        bool is_new = !bodies[body];
+        if (is_new)
+            bodies[body] =
+                aj_arena_array(arena, layout.head + layout.trip + layout.tail, aj_pattern);
+        if (bodies[body])
+            at = observe_run(bodies[body], layout, at, is_new, &has_looped[body]);
+    }
+    return arena->failed ? NULL : bodies;
 }

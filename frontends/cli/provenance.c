@@ -24,6 +24,8 @@ void cli_print_run(const aj_run_info *run, const cli_times *whole) {
            whole ? whole->run_seconds : run->run_seconds);
     printf("%s in %s on %s, %d thread%s\n", kernel->backend, cli_precisions[kernel->precision],
            kernel->device, run->threads, plural((uint64_t)run->threads));
+    if (*kernel->passed_over)
+        printf("%s\n", kernel->passed_over);
 }
 
 static void json_datum(cli_json *json, const char *key, aj_datum datum) {
@@ -106,6 +108,8 @@ void cli_json_run(cli_json *json, const char *key, const aj_run_info *run, const
     cli_json_string(json, "backend", kernel->backend);
     cli_json_string(json, "device", kernel->device);
     cli_json_string(json, "compiler", kernel->compiler);
+    if (*kernel->passed_over)
+        cli_json_string(json, "passed_over", kernel->passed_over);
     cli_json_string(json, "precision", cli_precisions[kernel->precision]);
     cli_json_string(json, "sampler", run->has_own_draws ? "draws" : cli_samplers[run->sampler]);
     if (run->sampler == AJ_SOBOL)

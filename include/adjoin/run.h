@@ -19,6 +19,9 @@ typedef struct aj_backend_info {
 /* The names in turn, from 0, and then NULL. */
 AJ_API const char *aj_backend_name(size_t index);
 AJ_API aj_backend_info aj_backend_probe(const char *name, int device);
+/* A GPU's context and buffers are kept from run to run. This gives back those that no run is using;
+ * later runs make them again. */
+AJ_API void aj_release_devices(void);
 
 /* ---- Compiling ---- */
 
@@ -89,6 +92,7 @@ typedef struct aj_kernel_info {
     size_t warning_count;
     double compile_seconds;
     aj_jump_mode jumps;
+    const char *passed_over; /* why "auto" left out a GPU that the job was long enough for, or "" */
 } aj_kernel_info;
 
 AJ_API const aj_kernel_info *aj_kernel_about(const aj_kernel *kernel);

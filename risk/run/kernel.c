@@ -82,6 +82,7 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
     kernel->options.backend = NULL;
     kernel->options.greeks = kernel->options.greeks_of = NULL;
     kernel->info.jumps = options->jumps;
+    kernel->info.passed_over = kernel->passed_over;
     atomic_init(&state->references, 1);
     pthread_mutex_init(&state->lock, NULL);
     if (study_tape(kernel, tape, options, error))

@@ -37,6 +37,7 @@ struct aj_kernel {
     aj_ids guards; /* see aj_list_guards */
     aj_date_kinks date_kinks;
     const aj_backend *backend;
+    char passed_over[512]; /* for the info */
     aj_plan plan;
     aj_build build;
     aj_code *code;
@@ -57,6 +58,8 @@ aj_kernel *aj_kernel_new(const aj_tape *tape, const aj_compile_options *options,
 bool aj_kernel_plan(aj_kernel *kernel, const aj_backend *backend, const char *stage,
                     aj_text *listing, aj_error *error);
 bool aj_kernel_build(aj_kernel *kernel, aj_error *error);
+/* The last two, for "auto". */
+bool aj_kernel_build_auto(aj_kernel *kernel, aj_error *error);
 
 /* The backend that the options name, or NULL for "auto". */
 bool aj_backend_asked(const aj_compile_options *options, const aj_backend **backend,

@@ -9,6 +9,8 @@
 enum { WHOLE_BLOCKS = 128, LARGEST_PIECE = 1024, VALUES_PER_PIECE = 1 << 15 };
 /* A cache line between columns, which a power of 2 would put in the same cache set. */
 enum { PADDING = 8 };
+/* A GPU takes many pieces at once. */
+enum { MOST_VALUES_AT_ONCE = 1 << 24 };
 
 typedef struct pool {
     const aj_session *session;
@@ -28,7 +30,11 @@ typedef struct worker {
     void *backend; /* its worker, or NULL if everything was hoisted */
     size_t piece;  /* in samples */
     size_t stride; /* from one column to the next */
-    double *values;
+    size_t most_pieces;
+    aj_chunk *pieces;  /* that wait to be run */
+    uint64_t *numbers; /* of the chunks that they are from */
+    size_t count;
+    double *values; /* [piece][value][stride] */
     const double **columns;
     aj_error error;
     aj_arena arena;
@@ -52,6 +58,16 @@ static const double *constant_column(worker *w, double value) {
     return column;
 }
 
+static size_t most_pieces(const worker *w) {
+    const aj_session *s = w->pool->session;
+    const aj_backend *backend = s->kernel->backend;
+    if (!w->backend || !backend->take)
+        return 1;
+    size_t in_all = w->pool->end * (s->schedule.size / w->piece + 2);
+    size_t that_fit = MOST_VALUES_AT_ONCE / (s->kernel->plan.values * w->stride + 1) + 1;
+    return aj_smaller(in_all, that_fit);
+}
+
 static bool lay_out_columns(worker *w) {
     const aj_session *s = w->pool->session;
     const aj_plan *plan = &s->kernel->plan;
@@ -59,24 +75,23 @@ static bool lay_out_columns(worker *w) {
     size_t blocks = VALUES_PER_PIECE / (plan->outputs * per_sample) / WHOLE_BLOCKS;
     w->piece = aj_smaller(aj_larger(blocks, 1) * WHOLE_BLOCKS, LARGEST_PIECE);
     w->stride = w->piece * per_sample + PADDING;
-    w->values = aj_arena_array(&w->arena, plan->values * w->stride, double);
+    w->most_pieces = most_pieces(w);
+    w->pieces = aj_arena_array(&w->arena, w->most_pieces, aj_chunk);
+    w->numbers = aj_arena_array(&w->arena, w->most_pieces, uint64_t);
+    w->values = aj_arena_array(&w->arena, w->most_pieces * plan->values * w->stride, double);
     w->columns = aj_arena_array(&w->arena, plan->outputs, const double *);
-    for (size_t o = 0; !w->arena.failed && o < plan->outputs; o++) {
-        aj_id column = plan->hoisted.columns.items[o];
-        w->columns[o] = column == AJ_NONE ? constant_column(w, s->paths.maps->figures[o].factor)
-                                          : w->values + column * w->stride;
-    }
+    for (size_t o = 0; !w->arena.failed && o < plan->outputs; o++)
+        if (plan->hoisted.columns.items[o] == AJ_NONE)
+            w->columns[o] = constant_column(w, s->paths.maps->figures[o].factor);
     return !w->arena.failed;
 }
 
 static bool open_worker(worker *w, pool *c) {
     const aj_kernel *kernel = c->session->kernel;
     *w = (worker){.pool = c, .thread = atomic_fetch_add(&c->threads, 1)};
-    if (!lay_out_columns(w))
-        return aj_fail_memory(&w->error);
     if (kernel->code)
         w->backend = kernel->backend->open(kernel->code, &c->session->paths.task, &w->error);
-    return w->backend || !kernel->code;
+    return (w->backend || !kernel->code) && (lay_out_columns(w) || aj_fail_memory(&w->error));
 }
 
 static void close_worker(worker *w) {
@@ -85,28 +100,52 @@ static void close_worker(worker *w) {
     aj_arena_free(&w->arena);
 }
 
-static bool read_piece(worker *w, aj_chunk piece) {
+static bool read_piece(worker *w, size_t index) {
     const aj_session *s = w->pool->session;
+    const aj_plan *plan = &s->kernel->plan;
+    aj_chunk piece = w->pieces[index];
     size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
     uint64_t first_chunk = (uint64_t)piece.scramble << s->schedule.batch_level;
     uint64_t first = aj_samples_before(&s->schedule, first_chunk) + piece.first;
     aj_rows rows = {first * per_sample, piece.count * per_sample, w->columns};
-    if (w->backend)
-        s->kernel->backend->rows(w->backend, &piece, w->values, w->stride);
-    for (size_t o = 0; o < s->kernel->plan.outputs; o++)
+    for (size_t o = 0; o < plan->outputs; o++) {
+        aj_id column = plan->hoisted.columns.items[o];
+        if (column != AJ_NONE)
+            w->columns[o] = w->values + (index * plan->values + column) * w->stride;
         if (!aj_all_finite(w->columns[o], rows.count))
             return aj_fail(&w->error, AJ_NOT_FINITE, "an output is not finite");
+    }
     return w->pool->reader(w->pool->context, w->thread, &rows) || aj_fail_memory(&w->error);
+}
+
+static bool run_pieces(worker *w) {
+    const aj_backend *backend = w->pool->session->kernel->backend;
+    size_t count = w->count;
+    w->count = 0;
+    if (count && w->backend &&
+        !backend->rows(w->backend, w->pieces, count, w->values, w->stride, &w->error))
+        return report_failure(w, w->numbers[0]);
+    for (size_t i = 0; i < count; i++)
+        if (!read_piece(w, i))
+            return report_failure(w, w->numbers[i]);
+    return true;
+}
+
+static bool has_enough_pieces(const worker *w) {
+    return w->count == w->most_pieces ||
+           w->count >= w->pool->session->kernel->backend->take(w->backend, w->pieces[0].count);
 }
 
 static bool read_chunk(worker *w, uint64_t number) {
     aj_chunk chunk = aj_schedule_chunk(&w->pool->session->schedule, number);
     for (size_t done = 0; done < chunk.count; done += w->piece) {
         uint32_t count = (uint32_t)aj_smaller(w->piece, chunk.count - done);
-        if (!read_piece(w, (aj_chunk){chunk.first + done, count, chunk.scramble}))
-            return report_failure(w, number);
+        w->numbers[w->count] = number;
+        w->pieces[w->count++] = (aj_chunk){chunk.first + done, count, chunk.scramble};
+        if (has_enough_pieces(w) && !run_pieces(w))
+            return false;
     }
-    return true;
+    return number + 1 < w->pool->end || run_pieces(w);
 }
 
 /* False once there is nothing more to do. */
@@ -176,9 +215,6 @@ size_t aj_rows_threads(const aj_run_options *options) {
 
 bool aj_job_rows(const aj_kernel *kernel, const aj_job *job, uint64_t paths, aj_row_reader reader,
                  void *context, aj_error *error) {
-    if (kernel->code && !kernel->backend->rows)
-        return aj_fail(error, AJ_UNAVAILABLE, "the %s backend keeps no path's outputs",
-                       kernel->backend->name);
     aj_job first = {.options = job->options,
                     .inputs = job->inputs,
                     .scenarios = 1,

@@ -48,25 +48,9 @@ static bool repeat(void *context, size_t thread, const aj_rows *rows) {
     return true;
 }
 
-static aj_kernel *compile_for_cpu(const aj_kernel *kernel, uint64_t paths, aj_error *error) {
-    aj_compile_options options = aj_compile_defaults();
-    options.paths = paths;
-    options.greeks = (const char *const[]){NULL};
-    options.precision = kernel->info.precision;
-    aj_kernel *twin = aj_compile_on(aj_backend_named("simd", NULL), kernel->tape, &options, NULL);
-    options.precision = AJ_FP64;
-    return twin ? twin
-                : aj_compile_on(aj_backend_named("bytecode", NULL), kernel->tape, &options, error);
-}
-
 static bool gather_job(const aj_kernel *kernel, const aj_job *job, gatherer *g, aj_error *error) {
-    bool needs_twin = kernel->code && !kernel->backend->rows;
-    aj_kernel *twin = needs_twin ? compile_for_cpu(kernel, g->paths, error) : NULL;
-    aj_row_reader reader = kernel->tape->draws.count ? gather : repeat;
-    bool ok =
-        (twin || !needs_twin) && aj_job_rows(twin ? twin : kernel, job, g->paths, reader, g, error);
-    aj_kernel_free(twin);
-    return ok;
+    return aj_job_rows(kernel, job, g->paths, kernel->tape->draws.count ? gather : repeat, g,
+                       error);
 }
 
 /* The values across paths are found first, and are then inputs of a plain kernel. */

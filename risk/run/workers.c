@@ -1,11 +1,9 @@
 /* Running a session's chunks on threads. Chunks are handed out in order, so when one fails all the
  * earlier ones still finish, and the failure reported is the same at any thread count. */
-#include "base/clock.h"
 #include "risk/run/session.h"
 #include "risk/run/threads.h"
 
-enum { FIRST_GPU_TAKE = 16, LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
-static const double GPU_TAKE_SECONDS = 0.1;
+enum { LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
 
 typedef struct pool {
     aj_session *session;
@@ -20,7 +18,7 @@ typedef struct pool {
 typedef struct worker {
     pool *pool;
     aj_runner paths, arcs; /* the second stays zeroed unless the payoff jumps */
-    size_t take, largest_take;
+    size_t largest_take;
     aj_error error;
     aj_arena arena;
 } worker;
@@ -38,10 +36,21 @@ static bool report_failure(worker *w, uint64_t chunk, size_t scenario) {
     return false;
 }
 
+/* A GPU takes as many chunks as fill its launches. Their sums do not depend on how many. */
+static size_t next_take(const worker *w) {
+    const aj_session *s = w->pool->session;
+    void *busier = w->paths.fast ? w->paths.fast : w->arcs.fast;
+    if (w->largest_take == 1 || !busier)
+        return w->largest_take;
+    size_t samples = w->paths.fast ? s->schedule.size : s->schedule.arcs;
+    return aj_smaller(s->kernel->backend->take(busier, aj_larger(samples, 1)), w->largest_take);
+}
+
 static size_t claim_chunks(worker *w, uint64_t *first) {
     pool *c = w->pool;
+    size_t take = next_take(w);
     pthread_mutex_lock(&c->lock);
-    size_t count = c->failed_chunk == UINT64_MAX ? aj_smaller(w->take, c->end - c->next) : 0;
+    size_t count = c->failed_chunk == UINT64_MAX ? aj_smaller(take, c->end - c->next) : 0;
     *first = c->next;
     c->next += count;
     pthread_mutex_unlock(&c->lock);
@@ -77,16 +86,8 @@ static bool tally_chunk(worker *w, uint64_t number, size_t position) {
     return added || aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
 }
 
-/* A GPU takes as many chunks as it can do in a moment. Their sums do not depend on how many. */
 static bool sum_chunks(worker *w, size_t count) {
-    double start = w->largest_take > 1 ? aj_seconds() : 0;
-    if (!aj_runner_sum(&w->paths, count, &w->error) || !aj_runner_sum(&w->arcs, count, &w->error))
-        return false;
-    if (w->largest_take > 1) {
-        double speedup = fmin(GPU_TAKE_SECONDS / (aj_seconds() - start), 16);
-        w->take = (size_t)fmax(1, fmin(speedup * (double)count, (double)w->largest_take));
-    }
-    return true;
+    return aj_runner_sum(&w->paths, count, &w->error) && aj_runner_sum(&w->arcs, count, &w->error);
 }
 
 /* False once there is nothing more to do. */
@@ -103,7 +104,7 @@ static bool step(worker *w) {
 
 static size_t largest_take(const pool *c) {
     const aj_kernel *kernel = c->session->kernel;
-    if (!kernel->backend->is_gpu)
+    if (!kernel->backend->take)
         return 1;
     size_t size =
         aj_sums_size(&kernel->build) + (kernel->arcs ? aj_sums_size(&kernel->arcs->build) : 0);
@@ -117,7 +118,6 @@ static bool open_worker(worker *w, pool *c) {
     w->pool = c;
     w->paths = w->arcs = (aj_runner){0};
     w->largest_take = largest_take(c);
-    w->take = aj_smaller(FIRST_GPU_TAKE, w->largest_take);
     w->arena = (aj_arena){0};
     return aj_runner_open(&w->paths, &s->paths, w->largest_take, &w->arena, &w->error) &&
            (!s->arcs.kernel ||

@@ -71,21 +71,22 @@ aj_kernel *aj_compile_for_means(const aj_staging *c, aj_tape *tape, const bool *
     return compile(c, c->backend, tape, c->whole->options, wanted);
 }
 
-static aj_kernel *compile_on_host(const aj_staging *c, aj_tape *tape, const bool *wanted) {
+/* A GPU that was asked for fp32 may have no fp64. */
+static aj_kernel *compile_in_fp64(const aj_staging *c, aj_tape *tape, const bool *wanted) {
     aj_compile_options options = c->whole->options;
+    bool serves = c->backend && (!c->backend->is_gpu || options.precision == AJ_FP64);
     options.precision = AJ_FP64;
-    bool has_rows = c->backend && c->backend->rows;
-    return compile(c, has_rows ? c->backend : aj_backend_named("bytecode", NULL), tape, options,
+    return compile(c, serves ? c->backend : aj_backend_named("bytecode", NULL), tape, options,
                    wanted);
 }
 
-/* Fits and quantiles are worked out on the host, in fp64, so their paths run there too. */
+/* Fits and quantiles are worked out in fp64, so their paths run in it too. */
 aj_kernel *aj_compile_for_rows(const aj_staging *c, aj_tape *tape) {
-    return compile_on_host(c, tape, NULL);
+    return compile_in_fp64(c, tape, NULL);
 }
 
 aj_kernel *aj_compile_for_windows(const aj_staging *c, aj_tape *tape, const bool *wanted) {
-    return c->whole->options.precision == AJ_FP32 ? compile_on_host(c, tape, wanted)
+    return c->whole->options.precision == AJ_FP32 ? compile_in_fp64(c, tape, wanted)
                                                   : aj_compile_for_means(c, tape, wanted);
 }
 
@@ -205,6 +206,7 @@ static bool describe_whole(aj_kernel *whole) {
     whole->info.backend = busiest->info.backend;
     whole->info.device = busiest->info.device;
     whole->info.compiler = busiest->info.compiler;
+    whole->info.passed_over = busiest->info.passed_over;
     whole->info.warning_count = whole->warnings.list.count;
     return ok;
 }

@@ -24,7 +24,7 @@ static void check_cubin(const aj_nvrtc *nvrtc, const aj_tape *tape, aj_precision
     char *source = aj_emit(tape, &options, NULL, &error);
     assert_succeeds(source && aj_nvrtc_compile(nvrtc, source, HOPPER, &cubin, &error), error);
     assert_memory_equal(cubin.data, "\177ELF", 4);
-    assert_non_null(memmem(cubin.data, cubin.length, ".text.adjoin_kernel", 19));
+    assert_non_null(memmem(cubin.data, cubin.length, ".text.adjoin_run_paths", 22));
     aj_text_free(&cubin);
     aj_string_free(source);
 }

@@ -52,7 +52,8 @@ adjoin_mock(nvrtc 13 nvrtc.c)
 
 function(adjoin_mock_test name)
     adjoin_test(gpu.mock.${name} ${ARGN})
-    set_property(TEST gpu.mock.${name} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${mocks})
+    set_property(TEST gpu.mock.${name} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${mocks}
+                 CUDA_HOME= VIRTUAL_ENV=)
 endfunction()
 
 add_executable(gpu.mock.faults ${here}/cuda_faults.c)

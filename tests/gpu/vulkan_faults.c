@@ -16,6 +16,7 @@ static VkResult out_of_memory(void) { return VK_ERROR_OUT_OF_DEVICE_MEMORY; }
 
 /* Compiles the tape unless given its kernel, and runs it, with one function broken. */
 static void check_failure(call broken, const aj_tape *tape, const aj_kernel *kernel) {
+    aj_release_devices(); /* so that the run makes its queue and buffers */
     aj_vulkan_api whole = *aj_vk, *api = (aj_vulkan_api *)aj_vk;
     VkResult (*stand_in)(void) = out_of_memory;
     memcpy((char *)api + broken.offset, &stand_in, sizeof stand_in);
@@ -69,6 +70,7 @@ TEST(each_call_fails_in_turn_and_the_kernel_lives_on) {
         check_failure(running[i], NULL, kernel);
     check_threads(kernel, try_compile_and_price("scalar", tape, &error));
     aj_kernel_free(kernel);
+    aj_release_devices();
     assert_int_equal(aj_vulkan_find(0, NULL)->users, 0);
     aj_tape_free(tape);
 }

@@ -50,6 +50,7 @@ TEST(structs_that_may_grow_keep_their_fields) {
     assert_place(aj_warning, output_count, 56);
     assert_place(aj_kernel_info, compile_seconds, 64);
     assert_place(aj_kernel_info, jumps, 72);
+    assert_place(aj_kernel_info, passed_over, 80);
     assert_place(aj_run_info, run_seconds, 48);
     assert_place(aj_run_info, arcs, 56);
     assert_place(aj_run_info, warning_count, 64);

@@ -17,7 +17,7 @@ from ._dates import (
 )
 from ._explain import ExplainedOutput, Explanation, explain
 from ._figures import Estimate, Figures
-from ._kernel import Backend, Job, Kernel, backends
+from ._kernel import Backend, Job, Kernel, backends, release_devices
 from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
@@ -125,6 +125,7 @@ __all__ = [
     "record",
     "regress",
     "regress_on",
+    "release_devices",
     "require",
     "schedule",
     "script",

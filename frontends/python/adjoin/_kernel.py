@@ -68,6 +68,11 @@ def backends(device: int = 0) -> list[Backend]:
     return [Backend(name, bool(it.available), text(it.detail)) for name, it in probes.items()]
 
 
+def release_devices() -> None:
+    """Give back the GPU contexts and buffers that are kept between runs."""
+    lib.aj_release_devices()
+
+
 _Found = TypeVar("_Found", Result, Mapped)
 
 

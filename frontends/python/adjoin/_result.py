@@ -62,6 +62,8 @@ class RunRecord:
     """Behind the jump terms of the Greeks, or 0 if they have none."""
     training_paths: int = 0
     """Behind the fits, or 0 if there are none."""
+    passed_over: str = ""
+    """Why "auto" left out a GPU that the job was long enough for."""
 
 
 @dataclass(frozen=True)
@@ -336,6 +338,7 @@ def run_record(about: Pointer) -> RunRecord:
         backend=text(kernel.backend),
         device=text(kernel.device),
         compiler=text(kernel.compiler),
+        passed_over=text(kernel.passed_over),
         precision=PRECISIONS[kernel.precision],
         sampler="draws" if about.has_own_draws else SAMPLERS[about.sampler],
         factors=about.factors,

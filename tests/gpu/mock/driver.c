@@ -4,22 +4,25 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-enum { LAUNCH_FAILED = 719, FENCE = 4096, POISON = 0xff };
+enum { OUT_OF_MEMORY = 2, LAUNCH_FAILED = 719, MOST_FUNCTIONS = 16, FENCE = 4096, POISON = 0xff };
 
 struct CUctx_st {
     int retained, depth;
 };
 
 struct CUfunc_st {
-    void (*launch)(unsigned blocks, unsigned threads, void **parameters);
+    void (*launch)(void *entry, unsigned blocks, unsigned threads, void **parameters);
+    void *entry;
+    bool runs_paths;
 };
 
 struct CUmod_st {
     void *library;
-    struct CUfunc_st function;
+    struct CUfunc_st functions[MOST_FUNCTIONS];
+    size_t count;
 };
 
-/* A copy to the host arrives only when the stream is waited for. */
+/* A copy, either way, happens only when the stream is waited for or given more to do. */
 struct CUstream_st {
     void *to;
     const void *from;
@@ -33,7 +36,7 @@ typedef struct allocation {
     unsigned char fence[FENCE], data[];
 } allocation;
 
-static mock_controls controls = {.memory = (size_t)1 << 30};
+static mock_controls controls = {MOCK_DEFAULTS};
 static struct CUctx_st primary;
 static allocation *allocations;
 
@@ -72,13 +75,13 @@ unsigned cuInit(unsigned flags) {
 }
 
 unsigned cuGetErrorName(unsigned status, const char **name) {
-    *name = status == LAUNCH_FAILED ? "CUDA_ERROR_LAUNCH_FAILED" : NULL;
-    return !*name;
+    *name = status == LAUNCH_FAILED ? "CUDA_ERROR_LAUNCH_FAILED" : "CUDA_ERROR_OUT_OF_MEMORY";
+    return 0;
 }
 
 unsigned cuGetErrorString(unsigned status, const char **meaning) {
-    *meaning = status == LAUNCH_FAILED ? "an injected failure" : NULL;
-    return !*meaning;
+    *meaning = status == LAUNCH_FAILED ? "an injected failure" : "out of memory";
+    return 0;
 }
 
 unsigned cuDriverGetVersion(int *version) { return *version = 13000, 0; }
@@ -96,10 +99,22 @@ unsigned cuDeviceGetName(char *name, int size, int device) {
     return 0;
 }
 
+/* Its clock is fast enough for its few multiprocessors to beat any CPU. */
+static int attribute_of_device(unsigned attribute) {
+    switch (attribute) {
+    case AJ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return controls.architecture / 10;
+    case AJ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return controls.architecture % 10;
+    case AJ_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return MOCK_MULTIPROCESSORS;
+    case AJ_CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 30000000;
+    case AJ_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return controls.fp64_ratio;
+    default: return 0;
+    }
+}
+
 unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device) {
     MOCK_REQUIRE(device == 7);
     MAY_FAIL;
-    return *value = attribute == AJ_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0, 0;
+    return *value = attribute_of_device(attribute), 0;
 }
 
 unsigned cuDeviceTotalMem_v2(size_t *bytes, int device) {
@@ -110,6 +125,7 @@ unsigned cuDeviceTotalMem_v2(size_t *bytes, int device) {
 unsigned cuDevicePrimaryCtxRetain(aj_cu_context *context, int device) {
     MOCK_REQUIRE(device == 7);
     MAY_FAIL;
+    controls.contexts += primary.retained == 0;
     primary.retained++, controls.held++;
     return *context = &primary, 0;
 }
@@ -138,6 +154,7 @@ unsigned cuModuleLoadData(aj_cu_module *module, const void *image) {
     IN_CONTEXT;
     MAY_FAIL;
     const mock_cubin *cubin = image;
+    MOCK_REQUIRE(cubin->is_ptx == (controls.architecture > 90));
     char path[] = MOCK_FOLDER "/module-XXXXXX";
     int file = mkstemp(path);
     MOCK_REQUIRE(write(file, cubin->object, cubin->size) == (ssize_t)cubin->size);
@@ -152,9 +169,21 @@ unsigned cuModuleLoadData(aj_cu_module *module, const void *image) {
 unsigned cuModuleGetFunction(aj_cu_function *function, aj_cu_module module, const char *name) {
     IN_CONTEXT;
     MAY_FAIL;
-    MOCK_REQUIRE(dlsym(module->library, name));
-    *(void **)&module->function.launch = dlsym(module->library, "launch_adjoin_kernel");
-    return *function = &module->function, 0;
+    MOCK_REQUIRE(module->count < MOST_FUNCTIONS);
+    aj_cu_function made = *function = &module->functions[module->count++];
+    *(void **)&made->launch = dlsym(module->library, "launch_entry");
+    made->entry = dlsym(module->library, name);
+    made->runs_paths = strstr(name, "_paths");
+    MOCK_REQUIRE(made->entry);
+    return 0;
+}
+
+unsigned cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, aj_cu_function function,
+                                                     int threads, size_t shared_bytes) {
+    IN_CONTEXT;
+    MOCK_REQUIRE(function->runs_paths && threads > 0 && shared_bytes == 0);
+    MAY_FAIL;
+    return *blocks = MOCK_BLOCKS_EACH, 0;
 }
 
 unsigned cuModuleUnload(aj_cu_module module) {
@@ -164,16 +193,26 @@ unsigned cuModuleUnload(aj_cu_module module) {
 
 /* ---- Memory and streams ---- */
 
+unsigned cuMemGetInfo_v2(size_t *free_bytes, size_t *all_bytes) {
+    IN_CONTEXT;
+    MAY_FAIL;
+    *free_bytes = controls.memory - controls.taken - controls.allocated;
+    return *all_bytes = controls.memory, 0;
+}
+
 unsigned cuMemAlloc_v2(aj_cu_address *address, size_t bytes) {
     IN_CONTEXT;
     MOCK_REQUIRE(bytes > 0);
     MAY_FAIL;
+    if (controls.taken + controls.hidden + controls.allocated + bytes > controls.memory)
+        return OUT_OF_MEMORY;
     allocation *made = hold(sizeof *made + bytes + FENCE);
     memset(made, POISON, sizeof *made + bytes + FENCE);
     made->next = allocations, made->bytes = bytes;
     allocations = made;
-    if (bytes > controls.largest_allocation)
-        controls.largest_allocation = bytes;
+    controls.allocations++, controls.allocated += bytes;
+    if (controls.allocated > controls.most_allocated)
+        controls.most_allocated = controls.allocated;
     return *address = (aj_cu_address)made->data, 0;
 }
 
@@ -196,6 +235,7 @@ unsigned cuMemFree_v2(aj_cu_address address) {
     for (size_t i = 0; i < FENCE; i++)
         MOCK_REQUIRE(freed->fence[i] == POISON && freed->data[freed->bytes + i] == POISON);
     *link = freed->next;
+    controls.allocated -= freed->bytes;
     return let_go(freed);
 }
 
@@ -208,29 +248,37 @@ unsigned cuStreamCreate(aj_cu_stream *stream, unsigned flags) {
 
 unsigned cuStreamDestroy_v2(aj_cu_stream stream) { return let_go(stream); }
 
+static void finish_copy(aj_cu_stream stream) {
+    if (stream->bytes)
+        memcpy(stream->to, stream->from, stream->bytes);
+    stream->bytes = 0;
+}
+
 unsigned cuStreamSynchronize(aj_cu_stream stream) {
     IN_CONTEXT;
     struct CUstream_st copy = *stream;
     stream->bytes = 0;
     MAY_FAIL;
-    if (copy.bytes)
-        memcpy(copy.to, copy.from, copy.bytes);
+    finish_copy(&copy);
     return 0;
 }
 
 unsigned cuMemcpyHtoDAsync_v2(aj_cu_address to, const void *from, size_t bytes,
                               aj_cu_stream stream) {
     IN_CONTEXT;
-    MOCK_REQUIRE(stream);
     MAY_FAIL;
-    memcpy(on_host(to, bytes), from, bytes);
+    finish_copy(stream);
+    *stream = (struct CUstream_st){on_host(to, bytes), from, bytes};
+    controls.uploaded += bytes;
     return 0;
 }
 
 unsigned cuMemcpyDtoHAsync_v2(void *to, aj_cu_address from, size_t bytes, aj_cu_stream stream) {
     IN_CONTEXT;
     MAY_FAIL;
+    finish_copy(stream);
     *stream = (struct CUstream_st){to, on_host(from, bytes), bytes};
+    controls.downloaded += bytes;
     return 0;
 }
 
@@ -243,6 +291,12 @@ unsigned cuLaunchKernel(aj_cu_function function, unsigned blocks, unsigned block
     MOCK_REQUIRE(shared_bytes == 0 && stream && !extra);
     MAY_FAIL;
     controls.launches++;
-    function->launch(blocks, threads, parameters);
+    finish_copy(stream);
+    function->launch(function->entry, blocks, threads, parameters);
+    if (function->runs_paths && controls.path_launches < MOCK_LOGGED)
+        controls.path_blocks[controls.path_launches] = blocks;
+    controls.path_launches += function->runs_paths;
+    if (function->runs_paths && controls.path_microseconds)
+        usleep(controls.path_microseconds);
     return 0;
 }

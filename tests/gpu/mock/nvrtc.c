@@ -14,6 +14,7 @@ enum { COMPILATION_FAILED = 6, PATH_SIZE = sizeof MOCK_FOLDER + 64 };
 /* Its files are in a folder of its own. */
 struct _nvrtcProgram {
     char folder[PATH_SIZE], source[PATH_SIZE], log[PATH_SIZE], object[PATH_SIZE];
+    bool is_virtual; /* its architecture */
 };
 
 unsigned nvrtcVersion(int *major, int *minor) { return *major = 13, *minor = 99, 0; }
@@ -36,7 +37,9 @@ unsigned nvrtcCreateProgram(aj_nvrtc_program *program, const char *source, const
 }
 
 unsigned nvrtcCompileProgram(aj_nvrtc_program program, int count, const char *const *options) {
-    MOCK_REQUIRE(count > 0 && strcmp(options[0], "-arch=sm_90") == 0);
+    MOCK_REQUIRE(count > 0);
+    program->is_virtual = strcmp(options[0], "-arch=compute_90") == 0;
+    MOCK_REQUIRE(program->is_virtual || strcmp(options[0], "-arch=sm_90") == 0);
     char command[PATH_SIZE + sizeof MOCK_COMPILER + sizeof MOCK_SHIM + sizeof OVERLOADS + 128];
     snprintf(command, sizeof command,
              "cd '%s' && '%s' -Og -w -pipe -fPIC -shared -I. %s -x c++ '%s' -o kernel.so 2>log",
@@ -66,13 +69,25 @@ unsigned nvrtcGetProgramLog(aj_nvrtc_program program, char *log) {
     return log[read_whole(program->log, log)] = 0;
 }
 
-unsigned nvrtcGetCUBINSize(aj_nvrtc_program program, size_t *size) {
+unsigned nvrtcGetPTXSize(aj_nvrtc_program program, size_t *size) {
     return *size = sizeof(mock_cubin) + size_of(program->object), 0;
 }
 
-unsigned nvrtcGetCUBIN(aj_nvrtc_program program, char *cubin) {
-    mock_cubin *made = (mock_cubin *)cubin;
+unsigned nvrtcGetCUBINSize(aj_nvrtc_program program, size_t *size) {
+    return *size = program->is_virtual ? 0 : sizeof(mock_cubin) + size_of(program->object), 0;
+}
+
+static unsigned copy_image(aj_nvrtc_program program, mock_cubin *made, bool is_ptx) {
+    made->is_ptx = is_ptx;
     return made->size = read_whole(program->object, made->object), 0;
+}
+
+unsigned nvrtcGetPTX(aj_nvrtc_program program, char *ptx) {
+    return copy_image(program, (mock_cubin *)ptx, true);
+}
+
+unsigned nvrtcGetCUBIN(aj_nvrtc_program program, char *cubin) {
+    return copy_image(program, (mock_cubin *)cubin, false);
 }
 
 unsigned nvrtcDestroyProgram(aj_nvrtc_program *program) {
