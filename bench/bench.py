@@ -9,6 +9,7 @@ import argparse
 import functools
 import itertools
 import os
+import shutil
 import statistics
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -16,12 +17,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import contenders as run
+import cubins
 import noise
 import targets
 from contenders import Contender
 
 WORKLOADS = ["asian", "heston", "autocall", "libor"]
 THIN = ["asian", "heston"]  # which Dr.Jit and the hand-written CUDA have
+DRAWS_A_STEP = {"asian": 1, "heston": 2}
 LOCAL_VOL_GRIDS = [(100, 20), (10, 10)]  # strikes by expiries
 JUMPING = ["hard_autocall", "daily_barrier"]
 ALARM_FLAGS = ["--paths 1e5", "--paths 32768 --sampler sobol", "--paths 1e5 --precision fp32"]
@@ -163,6 +166,22 @@ def gpu(options: argparse.Namespace) -> None:
         return
     ratios = [("cuda", "by hand"), ("cuda", "JAX"), ("vulkan", "cuda"), ("cuda fp32", "cuda")]
     table_of_race("Thousand paths per second, GPU backends", fields, ratios, options.rounds)
+
+
+def machine_code(_: argparse.Namespace) -> None:
+    if not shutil.which("nvcc"):
+        print("\nMachine code for sm_90: skipped, since there is no nvcc")
+        return
+    columns = ["", "registers", "spills in loops", "instructions a step"]
+    heading("Machine code for sm_90", [*columns, "by hand: registers", "instructions"])
+    for name in WORKLOADS:
+        draws = DRAWS_A_STEP.get(name, 0)
+        ours = cubins.of_adjoin(name, draws)
+        cells = [name, ours.registers, ours.spills_in_loops, "", "", ""]
+        if draws:
+            theirs = cubins.by_hand(name, draws)
+            cells[3:] = [f"{ours.instructions:.0f}", theirs.registers, f"{theirs.instructions:.0f}"]
+        row(cells)
 
 
 def threads(options: argparse.Namespace) -> None:
@@ -370,6 +389,7 @@ def main() -> None:
         "jumps": jumps,
         "alarms": alarms,
         "gpu": gpu,
+        "cubins": machine_code,
         "threads": threads,
         "compile": compile_times,
         "recording": recording,

@@ -89,7 +89,7 @@ static bool find_entries(aj_cuda_code *code, aj_error *error) {
 }
 
 static bool find_wave(aj_cuda_code *code, aj_error *error) {
-    aj_gpu_pass pass = code->gpu.traits.needs_draws ? AJ_RUN_STORED_PATHS : AJ_RUN_PATHS;
+    aj_gpu_pass pass = aj_gpu_paths_pass(&code->gpu);
     int groups = 0;
     bool ok = AJ_CUDA(error, cuOccupancyMaxActiveBlocksPerMultiprocessor, &groups,
                       code->entries[pass], AJ_GPU_GROUP, 0);

@@ -47,6 +47,11 @@ struct aj_gpu_code {
     aj_gpu_traits traits;
 };
 
+/* The entry point that runs the paths under Philox. */
+static inline aj_gpu_pass aj_gpu_paths_pass(const aj_gpu_code *code) {
+    return code->traits.needs_draws ? AJ_RUN_STORED_PATHS : AJ_RUN_PATHS;
+}
+
 /* For a backend's `emit`. */
 bool aj_gpu_emit_cuda_c(const aj_build *build, aj_text *source, aj_error *error);
 bool aj_gpu_emit_glsl(const aj_build *build, aj_text *source, aj_error *error);

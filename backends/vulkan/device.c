@@ -104,7 +104,7 @@ static void add_if_of_type(VkPhysicalDevice physical, VkPhysicalDeviceType type)
     d.has_fp64 = features.shaderFloat64;
     d.keeps_specials32 = more.shaderSignedZeroInfNanPreserveFloat32;
     d.keeps_specials64 = more.shaderSignedZeroInfNanPreserveFloat64;
-    d.cuts_loops = more.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    d.is_lavapipe = more.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     d.tells_budget = has_extension(physical, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     d.units = (uint32_t)aj_larger(count_units(physical, type), 1);
     loader.devices[loader.count++] = d;

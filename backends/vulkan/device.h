@@ -55,7 +55,7 @@ typedef struct aj_vulkan_device {
     uint32_t family; /* of queues */
     bool has_fp64;
     bool keeps_specials32, keeps_specials64;
-    bool cuts_loops;
+    bool is_lavapipe;
     bool tells_budget; /* of memory */
     uint32_t units; /* multiprocessors or compute units, or a guess where the driver keeps quiet */
 

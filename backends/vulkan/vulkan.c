@@ -9,10 +9,20 @@ enum { LAVAPIPE_LOOPS = 65535, LARGEST_ALLOCATION = 1 << 30 /* that every device
 enum { THREADS_PER_UNIT = 512 };
 static const double FP64_RATE_OF_UNIT = 4e9;
 
-/* ADJOIN_VULKAN_NO_FP64 takes the way of a device that has none, so that any device can test it. */
+static bool is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+/* These two variables take the way of a lesser device, so that any device can test it. */
 static bool has_fp64(const aj_vulkan_device *device) {
-    const char *hidden = getenv("ADJOIN_VULKAN_NO_FP64");
-    return device->has_fp64 && !(hidden && *hidden);
+    return device->has_fp64 && !is_set("ADJOIN_VULKAN_NO_FP64");
+}
+
+/* lavapipe's are the CPU's own instructions, and it takes minutes to compile ours in their place.
+ */
+static bool divides_exactly(const aj_vulkan_device *device) {
+    return device->is_lavapipe && !is_set("ADJOIN_VULKAN_OWN_DIVISION");
 }
 
 static aj_probe probe(int number) {
@@ -50,8 +60,9 @@ static bool attach(aj_vulkan_code *code, const aj_build *build, aj_error *error)
         .target = {.language = &aj_glsl,
                    .is_software = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                    .lacks_fp64 = !has_fp64(device),
+                   .divides_exactly = divides_exactly(device),
                    .keeps_specials = fp32 ? device->keeps_specials32 : device->keeps_specials64,
-                   .most_iterations = device->cuts_loops ? LAVAPIPE_LOOPS / 2 : 0},
+                   .most_iterations = device->is_lavapipe ? LAVAPIPE_LOOPS / 2 : 0},
         .memory = aj_vulkan_memory(device),
         .wave = (size_t)device->units * THREADS_PER_UNIT,
         .largest_buffer = aj_smaller(properties->limits.maxStorageBufferRange, LARGEST_ALLOCATION)};
@@ -127,6 +138,7 @@ static aj_code *compile(const aj_build *build, aj_error *error) {
     bool ok = (code || aj_fail_memory(error)) && attach(code, build, error) &&
               aj_gpu_build(&code->gpu, make_spirv, &spirv, error) &&
               within_loop_limit(&code->gpu, error) && make_module(code, &spirv, error) &&
+              aj_vulkan_pipeline(code, aj_gpu_paths_pass(&code->gpu), error) &&
               aj_gpu_warm_up(&code->gpu, error);
     aj_text_free(&spirv);
     if (!ok)

@@ -80,11 +80,19 @@ static const aj_pattern *counted_draw(const walker *w, size_t index) {
     return pattern->is_even && pattern->step ? pattern : NULL;
 }
 
+/* The bits of its place in Philox's block of four that never change. Printed apart from the count,
+ * they show a compiler which draws of a trip share a block. */
+static uint32_t fixed_bits(const aj_pattern *pattern) {
+    uint32_t mask = pattern->step % 4 == 0 ? 3 : pattern->step % 2 == 0 ? 1 : 0;
+    return pattern->first == AJ_NONE ? 0 : pattern->first & mask;
+}
+
 static void start_counting_draws(const walker *w) {
     for (size_t f = 0; f < w->body->fetches.count; f++) {
         const aj_pattern *pattern = counted_draw(w, f);
         if (pattern && pattern->first != AJ_NONE)
-            aj_text_printf(w->text, "    word d%zu = %uu;\n", f, pattern->first);
+            aj_text_printf(w->text, "    word d%zu = %uu;\n", f,
+                           pattern->first - fixed_bits(pattern));
         else if (pattern)
             aj_text_printf(w->text, "    word d%zu = SCHEDULE(at + %zuu);\n", f,
                            fetch_offset(w->body, f));
@@ -108,8 +116,9 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
         return;
     }
     aj_text_printf(w->text, "%s(", readers[fetch->space]);
-    if (counted_draw(w, index))
-        aj_text_printf(w->text, "d%zu", index);
+    const aj_pattern *counted = counted_draw(w, index);
+    if (counted)
+        aj_text_printf(w->text, "d%zu | %uu", index, fixed_bits(counted));
     else
         print_word(w, fetch_offset(w->body, index));
     if (!is_shared(fetch))

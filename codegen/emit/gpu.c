@@ -74,6 +74,7 @@ static void emit_settings(const aj_rolled *rolled, aj_gpu_target target, const c
     } settings[] = {{"FP32", target.fp32},
                     {"LACKS_FP64", target.lacks_fp64},
                     {"KEEPS_SPECIALS", target.keeps_specials},
+                    {"DIVIDES_EXACTLY", target.divides_exactly},
                     {"IN_SOFTWARE", target.is_software},
                     {"GROUP", AJ_GPU_GROUP},
                     {"FIRST_KEY", AJ_GPU_KEYS},

@@ -108,6 +108,7 @@ typedef struct aj_gpu_target {
     bool fp32;
     bool is_software;
     bool lacks_fp64;        /* so that each sum is a pair of floats */
+    bool divides_exactly;   /* and takes roots so, as IEEE 754 says; GLSL does not promise it */
     bool keeps_specials;    /* a shader may ask for IEEE's infinities, NaN and signed zeros */
     size_t most_iterations; /* of a thread's loops in one launch, or 0 for no limit */
 } aj_gpu_target;

@@ -87,8 +87,8 @@ TEST(a_second_job_makes_no_context_and_no_buffer) {
 
 /* The first launch is too long, which must not make the later ones smaller than a wave. */
 TEST(slow_paths_are_launched_in_whole_waves) {
-    mock_cuda()->memory = (size_t)1 << 25; /* so that the first does not take the whole job */
-    mock_cuda()->path_microseconds = 120000;
+    mock_cuda()->memory = (size_t)1 << 24; /* so that the first does not take the whole job */
+    mock_cuda()->path_microseconds = 260000;
     price(AJ_PHILOX, (uint64_t)8 * WAVE * BLOCK);
     size_t launches = mock_cuda()->path_launches;
     assert_that(launches > 3 && mock_cuda()->path_blocks[0] > WAVE);

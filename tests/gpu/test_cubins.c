@@ -79,6 +79,16 @@ TEST(a_native_op_needs_no_execution_space) {
     aj_ops_free(ops);
 }
 
+TEST(a_newer_device_gets_ptx) {
+    const aj_nvrtc *nvrtc = nvrtc_or_skip();
+    aj_error error = {0};
+    aj_text ptx = {0};
+    assert_succeeds(
+        aj_nvrtc_compile(nvrtc, "extern \"C\" __global__ void f() {}", 990, &ptx, &error), error);
+    assert_mentions(ptx.data, ".entry f(");
+    aj_text_free(&ptx);
+}
+
 TEST(what_nvrtc_cannot_do) {
     const aj_nvrtc *nvrtc = nvrtc_or_skip();
     aj_error error = {0};
@@ -91,9 +101,9 @@ TEST(what_nvrtc_cannot_do) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_sample),
-                                       cmocka_unit_test(trigonometry),
-                                       cmocka_unit_test(a_native_op_needs_no_execution_space),
-                                       cmocka_unit_test(what_nvrtc_cannot_do)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_sample), cmocka_unit_test(trigonometry),
+        cmocka_unit_test(a_native_op_needs_no_execution_space),
+        cmocka_unit_test(a_newer_device_gets_ptx), cmocka_unit_test(what_nvrtc_cannot_do)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,3 +74,7 @@ adjoin_mock_test(exit_status sh -c [[MOCK_CUDA_FAILS=cuLaunchKernel "$@" || echo
                  --backend cuda)
 set_property(TEST gpu.mock.exit_status PROPERTY PASS_REGULAR_EXPRESSION
              "^[^\n]*failed in cuLaunchKernel[^\n]*\nstatus 3\n$")
+if(NOT ADJOIN_SANITIZE) # the vendors' compilers leak
+    adjoin_test(gpu.drivers ${CMAKE_COMMAND} -E env ADJOIN=$<TARGET_FILE:adjoin_cli> MOCKS=${mocks}
+                ${Python3_EXECUTABLE} -B ${here}/drivers.py)
+endif()
