@@ -29,14 +29,14 @@ void aj_sweep_reverse(aj_sweep *sweep) {
     aj_arena scratch = {0};
     adjoints a = {.of = aj_arena_array(&scratch, count, aj_id),
                   .waiting = aj_worklist_make(count, &scratch)};
-    sweep->builder.failed |= scratch.failed;
-    for (aj_id i = 0; !scratch.failed && i < count; i++) {
+    bool is_ready = a.of && a.waiting.words[0];
+    sweep->builder.failed |= !is_ready;
+    for (aj_id i = 0; is_ready && i < count; i++) {
         aj_sweep_value(sweep, i);
         a.of[i] = AJ_NONE;
     }
     sweep->forward = aj_sweep_builds(sweep) ? sweep->builder.program->nodes.count : 0;
-    for (size_t r = 0; !scratch.failed && r < sweep->request->results && aj_sweep_going(sweep);
-         r++) {
+    for (size_t r = 0; is_ready && r < sweep->request->results && aj_sweep_going(sweep); r++) {
         aj_id id = sweep->from->results.items[r];
         if (!sweep->active[id])
             continue;
