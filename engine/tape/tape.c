@@ -15,6 +15,8 @@ aj_tape *aj_tape_new(const aj_ops *ops) {
     return NULL;
 }
 
+const aj_ops *aj_tape_ops(const aj_tape *tape) { return tape ? tape->ops : NULL; }
+
 void aj_tape_free(aj_tape *tape) {
     if (!tape)
         return;

@@ -36,6 +36,8 @@ static inline aj_value aj_same_value(double number) { return aj_number(number); 
  * only without memory, and every recording call accepts that NULL. */
 AJ_API aj_tape *aj_tape_new(const aj_ops *ops);
 AJ_API void aj_tape_free(aj_tape *tape);
+/* The registry that the tape was made with. */
+AJ_API const aj_ops *aj_tape_ops(const aj_tape *tape);
 
 /* False, with the first error, once recording has failed. */
 AJ_API bool aj_tape_ok(const aj_tape *tape, aj_error *error);
