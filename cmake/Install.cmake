@@ -1,4 +1,4 @@
-# What users link and install: the shared library, the CMake package, pkg-config, and the .deb.
+# What users link and install: the shared library, the CMake package and pkg-config.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(templates ${CMAKE_CURRENT_LIST_DIR}/install)
@@ -77,22 +77,4 @@ if(NOT CMAKE_CROSSCOMPILING)
                        DEPENDS adjoin_cli ${templates}/ManPage.cmake ${templates}/adjoin.1.in)
     add_custom_target(adjoin_man ALL DEPENDS adjoin.1)
     install(FILES ${PROJECT_BINARY_DIR}/adjoin.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-endif()
-
-if(top_level)
-    set(CPACK_GENERATOR DEB)
-    set(CPACK_PACKAGE_CONTACT "The Adjoin maintainers")
-    set(CPACK_STRIP_FILES ON)
-    set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-    set(CPACK_DEBIAN_PACKAGE_SECTION math)
-    set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Records a valuation once, and replays it for every Greek.")
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-    # What no binary links: the simd backend's compiler, Vulkan's loader, and for static linking.
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, libc6-dev")
-    string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libvulkan1 libsleef-dev libxxhash-dev
-           libjansson-dev libcsv-dev libcminpack-dev glslang-dev g++)
-    # One package of what `cmake --install` gives, less adjoin-mpi, which would pull in MPI.
-    set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};adjoin;Unspecified;/")
-    include(CPack)
 endif()

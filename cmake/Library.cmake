@@ -1,10 +1,4 @@
 # The library. `adjoin_objects` compiles it once, for the static and the shared form.
-pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(CMINPACK REQUIRED IMPORTED_TARGET cminpack)
-find_library(CSV_LIBRARY csv REQUIRED)
-
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c ops/*.c codegen/*.c
      solve/*.c backends/*.c risk/*.c conformance/*.c frontends/script/*.c frontends/market/*.c
      frontends/report/*.c)

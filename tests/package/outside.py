@@ -109,12 +109,26 @@ class Debian(Outside):
         depends = self.call("dpkg-deb", "--field", package, "Depends")
         for name in "libc6", "libsleef", "libjansson", "libcsv", "libxxhash", "libcminpack":
             self.assertIn(name, depends)
-        self.assertNotRegex(depends, "mpi|cuda|vulkan")
+        self.assertNotRegex(depends, "cuda|vulkan")
         self.call("dpkg-deb", "--extract", package, "unpacked")
+        has_mpi = (BUILD / "adjoin-mpi").exists()
+        self.assertEqual((self.folder / "unpacked/usr/bin/adjoin-mpi").exists(), has_mpi)
+        self.assertEqual("libopenmpi" in depends, has_mpi)
         self.assertIn("adjoin", self.call("unpacked/usr/bin/adjoin", "--version"))
         self.assertEqual(os.listdir(self.folder / "unpacked"), ["usr"])
         self.assertEqual(
             sorted(os.listdir(self.folder / "unpacked" / "usr")), ["bin", "include", "lib", "share"]
+        )
+
+
+class Lacking(Outside):
+    def test_one_message_names_every_missing_package(self):
+        hidden = {**os.environ, "PKG_CONFIG_LIBDIR": self.folder, "PKG_CONFIG_PATH": ""}
+        configure = ["cmake", "-S", ROOT, "-B", self.folder / "built"]
+        done = subprocess.run(configure, env=hidden, capture_output=True, text=True)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn(
+            "apt install libsleef-dev libxxhash-dev libjansson-dev libcminpack-dev\n", done.stderr
         )
 
 
