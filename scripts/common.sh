@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhash-dev
     libjansson-dev libcsv-dev libcminpack-dev libcmocka-dev g++ libvulkan-dev glslang-dev)
 test_packages=(libopenmpi-dev openmpi-bin git dpkg-dev file python3 python3-venv python3-dev
-    mesa-vulkan-drivers vulkan-validationlayers locales lld mold)
+    mesa-vulkan-drivers vulkan-validationlayers locales lld mold libeigen3-dev)
 lint_packages=(clang-format clang-tidy)
 fuzz_packages=(clang libclang-rt-dev)
 
@@ -46,11 +46,11 @@ build() {
     quietly cmake --build "$@" --parallel "$(nproc)"
 }
 
-# Makes .venv hold the pinned Python tools, unless it does already.
+# need_python_tools [PINS VENV]: makes the environment hold the pinned tools, unless it does already.
 need_python_tools() {
-    local pins=$root/tests/python/requirements.txt venv=$root/.venv
+    local pins=${1:-$root/tests/python/requirements.txt} venv=${2:-$root/.venv}
     ! cmp -s "$pins" "$venv/installed.txt" || return 0
-    echo "Installing Python tools into .venv" >&2
+    echo "Installing Python tools into ${venv#"$root"/}" >&2
     quietly python3 -m venv "$venv"
     quietly "$venv/bin/python" -m pip install --no-compile --requirement "$pins"
     cp "$pins" "$venv/installed.txt"
