@@ -1,5 +1,8 @@
-# Each C sample is a program, build/samples/NAME, and a test of its exit status.
-file(GLOB sample_sources CONFIGURE_DEPENDS *.c)
+# Each C or C++ sample is a program, build/samples/NAME, and a test of its exit status.
+file(GLOB sample_sources CONFIGURE_DEPENDS *.c *.cpp)
+if(NOT ADJOIN_CPP_TESTS)
+    list(FILTER sample_sources EXCLUDE REGEX "\\.cpp$")
+endif()
 foreach(source IN LISTS sample_sources)
     get_filename_component(name ${source} NAME_WE)
     add_executable(samples.${name} ${source})

@@ -1,0 +1,75 @@
+/* The <cmath> functions that are not standard ops. Call them unqualified, or as adjoin::exp, which
+ * takes a double too. Rounding functions, such as floor and fmod, have no form on a tape. */
+#ifndef ADJOIN_MATH_HPP
+#define ADJOIN_MATH_HPP
+
+#include <adjoin/conditions.hpp>
+#include <adjoin/standard.hpp>
+
+#include <cmath>
+
+namespace adjoin {
+
+using std::abs, std::fabs, std::fmax, std::fmin, std::fdim, std::fma, std::copysign;
+using std::exp, std::exp2, std::log, std::log2, std::sqrt, std::cbrt, std::hypot;
+using std::tan, std::asin, std::acos, std::asinh, std::acosh, std::atanh;
+
+inline real exp(real x) noexcept { return aj_exp(x); }
+inline real log(real x) noexcept { return aj_log(x); }
+inline real sqrt(real x) noexcept { return aj_sqrt(x); }
+inline real abs(real x) noexcept { return aj_abs(x); }
+inline real fabs(real x) noexcept { return aj_abs(x); }
+
+/* At a tie each operand gets half the slope. NaN in either passes on, even through fmax. */
+inline real max(real a, real b) noexcept { return aj_max(a, b); }
+inline real min(real a, real b) noexcept { return aj_min(a, b); }
+inline double max(double a, double b) noexcept { return a > b || std::isnan(a) ? a : b; }
+inline double min(double a, double b) noexcept { return a < b || std::isnan(a) ? a : b; }
+inline real fmax(real a, real b) noexcept { return max(a, b); }
+inline real fmin(real a, real b) noexcept { return min(a, b); }
+inline real fdim(real a, real b) noexcept { return max(a - b, 0); }
+
+/* It rounds twice. */
+inline real fma(real a, real b, real c) noexcept { return a * b + c; }
+/* -0 counts as positive. */
+inline real copysign(real size, real y) noexcept { return where(y < 0, -abs(size), abs(size)); }
+
+inline real exp2(real x) { return pow(2, x); }
+inline real log2(real x) noexcept { return log(x) / std::log(2.0); }
+
+/* Any scale gives the same function, and this one keeps the squares in range. */
+inline real hypot(real x, real y) noexcept {
+    real scale = stop(max(max(abs(x), abs(y)), std::numeric_limits<double>::min()));
+    real u = x / scale, v = y / scale;
+    return scale * sqrt(u * u + v * v);
+}
+
+inline real tan(real x) { return sin(x) / cos(x); }
+/* Half angles, since atan2 would bring a jump that these do not have. */
+inline real asin(real x) { return 2 * atan(x / (1 + sqrt((1 - x) * (1 + x)))); }
+inline real acos(real x) { return 2 * atan(sqrt((1 - x) / (1 + x))); }
+inline real acosh(real x) { return log1p((x - 1) + sqrt(x - 1) * sqrt(x + 1)); }
+inline real atanh(real x) { return (log1p(x) - log1p(-x)) / 2; }
+
+namespace detail {
+
+/* An odd function from its right half. Going through abs would lose the slope at 0. */
+template <class Half> real odd(real x, Half half) {
+    condition is_left = continuous(x < 0);
+    real y = half(where(is_left, -x, x));
+    return where(is_left, -y, y);
+}
+
+} // namespace detail
+
+inline real cbrt(real x) {
+    return detail::odd(x, [](real a) { return pow(a, 1.0 / 3); });
+}
+
+inline real asinh(real x) {
+    return detail::odd(x, [](real a) { return log1p(a + a * (a / (1 + hypot(1, a)))); });
+}
+
+} // namespace adjoin
+
+#endif
