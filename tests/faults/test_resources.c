@@ -1,6 +1,6 @@
 /* Running out of memory or threads, and running for a long time. Under ASan a leak on any of these
  * paths fails the test too. */
-#include "backends/backend.h"
+#include "risk/run/kernel.h"
 #include "tests/support/random_tape.h"
 
 #include <errno.h>
@@ -389,6 +389,44 @@ static double read_tables(const char *backend, aj_sampler sampler, aj_error *err
     return value;
 }
 
+/* The ops that take scratch space by the size of their arrays. */
+static double record_models(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)backend, (void)sampler;
+    static const char script[] =
+        "input v = 0.2\nspots = [90, 100, 110]\n"
+        "output a = dupire(100, [100], spots, [1], [v, v, v], spots, [0.5])\n"
+        "output b = spline(normal(), [0, 1, 2], [v, 1, 0]) + heston_call(1, 1, 1, v, 1, v, v, 0)\n"
+        "output c = hull_white_bond_put(1, [1, 2], [-1, 1], 0, [1, 2], [v, v] / 20, [1], [v])\n";
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    double outputs = tape ? (double)aj_tape_outputs(tape) : NAN;
+    aj_tape_free(tape);
+    return outputs;
+}
+
+/* A kernel with checkpoints and collected derivatives, by a backend with low limits for both. */
+static double plan_wide(const char *backend, aj_sampler sampler, aj_error *error) {
+    (void)sampler;
+    static const char script[] = "input v = [1, 2]\nx = normal()\n"
+                                 "for i in 0..3000 { x = sin(v[i % 2] * x) }\noutput y = x\n";
+    aj_backend eager = *aj_backend_named(backend, NULL);
+    eager.target.most_kept = eager.target.most_columns = 1;
+    aj_compile_options compile = aj_compile_defaults();
+    compile.mode = AJ_REVERSE;
+    aj_tape *tape = aj_script_record_text("t.adj", script, sizeof script - 1, NULL, NULL, error);
+    aj_kernel *kernel = tape ? aj_compile_on(&eager, tape, &compile, error) : NULL;
+    double nodes = kernel ? (double)kernel->build.program->nodes.count : NAN;
+    aj_kernel_free(kernel);
+    aj_tape_free(tape);
+    return nodes;
+}
+
+/* With no queue left from the run before. */
+static double price_afresh(const char *backend, aj_sampler sampler, aj_error *error) {
+    double greek = price(backend, sampler, error);
+    aj_release_devices();
+    return greek;
+}
+
 /* Some allocations, such as the cache's, are optional: then the result must be the usual one.
  * Past the first `each_of`, only a sample fail. */
 static void fail_allocations(double (*task)(const char *, aj_sampler, aj_error *),
@@ -435,6 +473,17 @@ TEST(any_allocation_may_fail_in_a_check_or_a_ladder) {
 }
 
 TEST(any_allocation_may_fail_in_a_solve) { fail_each_allocation(solve, "bytecode", AJ_PHILOX); }
+
+TEST(any_allocation_may_fail_in_a_model_or_a_wide_kernel) {
+    fail_each_allocation(record_models, "", AJ_PHILOX);
+    fail_each_allocation(plan_wide, "bytecode", AJ_PHILOX);
+}
+
+TEST(any_allocation_may_fail_on_a_gpu) {
+    if (!aj_backend_probe("cuda", 0).available)
+        skip();
+    fail_each_allocation(price_afresh, "cuda", AJ_SOBOL);
+}
 
 TEST(any_allocation_may_fail_in_an_explain) { fail_each_allocation(explain, "scalar", AJ_PHILOX); }
 
@@ -524,6 +573,8 @@ int main(void) {
         cmocka_unit_test(any_allocation_may_fail_in_a_check_or_a_ladder),
         cmocka_unit_test(any_allocation_may_fail_in_an_explain),
         cmocka_unit_test(any_allocation_may_fail_in_a_solve),
+        cmocka_unit_test(any_allocation_may_fail_in_a_model_or_a_wide_kernel),
+        cmocka_unit_test(any_allocation_may_fail_on_a_gpu),
         cmocka_unit_test(any_allocation_may_fail_in_the_stages),
         cmocka_unit_test(any_allocation_may_fail_in_the_jump_pass),
         cmocka_unit_test(any_allocation_may_fail_with_own_draws),

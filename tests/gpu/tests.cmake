@@ -50,10 +50,12 @@ endfunction()
 adjoin_mock(cuda 1 driver.c)
 adjoin_mock(nvrtc 13 nvrtc.c)
 
+set(with_mocks LD_LIBRARY_PATH=${mocks} CUDA_HOME= VIRTUAL_ENV=)
+set_property(TEST faults.resources APPEND PROPERTY ENVIRONMENT ${with_mocks})
+
 function(adjoin_mock_test name)
     adjoin_test(gpu.mock.${name} ${ARGN})
-    set_property(TEST gpu.mock.${name} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${mocks}
-                 CUDA_HOME= VIRTUAL_ENV=)
+    set_property(TEST gpu.mock.${name} APPEND PROPERTY ENVIRONMENT ${with_mocks})
 endfunction()
 
 add_executable(gpu.mock.faults ${here}/cuda_faults.c)
