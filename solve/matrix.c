@@ -93,15 +93,24 @@ double aj_invert(const double *matrix, size_t n, double *inverse) {
     return isfinite(condition) ? condition : INFINITY;
 }
 
+/* Beside a pivot that vanishes, a semi-definite matrix has entries that vanish too. */
+static bool is_coupled(const double *row, const double *diagonal, size_t n, double slack) {
+    for (size_t i = 1; i < n; i++)
+        if (row[i] * row[i] > slack * diagonal[0] * diagonal[i])
+            return true;
+    return false;
+}
+
 bool aj_is_indefinite(double *matrix, size_t n, double slack) {
     double diagonal[AJ_MAX_UNKNOWNS];
     for (size_t k = 0; k < n; k++)
         diagonal[k] = fabs(matrix[k * n + k]);
     for (size_t k = 0; k < n; k++) {
         const double *row = matrix + k * n;
-        if (row[k] < -slack * diagonal[k])
+        bool vanishes = fabs(row[k]) <= slack * diagonal[k];
+        if (vanishes ? is_coupled(row + k, diagonal + k, n - k, slack) : row[k] < 0)
             return true;
-        for (size_t i = k + 1; row[k] > slack * diagonal[k] && i < n; i++)
+        for (size_t i = k + 1; !vanishes && i < n; i++)
             subtract(matrix + i * n + k, matrix[i * n + k] / row[k], row + k, n - k);
     }
     return false;

@@ -10,8 +10,8 @@
  * 1-norm, with rows and columns scaled so that units do not count: infinite at a zero pivot. */
 double aj_invert(const double *matrix, size_t n, double *inverse);
 
-/* Whether a symmetric matrix, scaled to a unit diagonal, has a pivot below `-slack`. It is left
- * overwritten. */
+/* Whether a symmetric matrix, scaled to a unit diagonal, has a pivot below `-slack`, or one within
+ * `slack` of 0 whose row does not vanish with it. It is left overwritten. */
 bool aj_is_indefinite(double *matrix, size_t n, double slack);
 
 #endif

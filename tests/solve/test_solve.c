@@ -161,6 +161,16 @@ TEST(no_solution_is_an_error_that_says_why) {
     assert_unsolved("solve x = 1 { solve u = 1 { match u^2 == a * x }\nmatch u == 1 }", "for 'u'");
 }
 
+/* Each search starts on the saddle, where the Hessian's diagonal is 0, or is 0 once eliminated. */
+TEST(a_saddle_with_no_negative_pivot_is_no_minimum) {
+    static const char *const saddles[] = {
+        "solve x = [0, 0] { match x[0] * x[1] == [a, -2, -3] }",
+        "solve x = [0, 0] { match x[0] * (1 - exp(-x[1] * [1, 2, 3])) == [-a, 1.8, 2.4] }",
+        "solve x = [0, 0, 0] { match [sum(x), sum(x), x[1] * x[2], x[1] * x[2]] == [0, 0, a, a] }"};
+    for (size_t i = 0; i < AJ_COUNT(saddles); i++)
+        assert_unsolved(saddles[i], "short of a smooth minimum");
+}
+
 static void assert_fragile(const char *block, const char *cause, bool has_greeks) {
     char script[256];
     aj_format(script, sizeof script, "input a = 1\n%s\noutput y = x[0]\noutput calm = 2 * a",
@@ -184,6 +194,7 @@ TEST(a_singular_solve_has_no_greeks_and_an_ill_conditioned_one_warns) {
     assert_fragile("solve x = [3] { match x^2 - 2 * x + 2 == a }", "singular", false);
     assert_fragile("solve x = [3] { match (x - 2)^3 == a - 1 }", "singular", false);
     assert_fragile("solve x = [1, 3] { match x[0] * x[1] == [a, 2, 4] }", "singular", false);
+    assert_fragile("solve x = [1, 3, 2] { match sum(x) == [a, 2, 4, 5] }", "singular", false);
     assert_fragile("solve x = [1, 3] { match x[0] == [a, 2, 4] }", "singular", false);
     assert_fragile("solve x = [0, 0] { match sum(x) == a\nmatch sum(x) + 1e-10 * x[1] == 1 }",
                    "ill-conditioned", true);
@@ -312,6 +323,7 @@ int main(void) {
         cmocka_unit_test(the_block_has_its_effects_once),
         cmocka_unit_test(what_cannot_be_a_solve_is_refused),
         cmocka_unit_test(no_solution_is_an_error_that_says_why),
+        cmocka_unit_test(a_saddle_with_no_negative_pivot_is_no_minimum),
         cmocka_unit_test(a_singular_solve_has_no_greeks_and_an_ill_conditioned_one_warns),
         cmocka_unit_test(units_do_not_make_a_solve_ill_conditioned),
         cmocka_unit_test(a_fit_from_c_reports_its_residuals),
