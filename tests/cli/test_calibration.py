@@ -125,6 +125,34 @@ class Rates(ProgramTest):
         change = days[1]["value"] - days[0]["value"]
         self.assertAlmostEqual(days[0]["greeks"]["today"]["value"] / change, 1, delta=0.02)
 
+    def test_a_swaption_expires_before_its_adjusted_start(self):
+        """Saturday 31 July 2027 goes back to the Friday, which is 214 days from today."""
+        for index, days in (("SONIA", 214), ("EURIBOR 6M", 212)):
+            got = self.outputs(f"""curve = discount_curve(today, "{index}", q)
+                model = hull_white(curve, 0.03, [1], [0.01])
+                option = swap(curve, 2027-07-31, 2030-07-31)
+                output days = exercise_date(option) - today
+                output given = model_swaption(model, option, 0.03)
+                output adjusted = model_swaption(model, swap(curve, 2027-07-30, 2030-07-31), 0.03)
+                """)
+            self.assertEqual(got["days"]["value"], days)
+            self.assertEqual(got["given"]["value"], got["adjusted"]["value"])
+
+    def test_a_day_from_the_last_friday_of_a_month_runs_to_monday(self):
+        script = """curve = discount_curve(today, "SONIA", {1D: 0.04, 1Y: 0.02})
+            output y = discount_factor(curve, 2027-08-02)"""
+        y = self.outputs(script, "--set today=2027-07-30")["y"]
+        self.assertAlmostEqual(y["value"], 1 / (1 + 0.04 * 3 / 365), delta=1e-15)
+
+    def test_a_repeated_date_of_a_path_counts_once(self):
+        script = """model = hull_white(discount_curve(today, "SONIA", q), 0.03, [1], [0.01])
+            output y = hull_white_paths(model, [{}, 2029-01-04])[2029-01-04]["discount"]"""
+        once, twice = (
+            self.outputs(script.format(dates), "--paths 256")
+            for dates in ("2028-01-04", "2028-01-04, 2028-01-04")
+        )
+        self.assertEqual(twice, once)
+
     def test_mistakes_are_named(self):
         estr = 'discount_curve(today, "ESTR", q)'
         mistakes = {
