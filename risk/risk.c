@@ -357,13 +357,8 @@ const aj_result *aj_risk_result(const aj_risk *risk, size_t scenario) {
 }
 
 void aj_risk_estimates(const aj_risk *risk, aj_estimate *values, aj_estimate *greeks) {
-    for (size_t point = 1; point < risk->points; point++)
-        for (size_t o = 0; o < risk->outputs; o++) {
-            *values++ = aj_result_value_at(risk->results[point], o);
-            for (size_t n = 0, i; (i = aj_kernel_sparse_greek(risk->kernel, o, n)) != AJ_NOT_FOUND;
-                 n++)
-                *greeks++ = aj_result_greek_at(risk->results[point], o, i);
-        }
+    for (size_t point = 1; point < risk->points; point++, values += risk->outputs)
+        greeks += aj_result_estimates(risk->results[point], values, greeks);
 }
 
 const char *aj_risk_label(const aj_risk *risk, size_t scenario) {

@@ -15,3 +15,5 @@ void aj_print_text(aj_tape *tape, const char *text) {
 }
 
 void aj_print_value(aj_tape *tape, aj_value value) { add_piece(tape, NULL, value); }
+
+bool aj_tape_prints(const aj_tape *tape) { return tape && tape->printed.count; }

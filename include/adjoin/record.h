@@ -128,6 +128,8 @@ AJ_API void aj_tape_warn(aj_tape *tape, const char *kind, const char *message);
  * result, and a saved tape does not keep them. */
 AJ_API void aj_print_text(aj_tape *tape, const char *text);
 AJ_API void aj_print_value(aj_tape *tape, aj_value value);
+/* Whether either was called. */
+AJ_API bool aj_tape_prints(const aj_tape *tape);
 
 /* Inputs, outputs and consts count from 0 in the order recorded. Past the end, a name or const is
  * NULL and a value is NaN. */

@@ -186,6 +186,10 @@ AJ_API aj_estimate aj_result_value(const aj_result *result, const char *output);
 AJ_API aj_estimate aj_result_greek(const aj_result *result, const char *output, const char *input);
 AJ_API aj_estimate aj_result_value_at(const aj_result *result, size_t output);
 AJ_API aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t input);
+/* All at once: fills values[output], and greeks[n] with those that aj_kernel_sparse_greek lists,
+ * output by output. Returns how many Greeks that is. */
+AJ_API size_t aj_result_estimates(const aj_result *result, aj_estimate *values,
+                                  aj_estimate *greeks);
 
 /* Only the library makes these, so the struct may grow. */
 typedef struct aj_run_info {

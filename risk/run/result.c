@@ -64,6 +64,17 @@ aj_estimate aj_result_greek_at(const aj_result *result, size_t output, size_t in
     return (aj_estimate){0, single ? NAN : 0};
 }
 
+size_t aj_result_estimates(const aj_result *result, aj_estimate *values, aj_estimate *greeks) {
+    const aj_kernel *kernel = result->info.kernel;
+    size_t count = 0;
+    for (size_t o = 0; o < kernel->plan.outputs; o++) {
+        values[o] = aj_result_value_at(result, o);
+        for (size_t n = 0, i; (i = aj_kernel_sparse_greek(kernel, o, n)) != AJ_NOT_FOUND; n++)
+            greeks[count++] = aj_result_greek_at(result, o, i);
+    }
+    return count;
+}
+
 aj_estimate aj_result_value(const aj_result *result, const char *output) {
     if (!result)
         return UNKNOWN;

@@ -27,6 +27,7 @@ void assert_script_prints(const char *text, const char *printed) {
     aj_text script = {0};
     aj_text_printf(&script, "%s\noutput unread = 0\n", text);
     aj_tape *tape = record_script(script.data, NULL);
+    assert_that(aj_tape_prints(tape));
     aj_error error;
     char *got = aj_print_path(tape, NULL, 0, &error);
     assert_succeeds(got, error);
