@@ -110,6 +110,14 @@ static inline aj_op aj_op_defaults(void) {
     return op;
 }
 
+/* A `native` that calls a function such as libm's, which takes 1 to AJ_MOST_DOUBLES doubles and
+ * returns one. The op's `data` points to an aj_any_function that holds it, and each parameter is a
+ * number. More arguments give NaN. */
+enum { AJ_MOST_DOUBLES = 4 };
+typedef void (*aj_any_function)(void);
+AJ_API void aj_native_of_doubles(const double *arguments, size_t count, double *results,
+                                 void *data);
+
 /* A registry that holds the standard ops; NULL without memory. Wherever a registry is only read,
  * NULL stands for the standard ops, and several threads may share it. */
 AJ_API aj_ops *aj_ops_new(void);

@@ -266,8 +266,24 @@ TEST(smoothers_tend_to_their_limits) {
     assert_exactly(last[0] + last[1] + last[2], 0);
 }
 
+static double digits(double a, double b, double c, double d) {
+    return 1000 * a + 100 * b + 10 * c + d;
+}
+
+TEST(a_function_of_doubles_gets_its_arguments_in_order) {
+    aj_any_function functions[] = {(aj_any_function)sqrt, (aj_any_function)pow,
+                                   (aj_any_function)fma, (aj_any_function)digits,
+                                   (aj_any_function)digits};
+    double arguments[] = {4, 3, 2, 1, 0}, want[] = {2, 64, 14, 4321, NAN}, got;
+    for (size_t k = 0; k < AJ_COUNT(want); k++) {
+        aj_native_of_doubles(arguments, k + 1, &got, &functions[k]);
+        assert_exactly(got, want[k]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_function_of_doubles_gets_its_arguments_in_order),
         cmocka_unit_test(a_rule_replaces_the_derivative_to_second_order),
         cmocka_unit_test(names_shadow_but_do_not_repeat),
         cmocka_unit_test(misuse_is_named),
