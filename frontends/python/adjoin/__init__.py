@@ -16,7 +16,7 @@ from ._dates import (
     years,
 )
 from ._explain import ExplainedOutput, Explanation, explain
-from ._figures import Estimate, Figures
+from ._figures import Estimate, Figures, Gamma
 from ._kernel import Backend, Job, Kernel, backends, release_devices
 from ._labelled import Labelled
 from ._library import lib as _lib
@@ -75,6 +75,7 @@ __all__ = [
     "ExplainedOutput",
     "Explanation",
     "Figures",
+    "Gamma",
     "GammaCheck",
     "GreekCheck",
     "Grid",

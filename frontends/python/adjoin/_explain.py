@@ -9,15 +9,20 @@ from typing import TYPE_CHECKING
 from ._figures import Estimate
 from ._layout import Inputs
 from ._library import Arena, Pointer, call, each, encode, lib, text, warn
-from ._options import Progress, bindings, compile_and_run_options, watched
+from ._options import (
+    CompileAndRunOptions,
+    Progress,
+    bindings,
+    check_keywords,
+    compile_and_run_options,
+    watched,
+)
 from ._table import Table
 from ._tape import Tape
 from ._warnings import read_warnings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from ._options import CompileAndRunOptions
 
 
 @dataclass(frozen=True)
@@ -93,13 +98,20 @@ def explain(
     `start` is the valuation under the first market. `end` is the same under the second, or else the
     inputs that differ there. What differs in dates or consts comes first, as the part "today".
     """
+    check_keywords("explain", options, CompileAndRunOptions)
     arena, (last, moved) = Arena(), (end, {}) if isinstance(end, Tape) else (start, end)
     compiling, running = compile_and_run_options(arena, last, paths, options)
     request = arena.options("aj_explain_options", compile=compiling, run=running)
     base = last._values_with(options.get("inputs"))
     request.to_inputs, request.to_input_count = bindings(arena, last._inputs.flatten(moved, base))
     with watched(running, progress):
-        made = call(lib.aj_explain, start._c, last._c, request, free=lib.aj_explanation_free)
+        made = call(
+            lib.aj_explain,
+            start._c,
+            last._c,
+            request,
+            free=lib.aj_explanation_free,
+        )
     explanation = Explanation(made)
     warn(*explanation.warnings)
     return explanation

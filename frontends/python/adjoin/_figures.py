@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ._library import Pointer
 
 Numbers = NDArray[np.float64]  # whose last axis is a value and its error
 Places = NDArray[np.int64]
+Methods = dict[tuple[int, int], str]  # by output and column; the rest are "nested"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,21 @@ class Estimate:
     @staticmethod
     def _from_c(estimate: Pointer) -> Estimate:
         return Estimate(estimate.value, estimate.error)
+
+
+@dataclass(frozen=True, eq=False)
+class Gamma(Estimate):
+    """It equals an `Estimate` of the same figures."""
+
+    method: Any
+    """Either "nested" or "bump", or an array of those that is shaped like `value`."""
+
+    def __eq__(self, other: object) -> bool:
+        return Estimate(self.value, self.error) == (
+            Estimate(other.value, other.error) if isinstance(other, Gamma) else other
+        )
+
+    __hash__ = Estimate.__hash__
 
 
 def estimate(numbers: Numbers, labels: Axes) -> Estimate:
@@ -59,7 +76,7 @@ def places_of(keys: Sequence[tuple[int, ...]], *axes: Axis) -> Places:
     return np.asarray(places)
 
 
-@dataclass(frozen=True)
+@dataclass
 class SparseArray:
     """Estimates by output and then by one or two axes of inputs."""
 
@@ -74,6 +91,13 @@ class SparseArray:
     def from_dense(cls, dense: Numbers) -> SparseArray:
         numbers = dense.reshape(-1, 2)
         return cls(dense.shape[:-1], np.arange(len(numbers)), numbers, np.zeros((len(dense), 2)))
+
+    def at(self, output: int, column: int) -> Estimate:
+        """One Greek, in a tenth of the time of `take`."""
+        place = output * self.shape[1] + column
+        n = self.places.searchsorted(place)
+        is_stored = n < len(self.places) and self.places[n] == place
+        return Estimate(*(self.numbers[n] if is_stored else self.absent[output]).tolist())
 
     def take(self, *indices: Places) -> Numbers:
         """Every combination of the indices. One of -1 gives NaN."""
@@ -111,6 +135,7 @@ class Figures(Mapping[str, Any]):
     """
 
     _labels: Axes | None = None  # as version 0.1.0 pickled it
+    _methods: Methods | None = None  # for gammas
 
     def __init__(
         self, stored: SparseArray, indices: tuple[Places, ...], labels: Axes | None, *axes: Axis
@@ -130,14 +155,30 @@ class Figures(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         axis, *later = self._axes
-        columns = np.asarray(axis.columns[axis.inputs.find(name)])
-        if columns.size and not (columns >= 0).any():
+        columns = axis.columns[axis.inputs.find(name)]
+        if columns.size and (columns.max() if columns.ndim else columns) < 0:
             raise KeyError(f"no derivative by '{name}' was asked for")
-        indices = (*self._indices, columns)
+        if not columns.ndim and not self._indices[0].ndim and len(self._stored.shape) == 2:
+            return self._stored.at(self._indices[0].item(), int(columns))
+        indices = (*self._indices, np.asarray(columns))
         labels = None if self._labels is None else self._labels + axis.inputs.labels(name)
         if later:
-            return Figures(self._stored, indices, labels, *later)
-        return estimate(self._stored.take(*indices), labels or ())
+            inner = Figures(self._stored, indices, labels, *later)
+            inner._methods = self._methods
+            return inner
+        found = estimate(self._stored.take(*indices), labels or ())
+        if self._methods is None:
+            return found
+        return Gamma(found.value, found.error, with_labels(self._method(*indices), labels or ()))
+
+    def _method(self, outputs: Places, by: Places, inputs: Places) -> Any:
+        """Shaped as `take` would be. An element that was not asked for has ""."""
+        methods = self._methods or {}
+        pairs = product(outputs.ravel().tolist(), by.ravel().tolist())
+        found = [methods.get(pair, "nested") if pair[1] >= 0 else "" for pair in pairs]
+        if not outputs.shape + by.shape + inputs.shape:
+            return found[0]
+        return np.repeat(found, inputs.size).reshape(outputs.shape + by.shape + inputs.shape)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._axes[0].groups)

@@ -32,6 +32,7 @@ from ._options import (
     Progress,
     RunAndPathOptions,
     bindings,
+    check_keywords,
     compile_options,
     listed,
     run_options,
@@ -73,6 +74,7 @@ def release_devices() -> None:
     lib.aj_release_devices()
 
 
+_NO_GAMMAS = ()
 _Found = TypeVar("_Found", Result, Mapped)
 
 
@@ -121,7 +123,7 @@ class Kernel:
         self,
         paths: float | None = None,
         *,
-        gammas: Names = (),
+        gammas: Names = _NO_GAMMAS,
         scenarios: Scenarios | None = None,
         ladder: Ladder | Sequence[Ladder] | None = None,
         dates: DateOrder | None = None,
@@ -141,27 +143,35 @@ class Kernel:
         as "spot*" or "vol+" is a shift. `progress` is True for a bar, or a function of the fraction
         done, which may return False to cancel. `print_path` is the path that a `print` shows.
         """
-        arena, by = Arena(), listed(gammas, self.tape._inputs)
+        check_keywords("Kernel.run", options, RunAndPathOptions)
+        arena, outputs = Arena(), self.tape._outputs
         run = run_options(arena, self.tape, paths, **options)
-        request = arena.options("aj_risk_options", run=run)
-        request.gammas, request.gamma_count = arena.strings(by), len(by)
+        if gammas is _NO_GAMMAS and scenarios is None and ladder is None:
+            show_path(self.tape._c, run, print_path)
+            with watched(run, progress):
+                result = call(lib.aj_run, self._c, run, free=lib.aj_result_free)
+            return _vetted(Result(result, outputs, self._greeks))
+        request = self._risk_options(arena, run, gammas, ladder)
         if isinstance(scenarios, str | os.PathLike):
             rows = self._read_scenarios(arena, scenarios, run, dates)
         else:
-            rows = (
-                []
-                if scenarios is None
-                else self._scenarios(arena, scenarios, options.get("inputs"))
-            )
+            rows = self._scenarios(arena, scenarios, options.get("inputs"))
         if rows:
             request.scenarios, request.scenario_count = arena.array("aj_scenario", rows), len(rows)
+        show_path(self.tape._c, run, print_path)
+        return _vetted(Result._from_risk(self._run_risk(request, progress), outputs, self._greeks))
+
+    def _risk_options(self, arena: Arena, run: Pointer, gammas: Names, ladder: Any) -> Pointer:
+        request, by = arena.options("aj_risk_options", run=run), listed(gammas, self.tape._inputs)
+        request.gammas, request.gamma_count = arena.strings(by), len(by)
         if ladder:
             axes = [self._grid_axis(arena, it) for it in _ladders(ladder)]
             request.grid, request.grid_count = arena.array("aj_grid_axis", axes), len(axes)
-        show_path(self.tape._c, run, print_path)
-        with watched(run, progress):
-            risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
-        return _vetted(Result._from_risk(risk, self.tape._outputs, self._greeks))
+        return request
+
+    def _run_risk(self, request: Pointer, progress: Progress) -> Pointer:
+        with watched(request.run, progress):
+            return call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
 
     def samples(
         self,
@@ -171,6 +181,7 @@ class Kernel:
         **options: Unpack[RunAndPathOptions],
     ) -> Samples:
         """Each output on each path of such a run: `samples["price"]` has a row for each path."""
+        check_keywords("Kernel.samples", options, RunAndPathOptions)
         arena = Arena()
         run = run_options(arena, self.tape, paths, **options)
         with watched(run, progress):
@@ -189,14 +200,15 @@ class Kernel:
         `inputs` is a matrix with a column for each element of `tape.inputs`, in order. Or it is a
         DataFrame or a dict that names some inputs, each with rows or with one value for all rows.
         """
+        check_keywords("Kernel.map", options, PathOptions)
         arena, tape = Arena(), self.tape
         matrix, labels = matrix_of(inputs, tape._inputs, tape._values)
         run = run_options(arena, tape, paths, **options)
         request = arena.options("aj_risk_options", run=run, matrix_rows=len(matrix))
         request.matrix = arena.keep(ffi.from_buffer("double[]", matrix))
-        with watched(run, progress):
-            risk = call(lib.aj_risk_run, self._c, request, free=lib.aj_risk_free)
-        return _vetted(Mapped(risk, labels, tape._outputs, self._greeks))
+        return _vetted(
+            Mapped(self._run_risk(request, progress), labels, tape._outputs, self._greeks)
+        )
 
     def _grid_axis(self, arena: Arena, ladder: Ladder) -> Pointer:
         key, *ends, count = ladder
@@ -218,6 +230,8 @@ class Kernel:
         return [(lib.aj_bindings_label(file, r), row, columns) for r, row in rows]
 
     def _scenarios(self, arena: Arena, scenarios: Any, inputs: Inputs | None) -> list[Pointer]:
+        if scenarios is None:
+            return []
         layout, base = self.tape._inputs, self.tape._values_with(inputs)
         return [
             (arena.string(str(label)), *bindings(arena, layout.flatten(moved, base)))
@@ -235,6 +249,7 @@ class Kernel:
 
     def job(self, paths: float | None = None, **options: Unpack[RunAndPathOptions]) -> Job:
         """The same run as `run`, to be done in parts."""
+        check_keywords("Kernel.job", options, RunAndPathOptions)
         return Job(self, paths, options)
 
 
@@ -261,7 +276,13 @@ class Job:
         arena = Arena()
         run = self._to_c(arena)
         with watched(run, progress):
-            return call_for_bytes(lib.aj_run_part, self.kernel._c, run, chunks.start, chunks.stop)
+            return call_for_bytes(
+                lib.aj_run_part,
+                self.kernel._c,
+                run,
+                chunks.start,
+                chunks.stop,
+            )
 
     def merge(self, parts: Iterable[bytes]) -> Result:
         """The bits of one whole run. Overlapping, missing or foreign parts are refused."""
@@ -269,4 +290,4 @@ class Job:
         views = [(arena.keep(ffi.from_buffer(part)), len(part)) for part in parts]
         given = (kernel._c, self._to_c(arena), arena.array("aj_part", views), len(views))
         result = call(lib.aj_merge_parts, *given, free=lib.aj_result_free)
-        return _vetted(Result._from_result(result, kernel.tape._outputs, kernel._greeks))
+        return _vetted(Result(result, kernel.tape._outputs, kernel._greeks))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -93,9 +94,15 @@ class Layout:
 
     # ---- Names ----
 
+    @cached_property
+    def _plain(self) -> frozenset[str]:
+        """The names that stand for one number."""
+        return frozenset(name for n, name in enumerate(self.names) if n not in self.dates)
+
     def labels(self, name: str) -> Axes:
         """One for each axis of what `find` gives."""
-        return _as_axes(self._labels.get(name) or (None,) * self.find(name).ndim)
+        own = self._labels.get(name)
+        return _as_axes(own) if own else (None,) * self.find(name).ndim
 
     def spelt(self, name: str) -> str:
         """The tape's name for an element. One with a label answers to its position too."""
@@ -208,6 +215,9 @@ class Layout:
         flat: dict[str, float] = {}
         shifts = []
         for key, value in values.items():
+            if isinstance(value, (float, int)) and key in self._plain:
+                flat[key] = float(value)
+                continue
             name, move = self.move_of(key)
             if move == lib.AJ_MOVE_TO or not (elements := self._under(name)):
                 flat.update(self._levels(name, value))

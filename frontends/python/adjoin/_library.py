@@ -6,6 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from types import FrameType
@@ -25,6 +26,7 @@ ffi: Any = cffi.FFI()
 ffi.cdef(_INLINE_FUNCTION.sub("", (_FOLDER / "api.h").read_text(encoding="utf-8")))
 lib: Any = ffi.dlopen(str(_FOLDER / "libadjoin.so"))
 
+_ERROR = ffi.typeof("aj_error *")
 _EXCEPTIONS: dict[int, type[Exception]] = {
     lib.AJ_NOT_FINITE: NotFiniteError,
     lib.AJ_INVALID: InvalidError,
@@ -52,12 +54,12 @@ def callback(c_type: str) -> Callable[[Callable[..., Any]], Pointer]:
 
 def call(function: Pointer, *arguments: object, free: Pointer = None) -> Any:
     """Call a function that takes an error last. `free` releases the result when it is dropped."""
-    error = ffi.new("aj_error *")
+    error = ffi.new(_ERROR)
     result = function(*arguments, error)
     if result and free:
         result = ffi.gc(result, free)
-    raised, _thread.raised = _thread.raised, None
-    if raised:
+    if raised := _thread.raised:
+        _thread.raised = None
         raise raised
     if not result:
         raise _EXCEPTIONS[error.status](text(error.message))
@@ -105,15 +107,20 @@ def choice(what: str, given: str, choices: tuple[str, ...]) -> int:
 
 def whole(what: str, number: float, bits: int = 64) -> int:
     """`1e6` is a whole number too."""
-    if isinstance(number, str) or not 0 <= number < 2**bits or number != int(number):
+    if isinstance(number, str) or not 0 <= number < 1 << bits or number != int(number):
         raise InvalidError(f"{what} must be a whole number from 0 to 2^{bits} - 1, not {number!r}")
     return int(number)
 
 
+def is_library(frame: FrameType) -> bool:
+    name: str = frame.f_globals.get("__name__", "")
+    return name.startswith(("adjoin.", "numpy.", "scipy."))
+
+
 def user_frame() -> tuple[FrameType, int]:
-    """The innermost frame outside this package and NumPy, and its `stacklevel` for the caller."""
+    """The innermost frame outside the libraries, and its `stacklevel` for the caller."""
     frame, level = sys._getframe(1), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("adjoin.", "numpy.")):
+    while frame.f_back and is_library(frame):
         frame, level = frame.f_back, level + 1
     return frame, level
 
@@ -121,6 +128,11 @@ def user_frame() -> tuple[FrameType, int]:
 def warn(*found: Warning) -> None:
     for warning in found:
         warnings.warn(warning, stacklevel=user_frame()[1])
+
+
+@lru_cache(maxsize=4096)
+def _c_string(string: str) -> Pointer:
+    return ffi.new("char[]", encode(string))
 
 
 class Arena:
@@ -137,7 +149,7 @@ class Arena:
         return self.keep(ffi.new(f"{c_type}[]", items))
 
     def string(self, string: str) -> Pointer:
-        return self.keep(ffi.new("char[]", encode(string)))
+        return self.keep(_c_string(string))
 
     def strings(self, strings: list[str]) -> Pointer:
         return self.array("const char *", [self.string(string) for string in strings])

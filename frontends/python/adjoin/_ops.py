@@ -2,41 +2,23 @@
 
 import inspect
 import keyword
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from functools import update_wrapper
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ._arrays import as_array, elementwise
+from ._arrays import elementwise
 from ._labelled import match, with_labels
 from ._labels import labels_of
 from ._library import Arena, Pointer, call, callback, each, ffi, lib, own, text
-from ._values import current, from_c, located, recording_on, to_c
+from ._operands import PLAIN, Operands, operand_from_c, operand_to_c
+from ._values import FAILED, VALUE, adopt, current, recording_on
 from .errors import InvalidError
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
-
-def _flatten(x: Any) -> Iterator[Any]:
-    if isinstance(x, list | tuple) or np.ndim(x):
-        for item in x if isinstance(x, list | tuple) else np.asarray(x, dtype=object).flat:
-            yield from _flatten(item)
-    else:
-        yield x.item() if isinstance(x, np.ndarray) else x
-
-
-def _operand_to_c(x: Any, arena: Arena) -> Pointer:
-    items = [to_c(item) for item in _flatten(x)]
-    if not isinstance(x, list | tuple) and not np.ndim(x):
-        return {"value": items[0], "count": 1}
-    return {"is_array": True, "items": arena.array("aj_value", items), "count": len(items)}
-
-
-def _operand_from_c(operand: Pointer) -> Any:
-    if not operand.is_array:
-        return from_c(operand.value)
-    return as_array([from_c(operand.items[i]) for i in range(operand.count)])
+_aj_apply = lib.aj_apply
 
 
 class Op:
@@ -46,6 +28,7 @@ class Op:
         self._c = definition
         self._owner = owner
         parameters = definition.parameters[0 : definition.parameter_count]
+        self._count = len(parameters)
         self._numbers = [p for p, it in enumerate(parameters) if it.shape == lib.AJ_NUMBER]
         self.__name__ = text(definition.name)
         self.__doc__ = text(definition.description)
@@ -58,10 +41,22 @@ class Op:
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         """An array given for a parameter that is a number is taken element by element."""
-        bound = self.__signature__.bind(*arguments, **named)
-        bound.apply_defaults()
-        given = list(bound.arguments.values())
+        if named or len(arguments) != self._count:
+            arguments = self._bind(arguments, named)
+        for position in self._numbers:
+            if type(arguments[position]) not in PLAIN:
+                return self._broadcast(list(arguments))
+        return self._apply(arguments)
 
+    def _bind(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        try:
+            bound = self.__signature__.bind(*arguments, **named)
+        except TypeError as error:
+            raise TypeError(f"{self.__name__}{self.__signature__}: {error}") from None
+        bound.apply_defaults()
+        return bound.args
+
+    def _broadcast(self, given: list[Any]) -> Any:
         def apply_to(*numbers: Any) -> Any:
             for position, number in zip(self._numbers, numbers, strict=True):
                 given[position] = number
@@ -69,16 +64,20 @@ class Op:
 
         return elementwise(apply_to, *[given[position] for position in self._numbers])
 
-    def _apply(self, arguments: list[Any]) -> Any:
+    def _apply(self, arguments: Sequence[Any]) -> Any:
         if not (recording := current.get()):
             # A tape of its own lets the op work on plain numbers, and say why if it cannot.
             with recording_on(own(lib.aj_tape_new(ffi.NULL), lib.aj_tape_free)):
                 return self._apply(arguments)
-        arena = Arena()
-        operands = arena.array("aj_operand", [_operand_to_c(x, arena) for x in arguments])
-        result = located(lib.aj_apply, recording.tape, self._c, operands, len(arguments))
+        if not (operands := recording.operands.get(self)):
+            operands = recording.operands[self] = Operands(self._count)
+        recording.locate(2)
+        result = _aj_apply(recording.tape, self._c, operands.of(arguments, recording), self._count)
+        if not result.is_array and (value := result.value).node != FAILED:
+            return adopt(ffi.new(VALUE, value)[0], recording)
         try:
-            return _operand_from_c(result)
+            recording.check()
+            return operand_from_c(result)
         finally:
             lib.aj_operand_free(result)
 
@@ -114,7 +113,7 @@ class Op:
 class Correlate(Op):
     """The standard op, whose result takes the labels of its matrix."""
 
-    def _apply(self, arguments: list[Any]) -> Any:
+    def _apply(self, arguments: Sequence[Any]) -> Any:
         matrix, draws = arguments
         if len(axes := labels_of(matrix)) != 2 or not axes[0]:
             return super()._apply(arguments)
@@ -141,11 +140,10 @@ def _expand(op_call: Pointer, function: Callable[..., Any], takes_result: bool) 
     # silently drop.
     with recording_on(op_call.tape, op_call) as recording:
         count = op_call.op.parameter_count
-        arguments = [_operand_from_c(op_call.arguments[p]) for p in range(count)]
-        named = {"result": _operand_from_c(lib.aj_call_result(op_call))} if takes_result else {}
+        arguments = [operand_from_c(op_call.arguments[p]) for p in range(count)]
+        named = {"result": operand_from_c(lib.aj_call_result(op_call))} if takes_result else {}
         recording.check()
-        arena = Arena()
-        lib.aj_return(op_call, _operand_to_c(function(*arguments, **named), arena))
+        lib.aj_return(op_call, operand_to_c(function(*arguments, **named)))
 
 
 @callback("aj_macro")

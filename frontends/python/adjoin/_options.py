@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from ._draws import own_draws
@@ -58,6 +58,15 @@ class RunAndPathOptions(RunOptions, PathOptions): ...
 class CompileAndRunOptions(CompileOptions, RunOptions): ...
 
 
+def check_keywords(function: str, given: Mapping[str, object], known: Any) -> None:
+    """Refuse, in the name of the function that the user called, what the TypedDict lacks."""
+    for keyword in given:
+        if keyword not in known.__optional_keys__:
+            nearest = get_close_matches(keyword, known.__optional_keys__, 1)
+            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+            raise TypeError(f"{function}() got an unexpected keyword argument '{keyword}'{hint}")
+
+
 def listed(names: Names, layout: Layout) -> list[str]:
     return [layout.spelt(name) for name in ([names] if isinstance(names, str) else names)]
 
@@ -98,39 +107,43 @@ def bindings(arena: Arena, flat: Mapping[str, float]) -> tuple[Pointer, int]:
     return arena.array("aj_binding", rows), len(rows)
 
 
-def _target(error: float | None) -> float:
-    if error is not None and not number("target_error", error) > 0:
+def _target(error: float) -> float:
+    if not number("target_error", error) > 0:
         raise InvalidError(f"target_error must be a positive number, not {error!r}")
-    return error or 0.0
+    return error
+
+
+_RUN_OPTIONS = ffi.typeof("aj_run_options *")
+_USUAL_RUN = ffi.new(
+    _RUN_OPTIONS, {"size": ffi.sizeof("aj_run_options"), "paths": 100_000, "seed": 42, "factors": 1}
+)
+_SAMPLING: dict[str, Callable[[Any], int]] = {
+    "seed": lambda seed: whole("seed", seed),
+    "threads": lambda count: whole("threads", count, bits=31),
+    "sampler": lambda name: choice("sampler", name, SAMPLERS),
+    "factors": lambda n: lib.AJ_AUTO_FACTORS if n == "auto" else whole("factors", n, bits=31),
+    "training_paths": lambda count: whole("training_paths", count),
+}
 
 
 def run_options(
     arena: Arena,
     tape: Tape,
     paths: float | None,
-    seed: int = 42,
     inputs: Inputs | None = None,
-    threads: int = 0,
-    sampler: str = "philox",
-    factors: int | Literal["auto"] = 1,
-    training_paths: float = 0,
     draws: ArrayLike | FilePath | None = None,
     target_error: float | None = None,
+    **sampling: Any,
 ) -> Pointer:
-    bound, count = bindings(arena, tape._bound(inputs))
-    usual_paths = lib.AJ_USUAL_CAP if target_error else 100_000
-    run = arena.options(
-        "aj_run_options",
-        paths=usual_paths if paths is None else whole("paths", paths),
-        seed=whole("seed", seed),
-        threads=whole("threads", threads, bits=31),
-        sampler=choice("sampler", sampler, SAMPLERS),
-        factors=lib.AJ_AUTO_FACTORS if factors == "auto" else whole("factors", factors, bits=31),
-        training_paths=whole("training_paths", training_paths),
-        inputs=bound,
-        input_count=count,
-        target_error=_target(target_error),
-    )
+    run = arena.keep(ffi.new(_RUN_OPTIONS, _USUAL_RUN[0]))
+    if inputs is not None:
+        run.inputs, run.input_count = bindings(arena, tape._bound(inputs))
+    if target_error is not None:
+        run.target_error, run.paths = _target(target_error), lib.AJ_USUAL_CAP
+    if paths is not None:
+        run.paths = whole("paths", paths)
+    for name, value in sampling.items():
+        setattr(run, name, _SAMPLING[name](value))
     if draws is not None:
         run.draws, rows, run.draw_columns = own_draws(arena, draws)
         if paths is not None and run.paths > rows and not target_error:
@@ -169,14 +182,19 @@ def _report(fraction: float, data: Pointer) -> bool:
     return not data or ffi.from_handle(data)(fraction) is not False
 
 
-@contextmanager
-def watched(options: Pointer, progress: Progress) -> Iterator[None]:
+class watched:
     """Python handles Ctrl-C only as its main thread runs, which a progress report lets it do."""
-    bar = _Bar()
-    handle = ffi.new_handle(bar if progress is True else progress) if progress else ffi.NULL
-    if progress or threading.current_thread() is threading.main_thread():
-        options.progress, options.progress_data = _report, handle
-    try:
-        yield
-    finally:
-        bar.erase()
+
+    def __init__(self, options: Pointer, progress: Progress) -> None:
+        self._bar = _Bar() if progress is True else None
+        if progress:
+            options.progress_data = self._handle = ffi.new_handle(self._bar or progress)
+        if progress or threading.get_ident() == threading.main_thread().ident:
+            options.progress = _report
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar:
+            self._bar.erase()

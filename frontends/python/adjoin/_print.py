@@ -36,6 +36,8 @@ def print(*values: object) -> None:
 
 
 def show_path(tape: Pointer, run: Pointer, path: int) -> None:
+    if not path and not lib.aj_tape_prints(tape):
+        return
     printed = call(lib.aj_print_path, tape, run, whole("print_path", path), free=lib.aj_string_free)
     if shown := text(printed):
         sys.stderr.write(shown)

@@ -1,24 +1,35 @@
-"""Results, copied out of the library so that they are plain data that pickles."""
+"""Results, which pickle as plain data."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count, groupby, takewhile
+from math import isfinite, isnan
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._figures import Axis, Estimate, Figures, Numbers, Places, SparseArray, estimate, places_of
+from ._figures import (
+    Axis,
+    Estimate,
+    Figures,
+    Methods,
+    Numbers,
+    Places,
+    SparseArray,
+    estimate,
+    places_of,
+)
 from ._labels import Labels
 from ._layout import Layout
 from ._library import Pointer, call, each, ffi, lib, text
 from ._solve import Solve, read_solve
 from ._table import Table, frame_of
 from ._warnings import read_warnings
-from .errors import InvalidError
+from .errors import AdjoinWarning, InvalidError
 
 if TYPE_CHECKING:
     import pandas
@@ -29,6 +40,9 @@ JUMP_MODES = ("auto", "off")
 BASE = int(ffi.cast("size_t", -1))  # AJ_BASE
 NOT_FOUND = BASE  # AJ_NOT_FOUND
 _MOST_INPUT_COLUMNS = 8
+_ESTIMATES = ffi.typeof("aj_estimate[]")
+_READ_WHEN_ASKED = ("run", "inputs", "solves", "_input_values", "_greeks", "_roundoff")
+_NOT_PICKLED = ("_c", "_risk", "_kernels_greeks", "_slopes")
 
 
 def _sparse_inputs(function: Pointer, handle: Pointer, output: int) -> Iterator[int]:
@@ -80,12 +94,18 @@ class Greeks:
     def places(self) -> Places:
         return places_of(self.sparse, self.by)
 
+    @cached_property
+    def _blanks(self) -> Numbers:
+        return np.where(self.of, 0.0, np.nan).repeat(2).reshape(-1, 2)
+
     def absent(self, values: Numbers) -> Numbers:
-        """For each of these estimates of the outputs, that of every Greek which is not stored."""
-        absent = np.zeros_like(values)
-        absent[np.isnan(values[..., 1]), 1] = np.nan  # one path gives no error
-        absent[..., np.logical_not(self.of), :] = np.nan
-        return absent
+        """For each of these estimates of the outputs, that of every Greek which is not stored.
+
+        It is 0, but NaN for an output without Greeks, and for the error of a single path.
+        """
+        if values.ndim == 2 and not any(map(isnan, values[:, 1].tolist())):
+            return self._blanks
+        return np.minimum(np.abs(values), self._blanks)
 
     @classmethod
     def of_kernel(cls, kernel: Pointer, inputs: Layout, outputs: Layout) -> Greeks:
@@ -127,44 +147,85 @@ def _rungs_of(risk: Pointer, inputs: Layout) -> tuple[Labels, ...]:
     return tuple(axes)
 
 
+def _methods_in(state: dict[str, Any]) -> Methods:
+    outputs, by = state["_outputs"].names, state["_again"].names
+    named = state["gamma_methods"].items()
+    return {(outputs.index(output), by.index(name)): it for (output, name), it in named}
+
+
 class Result(Table):
     """The outputs by name. With just one, the result has that one's `value`, `greeks` and so on."""
 
+    label = ""
     _rungs: tuple[Labels, ...] = ()
-    solves: tuple[Solve, ...] = ()
+    _moved: Sequence[int] = ()
+    _risk: tuple[Pointer, int] | None = None  # that owns the library's result, and its place there
 
     def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
-        about, inputs = lib.aj_result_about(result), greeks.by.inputs
-        self.run = run_record(about)
-        values = ffi.unpack(about.inputs, len(inputs.names))
-        self.inputs = inputs.gather(np.array(values, float))
-        self.warnings = read_warnings(
-            each(lib.aj_result_warning, result), inputs.names, outputs.names
-        )
+        """A loop of small reruns reads few figures, so all else is read when it is asked for."""
+        self._c, self._outputs, self._kernels_greeks = result, outputs, greeks
+        self._by, self._has_greeks = greeks.by, greeks.of
+        count = len(greeks.of)
+        figures = np.empty((count + len(greeks.sparse), 2))
+        start = ffi.from_buffer(_ESTIMATES, figures)
+        lib.aj_result_estimates(result, start, start + count)
+        self._values, self._slopes = figures[:count], figures[count:]
+        self.warnings = self._read_warnings(lib.aj_result_warning, result)
         """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
-        self.solves = tuple(map(read_solve, each(lib.aj_result_solve, result)))
-        self.label = ""
-        self._input_values: list[float] = values
-        self._moved: list[int] = []
         self.scenarios: list[Result] = []
-        self._methods: dict[tuple[int, int], str] = {}
-        self._outputs, self._by, self._again = outputs, greeks.by, Axis(inputs, [])
-        self._has_greeks = greeks.of
-        self._values = _read([lib.aj_result_value_at(result, o) for o in range(len(greeks.of))])
-        self._changes = np.zeros_like(self._values)
-        absent = greeks.absent(self._values)
-        found = _read([lib.aj_result_greek_at(result, o, i) for o, i in greeks.sparse])
-        rows, columns = len(absent), len(greeks.by.chosen)
-        self._greeks = SparseArray((rows, columns), greeks.places, found, absent)
-        self._gammas = SparseArray((rows, 0, columns), greeks.places[:0], found[:0], absent)
-        self._roundoff: set[tuple[str, str, str]] = set()
+        self._methods: Methods = {}
 
-    def _read_roundoff(self, find: Pointer, *arguments: object) -> None:
-        names = self._by.inputs.names
-        found = call(find, *arguments, free=lib.aj_roundoff_free)
-        for it in each(lib.aj_roundoff_at, found):
-            by = "" if it.by == NOT_FOUND else names[it.by]
-            self._roundoff.add((self._outputs.names[it.output], names[it.input], by))
+    def _read_warnings(self, function: Pointer, handle: Pointer) -> list[AdjoinWarning]:
+        if not function(handle, 0):
+            return []
+        return read_warnings(each(function, handle), self._by.inputs.names, self._outputs.names)
+
+    @cached_property
+    def run(self) -> RunRecord:
+        return run_record(lib.aj_result_about(self._c))
+
+    @cached_property
+    def inputs(self) -> dict[str, Any]:
+        return self._by.inputs.gather(np.array(self._input_values, float))
+
+    @cached_property
+    def solves(self) -> tuple[Solve, ...]:
+        return tuple(map(read_solve, each(lib.aj_result_solve, self._c)))
+
+    @cached_property
+    def _input_values(self) -> list[float]:
+        return list(ffi.unpack(lib.aj_result_about(self._c).inputs, len(self._by.inputs.names)))
+
+    @cached_property
+    def _changes(self) -> Numbers:
+        return np.zeros_like(self._values)
+
+    @cached_property
+    def _again(self) -> Axis:
+        return Axis(self._by.inputs, [])
+
+    @cached_property
+    def _greeks(self) -> SparseArray:
+        greeks, shape = self._kernels_greeks, (len(self._values), len(self._by.chosen))
+        return SparseArray(shape, greeks.places, self._slopes, greeks.absent(self._values))
+
+    @cached_property
+    def _gammas(self) -> SparseArray:
+        (rows, columns), greeks = self._greeks.shape, self._greeks
+        return SparseArray((rows, 0, columns), greeks.places[:0], greeks.numbers[:0], greeks.absent)
+
+    @cached_property
+    def _roundoff(self) -> set[tuple[str, str, str]]:
+        """Output, Greek and gamma of each figure that is only rounding."""
+        find = (
+            (lib.aj_risk_roundoff, *self._risk) if self._risk else (lib.aj_result_roundoff, self._c)
+        )
+        found = call(*find, free=lib.aj_roundoff_free)
+        outputs, inputs = self._outputs.names, self._by.inputs.names
+        return {
+            (outputs[it.output], inputs[it.input], "" if it.by == NOT_FOUND else inputs[it.by])
+            for it in each(lib.aj_roundoff_at, found)
+        }
 
     def _read_gammas(self, risk: Pointer, at: int, greeks: Greeks) -> None:
         about = lib.aj_risk_about(risk)
@@ -173,7 +234,8 @@ class Result(Table):
         for o, own in groupby(greeks.sparse, itemgetter(0)):
             inputs = [i for _, i in own]
             for by in _sparse_inputs(lib.aj_risk_sparse_gamma, risk, o):
-                self._methods[o, by] = text(lib.aj_risk_gamma_method(risk, o, by))
+                method = text(lib.aj_risk_gamma_method(risk, o, by))
+                self._methods[o, int(self._again.columns[by])] = method
                 keys += [
                     (o, by, i) for i in inputs if not lib.aj_risk_gamma_is_zero(risk, o, by, i)
                 ]
@@ -183,21 +245,13 @@ class Result(Table):
         self._gammas = SparseArray(shape, places, found, self._greeks.absent)
 
     @classmethod
-    def _from_result(cls, result: Pointer, outputs: Layout, greeks: Greeks) -> Result:
-        self = cls(result, outputs, greeks)
-        self._read_roundoff(lib.aj_result_roundoff, result)
-        return self
-
-    @classmethod
     def _from_risk(cls, risk: Pointer, outputs: Layout, greeks: Greeks, at: int = BASE) -> Result:
         self = cls(lib.aj_risk_result(risk, at), outputs, greeks)
-        about = lib.aj_risk_about(risk)
+        self._risk, about = (risk, at), lib.aj_risk_about(risk)
         if about.gamma_count:
             self._read_gammas(risk, at, greeks)
-        self._read_roundoff(lib.aj_risk_roundoff, risk, at)
         if at == BASE:
-            found = each(lib.aj_risk_warning, risk)
-            self.warnings = read_warnings(found, self._by.inputs.names, outputs.names)
+            self.warnings = self._read_warnings(lib.aj_risk_warning, risk)
             self._rungs = _rungs_of(risk, self._by.inputs)
             self._moved = [about.moved[m] for m in range(about.moved_count)]
             scenarios = range(about.scenario_count)
@@ -207,11 +261,15 @@ class Result(Table):
             self._changes = _read([lib.aj_risk_change(risk, at, o) for o in range(len(greeks.of))])
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = {**vars(self), **{name: getattr(self, name) for name in _READ_WHEN_ASKED}}
+        return {name: it for name, it in state.items() if name not in _NOT_PICKLED}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         if isinstance(state["_greeks"], np.ndarray):  # as version 0.1.0 pickled it
             state |= {name: SparseArray.from_dense(state[name]) for name in ("_greeks", "_gammas")}
             state |= {"_has_greeks": [True] * len(state["_values"]), "_roundoff": set()}
-            state.setdefault("warnings", [])
+            state = {"warnings": [], "solves": (), "_methods": _methods_in(state), **state}
         self.__dict__.update(state)
 
     @cached_property
@@ -220,18 +278,22 @@ class Result(Table):
         return {
             (output, name): self._methods.get((o, by), "nested")
             for o, output in compress(enumerate(self._outputs.names), self._has_greeks)
-            for by, name in zip(self._again.chosen, self._again.names, strict=True)
+            for by, name in enumerate(self._again.names)
         }
 
     def __getitem__(self, name: str) -> Output:
         rows, labels = self._outputs.find(name), self._outputs.labels(name)
         own, change = estimate(self._values[rows], labels), estimate(self._changes[rows], labels)
-        by, again = self._by, self._again
-        if rows.size and not any(self._has_greeks[row] for row in rows.flat):
-            by = again = Axis(by.inputs, [])
-        greeks = Figures(self._greeks, (rows,), labels, by)
-        gammas = Figures(self._gammas, (rows,), labels, again, by)
+        greeks = self._derivatives(name, self._greeks, self._by)
+        gammas = self._derivatives(name, self._gammas, self._again, self._by)
+        gammas._methods = self._methods
         return Output(own.value, own.error, greeks, gammas, change)
+
+    def _derivatives(self, name: str, stored: SparseArray, *axes: Axis) -> Figures:
+        rows = self._outputs.find(name)
+        if rows.size and not any(map(self._has_greeks.__getitem__, rows.flat)):
+            axes = (Axis(self._by.inputs, []),) * len(axes)
+        return Figures(stored, (rows,), self._outputs.labels(name), *axes)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs.groups)
@@ -251,17 +313,24 @@ class Result(Table):
         change = estimate(np.reshape([it._changes[rows] for it in self.scenarios], shape), labels)
         return Grid(own.value, own.error, change)
 
+    def _only_figure(self, column: int) -> Any:
+        """One number needs no `Output`, which takes longer to make than a small rerun."""
+        rows = self._outputs.find(self._outputs.only_name())
+        if rows.ndim:
+            return (self._only.value, self._only.error)[column]
+        return self._values.item(rows.item(), column)
+
     @property
     def value(self) -> Any:
-        return self._only.value
+        return self._only_figure(0)
 
     @property
     def error(self) -> Any:
-        return self._only.error
+        return self._only_figure(1)
 
     @property
     def greeks(self) -> Figures:
-        return self._only.greeks
+        return self._derivatives(self._outputs.only_name(), self._greeks, self._by)
 
     @property
     def gammas(self) -> Figures:
@@ -272,7 +341,11 @@ class Result(Table):
         return self._only.change
 
     def _is_finite(self) -> bool:
-        own = all(np.isfinite(it.numbers[:, 0]).all() for it in (self._greeks, self._gammas))
+        if not all(map(isfinite, self._slopes[:, 0].tolist())):
+            return False
+        if not self._risk:
+            return True
+        own = np.isfinite(self._gammas.numbers[:, 0]).all()
         return own and all(scenario._is_finite() for scenario in self.scenarios)
 
     def _figures(self, sparse: bool) -> Iterator[tuple[str, str, str, list[float], list[float]]]:
@@ -287,11 +360,17 @@ class Result(Table):
             for (by, greek), numbers in self._gammas.of_output(o, sparse):
                 yield output, names[greek], self._again.names[by], numbers, no_change
 
-    def _table(self, sparse: bool, is_exact: bool) -> Iterator[tuple[object, ...]]:
+    def _table(self, sparse: bool, is_exact: bool, methods: bool) -> Iterator[tuple[object, ...]]:
         def row(scenario: list[object], figure: tuple[Any, ...]) -> tuple[object, ...]:
             output, greek, by, numbers, change = figure
             own = (output, greek, *([by] if self._again.names else []), *numbers)
-            return (*scenario, *own, *change) if self.scenarios else own
+            cells = (*scenario, *own, *change) if self.scenarios else own
+            if not methods or not self._again.names:
+                return cells
+            return (
+                *cells,
+                "method" if figure is titles else self.gamma_methods.get((output, by), ""),
+            )
 
         moved = [] if sparse and len(self._moved) > _MOST_INPUT_COLUMNS else self._moved
         titles = ("output", "greek", "gamma", ["value", "error"], ["change", "change_error"])
@@ -306,15 +385,15 @@ class Result(Table):
                 yield row(scenario, (*figure[:3], [0.0, 0.0], figure[4]) if is_zero else figure)
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
-        return self._table(sparse=True, is_exact=False)
+        return self._table(sparse=True, is_exact=False, methods=True)
 
-    def to_frame(self, sparse: bool = False) -> pandas.DataFrame:
+    def to_frame(self, sparse: bool = False, methods: bool = False) -> pandas.DataFrame:
         """Every row, at full precision. It needs pandas.
 
         `sparse` leaves out Greeks and gammas that are always 0, and the columns of the scenarios'
-        inputs if there are more than eight.
+        inputs if there are more than eight. `methods` adds a column for that of each gamma.
         """
-        return frame_of(self._table(sparse, is_exact=True))
+        return frame_of(self._table(sparse, is_exact=True, methods=methods))
 
     def _caption(self) -> str:
         run = self.run

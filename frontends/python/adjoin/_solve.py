@@ -15,7 +15,7 @@ from ._values import from_c, located, recording_for, to_c
 
 
 def _shaped(values: Pointer, shape: tuple[int, ...], labels: Axes) -> Any:
-    items = np.array([from_c(ffi.new("aj_value *", value)[0]) for value in values], object)
+    items = np.array([from_c(value) for value in values], object)
     return with_labels(from_objects(items.reshape(shape)), labels) if shape else items[0]
 
 

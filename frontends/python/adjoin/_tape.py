@@ -37,6 +37,7 @@ from ._options import (
     CompileOptions,
     Names,
     Progress,
+    check_keywords,
     compile_and_run_options,
     compile_options,
     listed,
@@ -120,10 +121,12 @@ class Tape:
 
     def compile(self, *, paths: float = 100_000, **options: Unpack[CompileOptions]) -> Kernel:
         """`paths` is how many the kernel will run in all, which guides the backend "auto"."""
+        check_keywords("Tape.compile", options, CompileOptions)
         return Kernel(self, paths, options)._announced()
 
     def emit(self, stage: str | None = None, **options: Unpack[CompileOptions]) -> str:
         """The listing of a compiler stage, or else the code for the backend."""
+        check_keywords("Tape.emit", options, CompileOptions)
         arena = Arena()
         wanted = compile_options(arena, self, 100_000, **options)
         listing = encode(stage) if stage else ffi.NULL
@@ -141,6 +144,7 @@ class Tape:
 
         `gammas` names inputs as for a run, and holds those gammas to second differences too.
         """
+        check_keywords("Tape.check", options, CompileAndRunOptions)
         arena, by = Arena(), listed(gammas, self._inputs)
         compiling, run = compile_and_run_options(arena, self, 100_000, options)
         request = arena.options("aj_check_options", compile=compiling, run=run)

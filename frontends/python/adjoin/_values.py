@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from numbers import Real
+from types import CodeType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from ._library import Pointer, call, encode, ffi, lib, user_frame
+from ._library import Pointer, call, encode, ffi, is_library, lib
 from .errors import InvalidError
 
 _CANNOT_BRANCH = (
@@ -23,18 +24,39 @@ _CANNOT_EQUATE = (
     "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
     "adjoin.where(a > b, x, y)"
 )
+_NULL, VALUE = ffi.NULL, ffi.typeof("aj_value *")
+_locate = lib.aj_tape_locate
+FAILED = 2**32 - 1  # the node of what a failed tape returns
 
 
-@dataclass(eq=False)
 class Recording:
     """A function or op being recorded. Its values are good only inside it, until it ends."""
 
-    tape: Pointer
-    op_call: Pointer = None
+    __slots__ = ("_code", "_file", "_line", "_lines", "arrays", "op_call", "operands", "tape")
 
-    def locate(self) -> None:
-        frame, _ = user_frame()
-        lib.aj_tape_locate(self.tape, encode(frame.f_code.co_filename), frame.f_lineno)
+    def __init__(self, tape: Pointer, op_call: Pointer = None) -> None:
+        self.tape, self.op_call = tape, op_call
+        self.arrays: dict[Hashable, Any] = {}
+        """Those that ops were given, by their contents, as the library takes them."""
+        self.operands: dict[object, Any] = {}
+        """By op, those of its last call."""
+        self._code: CodeType | None = None
+        self._file, self._line = b"", 0
+        self._lines: dict[int, int] = {}  # by instruction, since Python searches for each
+
+    def locate(self, ours: int) -> None:
+        """Tell the tape the user's line, which lies beyond at least `ours` callers."""
+        frame = sys._getframe(ours + 1)
+        while frame.f_code is not self._code and is_library(frame) and frame.f_back:
+            frame = frame.f_back
+        if frame.f_code is not self._code:
+            self._code, self._file = frame.f_code, encode(frame.f_code.co_filename)
+            self._line, self._lines = 0, {}
+        if (line := self._lines.get(frame.f_lasti)) is None:
+            line = self._lines[frame.f_lasti] = frame.f_lineno
+        if line != self._line:
+            self._line = line
+            _locate(self.tape, self._file, line)
 
     def check(self) -> None:
         call(lib.aj_tape_ok, self.tape)
@@ -57,6 +79,7 @@ def recording_on(tape: Pointer, op_call: Pointer = None) -> Iterator[Recording]:
         yield recording
     finally:
         current.reset(token)
+        recording.arrays, recording.operands = {}, {}
 
 
 def to_c(x: object) -> Pointer:
@@ -64,38 +87,61 @@ def to_c(x: object) -> Pointer:
         return x._in_c()
     if isinstance(x, Condition):
         return x._indicator()
-    if not isinstance(x, float | int | Real):
+    if not isinstance(x, (float, int, Real)):
         raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}")
-    return (ffi.NULL, float(x), 0)
+    return (_NULL, float(x))
+
+
+def adopt(value: Pointer, recording: Recording | None) -> Value | float:
+    """`from_c` with no copy, for a struct that owns its memory, as one returned by value does."""
+    if not value.tape:
+        return float(value.number)
+    made = object.__new__(Value)
+    made._c, made._recording = value, recording
+    return made
 
 
 def from_c(value: Pointer) -> Value | float:
-    return Value(value) if value.tape else float(value.number)
+    return adopt(ffi.new(VALUE, value)[0], current.get())
 
 
 def located(function: Pointer, *arguments: object) -> Pointer:
     """Call a recording function as from the user's line, and raise any error there."""
-    recording = current.get()
-    if not recording:
+    if not (recording := current.get()):
         return function(*arguments)
-    recording.locate()
+    recording.locate(ours=2)
     result = function(*arguments)
-    recording.check()
+    if not lib.aj_tape_ok(recording.tape, _NULL):
+        recording.check()
     return result
 
 
 def primitive(function: Pointer, *operands: object) -> Any:
-    return from_c(located(function, *map(to_c, operands)))
+    return adopt(located(function, *map(to_c, operands)), current.get())
 
 
 def _operator(name: str, reflected: bool = False) -> Any:
     """Between numbers, the primitive. Anything else is left to the other operand, such as NumPy."""
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: _Numeric, other: object) -> Any:
-        if not isinstance(other, _Numeric | float | int | Real):
+    def method(self: _Numeric, other: Any) -> Any:
+        recording, kind = current.get(), type(other)
+        # Most of a tape is a value and a value or a float, so those skip the calls of `to_c`.
+        if kind is Value and other._recording is recording:
+            b = other._c
+        elif kind is float or kind is int:
+            b = (_NULL, other)
+        elif isinstance(other, _Numeric | Real):
+            b = to_c(other)
+        else:
             return NotImplemented
-        return primitive(function, other, self) if reflected else primitive(function, self, other)
+        a = self._c if type(self) is Value and self._recording is recording else to_c(self)
+        assert recording  # or `to_c` has refused `self`
+        recording.locate(1)
+        made = function(b, a) if reflected else function(a, b)
+        if made.node == FAILED:
+            recording.check()
+        return adopt(made, recording)
 
     return method
 
