@@ -188,6 +188,28 @@ def test_ops_cross_between_python_and_scripts(tmp_path):
     assert run(aj.load_ops(tmp_path / "lib.adj").cube, x=2).greeks["x"].value == 12
 
 
+def test_an_op_sees_an_array_that_changed_between_calls():
+    def levels(x):
+        listed, plain, recorded, found = [1.0, 2.0], np.array([1.0, 2.0]), np.stack([x, x]), []
+        for k in range(3):
+            found += [aj.interp(1, [0, 1], ys) for ys in (listed, plain, recorded, x * plain)]
+            listed[1], plain[1], recorded[1] = k, k, x + k
+        return found
+
+    assert run(levels, x=10).value.tolist() == [2, 2, 10, 20, 0, 0, 10, 0, 1, 1, 11, 10]
+
+
+def test_a_failed_tape_raises_where_it_failed():
+    def sloppy(x):
+        for attempt in (lambda: aj.step(x, -1), lambda: x + 1, lambda: aj.exp(x)):
+            with pytest.raises(aj.InvalidError, match="width"):
+                attempt()
+        return 0
+
+    with pytest.raises(aj.InvalidError, match="width"):
+        run(sloppy, x=1)
+
+
 def test_an_exception_in_an_op_comes_out_as_itself():
     @aj.op
     def broken(x):

@@ -1,5 +1,7 @@
 """Kernels, results, files and interruption."""
 
+import copy
+import gc
 import json
 import os
 import pickle
@@ -258,3 +260,56 @@ def test_another_thread_runs_during_a_run_and_can_interrupt_it(kernel):
         kernel.run(1e15, threads=1)
     signal.signal(signal.SIGINT, previous)
     assert kernel.run(10).run.paths == 10
+
+
+def test_a_gamma_names_its_method():
+    def book(spot, v):
+        return {"y": [aj.max(spot * aj.normal(), 1) * v[0] ** 2, spot**2 * v[1]]}
+
+    kernel = aj.record(book, {"spot": 1, "v": [2, 3]}).compile(backend="bytecode")
+    result = kernel.run(20_000, gammas=["v[1]", "spot"])
+    for it in result, pickle.loads(pickle.dumps(result)):
+        assert it.gammas["spot"]["v"].method.tolist() == [["bump", "bump"], ["nested", "nested"]]
+        assert it["y[0]"].gammas["v"]["spot"].method.tolist() == ["", "nested"]
+        gamma = it["y[1]"].gammas["spot"]["spot"]
+        assert (gamma.method, gamma) == ("nested", aj.Estimate(6, 0))
+    rows = result.to_frame(methods=True).set_index(["output", "greek", "gamma"])["method"]
+    assert (rows["y[0]", "spot", "spot"], rows["y[0]", "spot", ""]) == ("bump", "")
+    assert "bump" in repr(result) and "method" not in result.to_frame()
+
+
+def test_an_unknown_keyword_names_the_function_that_was_called():
+    tape = aj.record(lambda x: x, {"x": 1})
+    kernel = tape.compile()
+    for function, *arguments in [
+        (kernel.run,),
+        (kernel.samples,),
+        (kernel.job,),
+        (kernel.map, [1, 2]),
+        (tape.compile,),
+        (tape.emit,),
+        (tape.check,),
+        (aj.explain, tape, {"x": 2}),
+        (aj.black, 1, 1, 1, 1),
+    ]:
+        with pytest.raises(
+            TypeError, match=rf"\b{function.__name__}\(.*unexpected keyword.*'sead'"
+        ):
+            function(*arguments, sead=1)
+    with pytest.raises(TypeError, match="did you mean 'seed'"):
+        kernel.run(sead=1)
+
+
+def test_a_result_outlives_its_kernel_and_pickles_unread():
+    def results():
+        kernel = aj.record(lambda x: x * x * aj.normal(), {"x": 3}).compile(backend="bytecode")
+        return kernel.run(draws=np.array([1.0, 3.0])), kernel.run(
+            9, scenarios=[{"x": 4}]
+        ).scenarios[0]
+
+    plain, scenario = results()
+    gc.collect()
+    for it in plain, pickle.loads(pickle.dumps(plain)), copy.deepcopy(plain):
+        assert (it.value, it.greeks["x"].value, it.inputs, it.run.paths) == (18, 12, {"x": 3}, 2)
+        assert "price" in repr(it)
+    assert (scenario.inputs, scenario.run.paths) == ({"x": 4}, 9) and "price" in repr(scenario)

@@ -22,6 +22,8 @@ from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
 from ._mapped import Mapped, MappedOutput
+from ._numpy import ufuncs as _ufuncs  # noqa: F401 (it gives values their methods)
+from ._numpy.statistics import logsumexp
 from ._ops import Op, op
 from ._primitives import (
     abs,
@@ -53,6 +55,7 @@ from .errors import (
     JumpWarning,
     NotFiniteError,
     NotFiniteWarning,
+    OnePathWarning,
     RequirementWarning,
     UnavailableError,
     UnreliableWarning,
@@ -88,6 +91,7 @@ __all__ = [
     "MappedOutput",
     "NotFiniteError",
     "NotFiniteWarning",
+    "OnePathWarning",
     "Op",
     "Output",
     "RequirementWarning",
@@ -116,6 +120,7 @@ __all__ = [
     "load",
     "load_ops",
     "log",
+    "logsumexp",
     "max",
     "min",
     "normal",

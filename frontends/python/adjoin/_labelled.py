@@ -47,6 +47,8 @@ class Labelled(np.ndarray[Any, np.dtype[Any]]):
         return tuple(labels.position(k) if labels and _is_label(k) else k for k, labels in axes)
 
     def _labels_left(self, key: Any) -> Axes:
+        if key is Ellipsis:
+            return self.labels
         keys = key if isinstance(key, tuple) else (key,)
         if not all(isinstance(k, int | np.integer | slice) for k in keys):
             return ()

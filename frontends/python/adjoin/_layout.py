@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +13,7 @@ from numpy.typing import NDArray
 from ._data import date_of, day_of, is_number
 from ._labelled import with_labels
 from ._labels import Axes, Labels, axes_from_c, split
-from ._library import Pointer, call, each, ffi, lib, text
+from ._library import Pointer, call, each, ffi, lib, suggestion, text
 from .errors import InvalidError
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -117,6 +116,11 @@ class Layout:
     def knows(self, name: str) -> bool:
         return name in self.groups or self.spelt(name) in self._numbers
 
+    def need(self, name: object) -> None:
+        if not isinstance(name, str) or not self.knows(name):
+            hint = suggestion(str(name), [*self.groups, *self.names])
+            raise InvalidError(f"there is no input {name!r}{hint}")
+
     def find(self, name: str) -> NDArray[Any]:
         """The numbers of an array's elements, or the number of one element."""
         return (
@@ -183,10 +187,7 @@ class Layout:
 
     def column(self, name: str, values: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
         """The elements of an input, and their values, which may have a first axis of rows."""
-        if not isinstance(name, str) or not self.knows(name):
-            nearest = get_close_matches(str(name), [*self.groups, *self.names], 1)
-            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
-            raise InvalidError(f"there is no input {name!r}{hint}")
+        self.need(name)
         array, axes = split(name, values)
         own_axes = slice(1 if array.ndim > self.find(name).ndim else 0, None)
         group = self._chosen(name, axes[own_axes])

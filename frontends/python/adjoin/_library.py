@@ -5,7 +5,8 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -103,6 +104,12 @@ def choice(what: str, given: str, choices: tuple[str, ...]) -> int:
     if given not in choices:
         raise InvalidError(f"{what} must be one of {', '.join(choices)}, not {given!r}")
     return choices.index(given)
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    nearest = get_close_matches(name, known, 1)
+    return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 
 def whole(what: str, number: float, bits: int = 64) -> int:

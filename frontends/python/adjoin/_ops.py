@@ -158,22 +158,36 @@ def _expand_rule(op_call: Pointer) -> None:
     _expand(op_call, rule, takes_result="result" in beyond_the_op)
 
 
-def op(function: Callable[..., Any]) -> Op:
-    """Make a function of numbers and arrays an op: named in errors, and able to take a rule."""
-    signature = inspect.signature(function)
+def define_op(
+    name: str,
+    signature: inspect.Signature,
+    shape: int,
+    function: Callable[..., Any],
+    native: dict[str, Any] | None = None,
+) -> Op:
+    """`function` is the op's body or, given the fields of a native op, its rule."""
     if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in signature.parameters.values()):
         raise TypeError("an op takes neither *args, **kwargs nor keyword-only parameters")
     macro, arena = _Macro(function), Arena()
-    parameters = [(arena.string(name), lib.AJ_NUMBER_OR_ARRAY) for name in signature.parameters]
+    parameters = [(arena.string(parameter), shape) for parameter in signature.parameters]
+    as_macro = {"macro": _expand_body, "data": macro.handle}
+    as_native = {"rule": _expand_rule, "rule_data": macro.handle, **(native or {})}
     definition = arena.options(
         "aj_op",
-        name=arena.string(function.__name__),
+        name=arena.string(name),
         parameters=arena.array("aj_parameter", parameters),
         parameter_count=len(parameters),
-        macro=_expand_body,
-        data=macro.handle,
+        **(as_native if native else as_macro),
     )
     made = Op(call(lib.aj_ops_add, macro.registry, definition), macro)
-    update_wrapper(made, function, updated=())
     made.__signature__ = signature
+    return made
+
+
+def op(function: Callable[..., Any]) -> Op:
+    """Make a function of numbers and arrays an op: named in errors, and able to take a rule."""
+    made = define_op(
+        function.__name__, inspect.signature(function), lib.AJ_NUMBER_OR_ARRAY, function
+    )
+    update_wrapper(made, function, updated=())
     return made

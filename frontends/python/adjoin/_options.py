@@ -6,12 +6,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from ._draws import own_draws
 from ._layout import Inputs, Layout, number
-from ._library import Arena, FilePath, Pointer, callback, choice, ffi, lib, whole
+from ._library import Arena, FilePath, Pointer, callback, choice, ffi, lib, suggestion, whole
 from ._result import JUMP_MODES, PRECISIONS, SAMPLERS
 from .errors import InvalidError
 
@@ -62,8 +61,7 @@ def check_keywords(function: str, given: Mapping[str, object], known: Any) -> No
     """Refuse, in the name of the function that the user called, what the TypedDict lacks."""
     for keyword in given:
         if keyword not in known.__optional_keys__:
-            nearest = get_close_matches(keyword, known.__optional_keys__, 1)
-            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
+            hint = suggestion(keyword, known.__optional_keys__)
             raise TypeError(f"{function}() got an unexpected keyword argument '{keyword}'{hint}")
 
 

@@ -345,7 +345,7 @@ class Result(Table):
             return False
         if not self._risk:
             return True
-        own = np.isfinite(self._gammas.numbers[:, 0]).all()
+        own = bool(np.isfinite(self._gammas.numbers[:, 0]).all())
         return own and all(scenario._is_finite() for scenario in self.scenarios)
 
     def _figures(self, sparse: bool) -> Iterator[tuple[str, str, str, list[float], list[float]]]:

@@ -31,6 +31,7 @@ from ._library import (
     whole,
 )
 from ._market import DATE_ORDER, DateOrder, Tables, new_market, read_tables, set_values
+from ._numpy.refusals import refusal_by_scipy
 from ._ops import Op
 from ._options import (
     CompileAndRunOptions,
@@ -59,9 +60,11 @@ class Tape:
         shapes: tuple[Shapes, Shapes] = ({}, {}),
         labels: LabelsByName | None = None,
         output_labels: LabelsByName | None = None,
+        gave_dict: bool = False,
     ) -> None:
         self._c = tape
-        self._forms = shapes, labels, output_labels
+        self._forms = shapes, labels, output_labels, gave_dict
+        self._gave_dict = gave_dict  # the recorded function, even if of one output
         self._inputs = Layout(tape, lib.AJ_INPUT_ARRAYS, shapes[0], labels or {})
         self._outputs = Layout(tape, lib.AJ_OUTPUT_ARRAYS, shapes[1], output_labels or {})
         self._values = [lib.aj_tape_input_value(tape, i) for i in range(len(self._inputs.names))]
@@ -173,8 +176,18 @@ def record(function: Callable[..., Any], inputs: Inputs, consts: Inputs | None =
             note_const(recording, name, value)
         arguments = {name: declare_input(recording, name, x) for name, x in inputs.items()}
         given = _forms(arguments)
-        returned = _forms(declare_outputs(recording, function(**arguments, **(consts or {}))))
-    return Tape(tape, (given[0], returned[0]), given[1], returned[1])
+        outputs = _outputs_of(function, arguments, consts or {})
+        returned = _forms(declare_outputs(recording, outputs))
+    return Tape(tape, (given[0], returned[0]), given[1], returned[1], isinstance(outputs, Mapping))
+
+
+def _outputs_of(function: Callable[..., Any], arguments: Inputs, consts: Inputs) -> Any:
+    try:
+        return function(**arguments, **consts)
+    except Exception as error:
+        if refused := refusal_by_scipy(error):
+            raise refused from error
+        raise
 
 
 def _forms(arrays: Mapping[str, Any]) -> tuple[Shapes, LabelsByName]:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from numbers import Real
+from numbers import Complex, Real
 from types import CodeType
 from typing import Any, NoReturn
 
@@ -18,7 +18,8 @@ from .errors import InvalidError
 _CANNOT_BRANCH = (
     "a recorded value is not known until the run, so Python cannot decide on it; use "
     "adjoin.where(a > b, x, y), and adjoin.max and adjoin.min in place of the built-in ones; "
-    "join comparisons with &, | and ~, each in brackets, as in (a > b) & (b > c)"
+    "join comparisons with &, | and ~, each in brackets, as in (a > b) & (b > c); "
+    "gather a list with np.stack before NumPy gets it"
 )
 _CANNOT_EQUATE = (
     "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
@@ -88,7 +89,8 @@ def to_c(x: object) -> Pointer:
     if isinstance(x, Condition):
         return x._indicator()
     if not isinstance(x, (float, int, Real)):
-        raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}")
+        hint = "; keep the real and imaginary parts apart" if isinstance(x, Complex) else ""
+        raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}{hint}")
     return (_NULL, float(x))
 
 
@@ -131,7 +133,7 @@ def _operator(name: str, reflected: bool = False) -> Any:
             b = other._c
         elif kind is float or kind is int:
             b = (_NULL, other)
-        elif isinstance(other, _Numeric | Real):
+        elif isinstance(other, _Numeric | Complex):
             b = to_c(other)
         else:
             return NotImplemented
@@ -181,12 +183,12 @@ class _Numeric(Recorded):
     __slots__ = ()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        from ._arrays import record_ufunc
+        from ._numpy.ufuncs import record_ufunc
 
         return record_ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, _types: Any, arguments: Any, options: Any) -> Any:
-        from ._arrays import record_function
+        from ._numpy.functions import record_function
 
         return record_function(function, arguments, options)
 
@@ -229,6 +231,18 @@ class _Numeric(Recorded):
         return equal if equal is NotImplemented else ~equal
 
     __hash__ = object.__hash__
+
+    def astype(self, dtype: Any) -> Any:
+        """As NumPy's numbers have it. Only a comparison may become anything but a double."""
+        wanted, is_flag = np.dtype(dtype), isinstance(self, Condition)
+        if is_flag and wanted.kind in "iuf":
+            return from_c(to_c(self))
+        if wanted in (np.bool_ if is_flag else np.float64, object):
+            return self
+        raise TypeError(
+            f"a recorded value cannot become {wanted}; for single precision, compile with "
+            'precision="fp32"'
+        )
 
     def __float__(self) -> NoReturn:
         raise TypeError(
@@ -286,6 +300,13 @@ class Condition(_Numeric):
 
     __and__, __rand__ = _join("and"), _join("and", reflected=True)
     __or__, __ror__ = _join("or"), _join("or", reflected=True)
+
+    def __xor__(self, other: Any) -> Any:
+        if np.ndim(other):
+            return NotImplemented
+        return (self | other) & ~(self & other)
+
+    __rxor__ = __xor__
 
     def __invert__(self) -> Condition:
         return _derive(lib.aj_not, self)

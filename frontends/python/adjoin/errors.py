@@ -46,5 +46,9 @@ class RequirementWarning(AdjoinWarning):
     """Some paths broke a `require` that depends on a draw."""
 
 
+class OnePathWarning(AdjoinWarning):
+    """NumPy was asked for a statistic of one path's value, where one across paths may be meant."""
+
+
 class NotFiniteWarning(AdjoinWarning):
     """A Greek or gamma is NaN, while the other figures stand."""
