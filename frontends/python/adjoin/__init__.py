@@ -22,6 +22,7 @@ from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
 from ._mapped import Mapped, MappedOutput
+from ._native import native_op
 from ._numpy import ufuncs as _ufuncs  # noqa: F401 (it gives values their methods)
 from ._numpy.statistics import logsumexp
 from ._ops import Op, op
@@ -123,6 +124,7 @@ __all__ = [
     "logsumexp",
     "max",
     "min",
+    "native_op",
     "normal",
     "normals",
     "op",
