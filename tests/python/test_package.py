@@ -26,14 +26,31 @@ def test_the_stubs_match_the_registry():
     assert stubs == script["stubs"](), script["__doc__"]
 
 
-def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch, capsys):
+def test_the_manual_lists_what_numpy_records():
+    script = load("scripts/make_numpy_page.py")
+    assert script["PAGE"].read_text() == script["page"](), script["__doc__"]
+
+
+@pytest.mark.parametrize(
+    ("page", "needs"),
+    [
+        ("tutorial-python", []),
+        ("numpy", []),
+        ("jax-and-pytorch", []),
+        ("jax-and-pytorch", ["torch"]),
+    ],
+)
+def test_a_page_prints_what_it_says(page, needs, tmp_path, monkeypatch, capsys):
+    for module in needs:
+        pytest.importorskip(module)
     monkeypatch.chdir(tmp_path)
-    tutorial, scope = (ROOT / "docs/tutorial-python.md").read_text(), {}
-    steps = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", tutorial, re.S)
-    assert len(steps) > 4
+    text, scope = (ROOT / f"docs/{page}.md").read_text(), {}
+    steps = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", text, re.S)
+    assert len(steps) == text.count("```python") > 0
     for code, said in steps:
-        exec(code, scope)
-        assert capsys.readouterr().out == said
+        if "import torch" not in code or "torch" in needs:
+            exec(code, scope)
+            assert capsys.readouterr().out == said
 
 
 def test_the_calibration_samples_risk_matches_a_refit():

@@ -17,6 +17,7 @@ from ._dates import (
 )
 from ._explain import ExplainedOutput, Explanation, explain
 from ._figures import Estimate, Figures, Gamma
+from ._frameworks import to_jax, to_torch
 from ._kernel import Backend, Job, Kernel, backends, release_devices
 from ._labelled import Labelled
 from ._library import lib as _lib
@@ -142,6 +143,8 @@ __all__ = [
     "sort",
     "sqrt",
     "stop",
+    "to_jax",
+    "to_torch",
     "uniform",
     "where",
     "years",
