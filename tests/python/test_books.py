@@ -64,6 +64,7 @@ def test_a_check_covers_gammas(tape: aj.Tape) -> None:
 def test_a_result_that_the_first_release_pickled_opens() -> None:
     """Of y = [a * a * v[0], a * v[1] * v[1]] at a = 3 and v = [5, 7], with a ladder over a."""
     result, output = pickle.loads(Path(__file__).with_name("result_0.1.0.pickle").read_bytes())
+    assert result["y[1]"].gammas["a"]["a"].method == "nested"
     for y in result["y"], output:
         np.testing.assert_array_equal(y.greeks["v"].value, np.diag([9, 42]))
         np.testing.assert_array_equal(y.gammas["a"]["v"].value, np.diag([6, 14]))

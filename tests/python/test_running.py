@@ -311,5 +311,5 @@ def test_a_result_outlives_its_kernel_and_pickles_unread():
     gc.collect()
     for it in plain, pickle.loads(pickle.dumps(plain)), copy.deepcopy(plain):
         assert (it.value, it.greeks["x"].value, it.inputs, it.run.paths) == (18, 12, {"x": 3}, 2)
-        assert "price" in repr(it)
+        assert "price" in repr(it) and pickle.loads(pickle.dumps(it.greeks)) == it["price"].greeks
     assert (scenario.inputs, scenario.run.paths) == ({"x": 4}, 9) and "price" in repr(scenario)

@@ -76,7 +76,7 @@ def places_of(keys: Sequence[tuple[int, ...]], *axes: Axis) -> Places:
     return np.asarray(places)
 
 
-@dataclass
+@dataclass(frozen=True)
 class SparseArray:
     """Estimates by output and then by one or two axes of inputs."""
 
@@ -91,13 +91,6 @@ class SparseArray:
     def from_dense(cls, dense: Numbers) -> SparseArray:
         numbers = dense.reshape(-1, 2)
         return cls(dense.shape[:-1], np.arange(len(numbers)), numbers, np.zeros((len(dense), 2)))
-
-    def at(self, output: int, column: int) -> Estimate:
-        """One Greek, in a tenth of the time of `take`."""
-        place = output * self.shape[1] + column
-        n = self.places.searchsorted(place)
-        is_stored = n < len(self.places) and self.places[n] == place
-        return Estimate(*(self.numbers[n] if is_stored else self.absent[output]).tolist())
 
     def take(self, *indices: Places) -> Numbers:
         """Every combination of the indices. One of -1 gives NaN."""
@@ -135,15 +128,21 @@ class Figures(Mapping[str, Any]):
     """
 
     _labels: Axes | None = None  # as version 0.1.0 pickled it
-    _methods: Methods | None = None  # for gammas
+    _methods: Methods | None = None
 
     def __init__(
-        self, stored: SparseArray, indices: tuple[Places, ...], labels: Axes | None, *axes: Axis
+        self,
+        stored: SparseArray,
+        indices: tuple[Places, ...],
+        labels: Axes | None,
+        *axes: Axis,
+        methods: Methods | None = None,
     ) -> None:
         self._stored = stored
         self._indices = indices  # the outputs, and any inputs chosen so far
         self._labels = labels  # of those
         self._axes = axes
+        self._methods = methods  # of gammas
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if (dense := state.pop("_numbers", None)) is not None:  # as version 0.1.0 pickled it
@@ -155,17 +154,13 @@ class Figures(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         axis, *later = self._axes
-        columns = axis.columns[axis.inputs.find(name)]
-        if columns.size and (columns.max() if columns.ndim else columns) < 0:
+        columns = np.asarray(axis.columns[axis.inputs.find(name)])
+        if columns.size and not (columns >= 0).any():
             raise KeyError(f"no derivative by '{name}' was asked for")
-        if not columns.ndim and not self._indices[0].ndim and len(self._stored.shape) == 2:
-            return self._stored.at(self._indices[0].item(), int(columns))
-        indices = (*self._indices, np.asarray(columns))
+        indices = (*self._indices, columns)
         labels = None if self._labels is None else self._labels + axis.inputs.labels(name)
         if later:
-            inner = Figures(self._stored, indices, labels, *later)
-            inner._methods = self._methods
-            return inner
+            return Figures(self._stored, indices, labels, *later, methods=self._methods)
         found = estimate(self._stored.take(*indices), labels or ())
         if self._methods is None:
             return found

@@ -98,6 +98,10 @@ class Layout:
         """The names that stand for one number."""
         return frozenset(name for n, name in enumerate(self.names) if n not in self.dates)
 
+    @cached_property
+    def is_one_number(self) -> bool:
+        return [group.ndim for group in self.groups.values()] == [0]
+
     def labels(self, name: str) -> Axes:
         """One for each axis of what `find` gives."""
         own = self._labels.get(name)

@@ -138,7 +138,7 @@ def warn(*found: Warning) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _c_string(string: str) -> Pointer:
+def c_string(string: str) -> Pointer:
     return ffi.new("char[]", encode(string))
 
 
@@ -156,7 +156,7 @@ class Arena:
         return self.keep(ffi.new(f"{c_type}[]", items))
 
     def string(self, string: str) -> Pointer:
-        return self.keep(_c_string(string))
+        return self.keep(c_string(string))
 
     def strings(self, strings: list[str]) -> Pointer:
         return self.array("const char *", [self.string(string) for string in strings])

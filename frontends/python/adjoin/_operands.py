@@ -13,7 +13,6 @@ from ._values import Recording, Value, from_c, to_c
 Fields = tuple[Any, ...]  # of an aj_operand, which keep alive what it points to
 
 PLAIN = frozenset({Value, float, int})
-_NULL = ffi.NULL
 
 
 def _flatten(x: Any) -> Iterator[Any]:
@@ -61,6 +60,7 @@ class Operands:
 
     def __init__(self, count: int) -> None:
         self._c = ffi.new("aj_operand[]", count)
+        self._values = [operand.value for operand in self._c]
         self._held: list[object] = [object()] * count
 
     def of(self, arguments: Sequence[Any], recording: Recording) -> Pointer:
@@ -68,9 +68,10 @@ class Operands:
         for p, x in enumerate(arguments):
             if x is held[p]:
                 continue
-            if type(x) in PLAIN:
-                value = (_NULL, x) if type(x) is float else to_c(x)
-                self._c[p], held[p] = (False, value, _NULL, 1), x
+            if type(x) is float and type(held[p]) is float:
+                self._values[p].number = held[p] = x
+            elif type(x) in PLAIN:
+                self._c[p], held[p] = (False, to_c(x), ffi.NULL, 1), x
             elif (fields := _remembered(x, recording)) is not held[p]:
                 self._c[p] = held[p] = fields
         return self._c

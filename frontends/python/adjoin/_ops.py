@@ -13,7 +13,7 @@ from ._labelled import match, with_labels
 from ._labels import labels_of
 from ._library import Arena, Pointer, call, callback, each, ffi, lib, own, text
 from ._operands import PLAIN, Operands, operand_from_c, operand_to_c
-from ._values import FAILED, VALUE, adopt, current, recording_on
+from ._values import FAILED, current, from_c, recording_on
 from .errors import InvalidError
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
@@ -74,7 +74,7 @@ class Op:
         recording.locate(2)
         result = _aj_apply(recording.tape, self._c, operands.of(arguments, recording), self._count)
         if not result.is_array and (value := result.value).node != FAILED:
-            return adopt(ffi.new(VALUE, value)[0], recording)
+            return from_c(value, result)
         try:
             recording.check()
             return operand_from_c(result)

@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from ._draws import own_draws
 from ._layout import Inputs, Layout, number
-from ._library import Arena, FilePath, Pointer, callback, choice, ffi, lib, suggestion, whole
+from ._library import (
+    Arena,
+    FilePath,
+    Pointer,
+    c_string,
+    callback,
+    choice,
+    ffi,
+    lib,
+    suggestion,
+    whole,
+)
 from ._result import JUMP_MODES, PRECISIONS, SAMPLERS
 from .errors import InvalidError
 
@@ -18,6 +29,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from ._tape import Tape
+
+_BINDINGS = ffi.typeof("aj_binding[]")
 
 Names = str | Iterable[str]
 Progress = bool | Callable[[float], object]
@@ -101,8 +114,8 @@ def compile_options(
 
 
 def bindings(arena: Arena, flat: Mapping[str, float]) -> tuple[Pointer, int]:
-    rows = [(arena.string(name), value) for name, value in flat.items()]
-    return arena.array("aj_binding", rows), len(rows)
+    rows = arena.keep([*zip(map(c_string, flat), flat.values(), strict=True)])
+    return arena.keep(ffi.new(_BINDINGS, rows)), len(rows)
 
 
 def _target(error: float) -> float:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, count, groupby, takewhile
-from math import isfinite, isnan
+from math import isfinite
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
@@ -40,9 +40,9 @@ JUMP_MODES = ("auto", "off")
 BASE = int(ffi.cast("size_t", -1))  # AJ_BASE
 NOT_FOUND = BASE  # AJ_NOT_FOUND
 _MOST_INPUT_COLUMNS = 8
-_ESTIMATES = ffi.typeof("aj_estimate[]")
-_READ_WHEN_ASKED = ("run", "inputs", "solves", "_input_values", "_greeks", "_roundoff")
-_NOT_PICKLED = ("_c", "_risk", "_kernels_greeks", "_slopes")
+_ESTIMATES, _DOUBLES = ffi.typeof("aj_estimate[]"), ffi.typeof("double *")
+_READ_WHEN_ASKED = ("run", "inputs", "solves", "_input_values", "_values", "_greeks", "_roundoff")
+_NOT_PICKLED = ("_c", "_risk", "_kernels_greeks", "_estimates", "_is_number")
 
 
 def _sparse_inputs(function: Pointer, handle: Pointer, output: int) -> Iterator[int]:
@@ -95,17 +95,17 @@ class Greeks:
         return places_of(self.sparse, self.by)
 
     @cached_property
-    def _blanks(self) -> Numbers:
-        return np.where(self.of, 0.0, np.nan).repeat(2).reshape(-1, 2)
+    def of_only_number(self) -> dict[str, int]:
+        """Each input's place among a result's estimates, if there is one output."""
+        names = self.by.inputs.names
+        return {names[i]: n for n, (_, i) in enumerate(self.sparse, len(self.of))}
 
     def absent(self, values: Numbers) -> Numbers:
-        """For each of these estimates of the outputs, that of every Greek which is not stored.
-
-        It is 0, but NaN for an output without Greeks, and for the error of a single path.
-        """
-        if values.ndim == 2 and not any(map(isnan, values[:, 1].tolist())):
-            return self._blanks
-        return np.minimum(np.abs(values), self._blanks)
+        """For each of these estimates of the outputs, that of every Greek which is not stored."""
+        absent = np.zeros_like(values)
+        absent[np.isnan(values[..., 1]), 1] = np.nan  # one path gives no error
+        absent[..., np.logical_not(self.of), :] = np.nan
+        return absent
 
     @classmethod
     def of_kernel(cls, kernel: Pointer, inputs: Layout, outputs: Layout) -> Greeks:
@@ -147,10 +147,10 @@ def _rungs_of(risk: Pointer, inputs: Layout) -> tuple[Labels, ...]:
     return tuple(axes)
 
 
-def _methods_in(state: dict[str, Any]) -> Methods:
-    outputs, by = state["_outputs"].names, state["_again"].names
+def _methods_in(state: dict[str, Any]) -> dict[tuple[int, int], str]:
+    outputs, inputs = state["_outputs"].names, state["_by"].inputs.names
     named = state["gamma_methods"].items()
-    return {(outputs.index(output), by.index(name)): it for (output, name), it in named}
+    return {(outputs.index(output), inputs.index(name)): it for (output, name), it in named}
 
 
 class Result(Table):
@@ -159,6 +159,7 @@ class Result(Table):
     label = ""
     _rungs: tuple[Labels, ...] = ()
     _moved: Sequence[int] = ()
+    _is_number = False  # whether `_estimates` holds one number and its Greeks; a pickle has none
     _risk: tuple[Pointer, int] | None = None  # that owns the library's result, and its place there
 
     def __init__(self, result: Pointer, outputs: Layout, greeks: Greeks) -> None:
@@ -166,14 +167,13 @@ class Result(Table):
         self._c, self._outputs, self._kernels_greeks = result, outputs, greeks
         self._by, self._has_greeks = greeks.by, greeks.of
         count = len(greeks.of)
-        figures = np.empty((count + len(greeks.sparse), 2))
-        start = ffi.from_buffer(_ESTIMATES, figures)
+        self._estimates = start = ffi.new(_ESTIMATES, count + len(greeks.sparse))
         lib.aj_result_estimates(result, start, start + count)
-        self._values, self._slopes = figures[:count], figures[count:]
+        self._is_number = outputs.is_one_number and greeks.of[0]
         self.warnings = self._read_warnings(lib.aj_result_warning, result)
         """What the run found, beside the kernel's warnings. The base's cover the scenarios too."""
         self.scenarios: list[Result] = []
-        self._methods: Methods = {}
+        self._methods: dict[tuple[int, int], str] = {}  # by output and input
 
     def _read_warnings(self, function: Pointer, handle: Pointer) -> list[AdjoinWarning]:
         if not function(handle, 0):
@@ -196,6 +196,13 @@ class Result(Table):
     def _input_values(self) -> list[float]:
         return list(ffi.unpack(lib.aj_result_about(self._c).inputs, len(self._by.inputs.names)))
 
+    def _copied(self, part: slice) -> Numbers:
+        return np.frombuffer(ffi.buffer(self._estimates)).reshape(-1, 2)[part].copy()
+
+    @cached_property
+    def _values(self) -> Numbers:
+        return self._copied(slice(len(self._has_greeks)))
+
     @cached_property
     def _changes(self) -> Numbers:
         return np.zeros_like(self._values)
@@ -207,7 +214,8 @@ class Result(Table):
     @cached_property
     def _greeks(self) -> SparseArray:
         greeks, shape = self._kernels_greeks, (len(self._values), len(self._by.chosen))
-        return SparseArray(shape, greeks.places, self._slopes, greeks.absent(self._values))
+        slopes = self._copied(slice(len(self._values), None))
+        return SparseArray(shape, greeks.places, slopes, greeks.absent(self._values))
 
     @cached_property
     def _gammas(self) -> SparseArray:
@@ -217,10 +225,10 @@ class Result(Table):
     @cached_property
     def _roundoff(self) -> set[tuple[str, str, str]]:
         """Output, Greek and gamma of each figure that is only rounding."""
-        find = (
-            (lib.aj_risk_roundoff, *self._risk) if self._risk else (lib.aj_result_roundoff, self._c)
-        )
-        found = call(*find, free=lib.aj_roundoff_free)
+        if self._risk:
+            found = call(lib.aj_risk_roundoff, *self._risk, free=lib.aj_roundoff_free)
+        else:
+            found = call(lib.aj_result_roundoff, self._c, free=lib.aj_roundoff_free)
         outputs, inputs = self._outputs.names, self._by.inputs.names
         return {
             (outputs[it.output], inputs[it.input], "" if it.by == NOT_FOUND else inputs[it.by])
@@ -234,8 +242,7 @@ class Result(Table):
         for o, own in groupby(greeks.sparse, itemgetter(0)):
             inputs = [i for _, i in own]
             for by in _sparse_inputs(lib.aj_risk_sparse_gamma, risk, o):
-                method = text(lib.aj_risk_gamma_method(risk, o, by))
-                self._methods[o, int(self._again.columns[by])] = method
+                self._methods[o, by] = text(lib.aj_risk_gamma_method(risk, o, by))
                 keys += [
                     (o, by, i) for i in inputs if not lib.aj_risk_gamma_is_zero(risk, o, by, i)
                 ]
@@ -273,27 +280,27 @@ class Result(Table):
         self.__dict__.update(state)
 
     @cached_property
+    def _methods_by_column(self) -> Methods:
+        return {(o, int(self._again.columns[by])): it for (o, by), it in self._methods.items()}
+
+    @cached_property
     def gamma_methods(self) -> dict[tuple[str, str], str]:
         """By output and input, "nested" or "bump"."""
         return {
             (output, name): self._methods.get((o, by), "nested")
             for o, output in compress(enumerate(self._outputs.names), self._has_greeks)
-            for by, name in enumerate(self._again.names)
+            for by, name in zip(self._again.chosen, self._again.names, strict=True)
         }
 
     def __getitem__(self, name: str) -> Output:
         rows, labels = self._outputs.find(name), self._outputs.labels(name)
         own, change = estimate(self._values[rows], labels), estimate(self._changes[rows], labels)
-        greeks = self._derivatives(name, self._greeks, self._by)
-        gammas = self._derivatives(name, self._gammas, self._again, self._by)
-        gammas._methods = self._methods
+        by, again = self._by, self._again
+        if rows.size and not any(self._has_greeks[row] for row in rows.flat):
+            by = again = Axis(by.inputs, [])
+        greeks = Figures(self._greeks, (rows,), labels, by)
+        gammas = Figures(self._gammas, (rows,), labels, again, by, methods=self._methods_by_column)
         return Output(own.value, own.error, greeks, gammas, change)
-
-    def _derivatives(self, name: str, stored: SparseArray, *axes: Axis) -> Figures:
-        rows = self._outputs.find(name)
-        if rows.size and not any(map(self._has_greeks.__getitem__, rows.flat)):
-            axes = (Axis(self._by.inputs, []),) * len(axes)
-        return Figures(stored, (rows,), self._outputs.labels(name), *axes)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs.groups)
@@ -313,24 +320,17 @@ class Result(Table):
         change = estimate(np.reshape([it._changes[rows] for it in self.scenarios], shape), labels)
         return Grid(own.value, own.error, change)
 
-    def _only_figure(self, column: int) -> Any:
-        """One number needs no `Output`, which takes longer to make than a small rerun."""
-        rows = self._outputs.find(self._outputs.only_name())
-        if rows.ndim:
-            return (self._only.value, self._only.error)[column]
-        return self._values.item(rows.item(), column)
-
     @property
     def value(self) -> Any:
-        return self._only_figure(0)
+        return self._estimates[0].value if self._is_number else self._only.value
 
     @property
     def error(self) -> Any:
-        return self._only_figure(1)
+        return self._estimates[0].error if self._is_number else self._only.error
 
     @property
     def greeks(self) -> Figures:
-        return self._derivatives(self._outputs.only_name(), self._greeks, self._by)
+        return _GreeksOfNumber(self) if self._is_number else self._only.greeks
 
     @property
     def gammas(self) -> Figures:
@@ -341,7 +341,8 @@ class Result(Table):
         return self._only.change
 
     def _is_finite(self) -> bool:
-        if not all(map(isfinite, self._slopes[:, 0].tolist())):
+        numbers = ffi.unpack(ffi.cast(_DOUBLES, self._estimates), 2 * len(self._estimates))
+        if not all(map(isfinite, numbers[::2])):
             return False
         if not self._risk:
             return True
@@ -401,6 +402,22 @@ class Result(Table):
         jumps = ", jumps off" if run.jumps == "off" else arcs
         draws = "your own draws" if run.sampler == "draws" else f"{run.sampler}, seed {run.seed}"
         return f"{run.paths} paths{jumps}, {draws}; {run.backend} in {run.precision}"
+
+
+class _GreeksOfNumber(Figures):
+    """`result.greeks` with no arrays, which take longer to make than a small rerun does."""
+
+    def __init__(self, result: Result) -> None:
+        self._result, self._axes = result, (result._by,)
+
+    def __getitem__(self, name: str) -> Any:
+        result = self._result
+        if place := result._kernels_greeks.of_only_number.get(name):
+            return Estimate._from_c(result._estimates[place])
+        return result._only.greeks[name]
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return itemgetter(0), ((self._result._only.greeks,),)
 
 
 def tape_hash(tape: Pointer) -> str:

@@ -25,18 +25,17 @@ _CANNOT_EQUATE = (
     "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
     "adjoin.where(a > b, x, y)"
 )
-_NULL, VALUE = ffi.NULL, ffi.typeof("aj_value *")
-_locate = lib.aj_tape_locate
+_locate, _new = lib.aj_tape_locate, object.__new__
 FAILED = 2**32 - 1  # the node of what a failed tape returns
 
 
 class Recording:
     """A function or op being recorded. Its values are good only inside it, until it ends."""
 
-    __slots__ = ("_code", "_file", "_line", "_lines", "arrays", "op_call", "operands", "tape")
-
     def __init__(self, tape: Pointer, op_call: Pointer = None) -> None:
         self.tape, self.op_call = tape, op_call
+        self.number = ffi.new("aj_value *")[0]
+        """Room to hand the library a plain number."""
         self.arrays: dict[Hashable, Any] = {}
         """Those that ops were given, by their contents, as the library takes them."""
         self.operands: dict[object, Any] = {}
@@ -91,20 +90,18 @@ def to_c(x: object) -> Pointer:
     if not isinstance(x, (float, int, Real)):
         hint = "; keep the real and imaginary parts apart" if isinstance(x, Complex) else ""
         raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}{hint}")
-    return (_NULL, float(x))
+    return (ffi.NULL, float(x))
 
 
-def adopt(value: Pointer, recording: Recording | None) -> Value | float:
-    """`from_c` with no copy, for a struct that owns its memory, as one returned by value does."""
+def from_c(value: Pointer, owner: Pointer = None) -> Value | float:
+    """The struct is copied, unless the cffi object that owns its memory is given."""
     if not value.tape:
         return float(value.number)
-    made = object.__new__(Value)
-    made._c, made._recording = value, recording
+    if owner is None:
+        return Value(value)
+    made = _new(Value)
+    made._c, made._owner, made._recording = value, owner, current.get()
     return made
-
-
-def from_c(value: Pointer) -> Value | float:
-    return adopt(ffi.new(VALUE, value)[0], current.get())
 
 
 def located(function: Pointer, *arguments: object) -> Pointer:
@@ -113,37 +110,44 @@ def located(function: Pointer, *arguments: object) -> Pointer:
         return function(*arguments)
     recording.locate(ours=2)
     result = function(*arguments)
-    if not lib.aj_tape_ok(recording.tape, _NULL):
+    if not lib.aj_tape_ok(recording.tape, ffi.NULL):
         recording.check()
     return result
 
 
 def primitive(function: Pointer, *operands: object) -> Any:
-    return adopt(located(function, *map(to_c, operands)), current.get())
+    made = located(function, *map(to_c, operands))
+    return from_c(made, owner=made)
 
 
 def _operator(name: str, reflected: bool = False) -> Any:
     """Between numbers, the primitive. Anything else is left to the other operand, such as NumPy."""
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: _Numeric, other: Any) -> Any:
-        recording, kind = current.get(), type(other)
-        # Most of a tape is a value and a value or a float, so those skip the calls of `to_c`.
-        if kind is Value and other._recording is recording:
-            b = other._c
-        elif kind is float or kind is int:
-            b = (_NULL, other)
-        elif isinstance(other, _Numeric | Complex):
-            b = to_c(other)
-        else:
+    def general(self: _Numeric, other: object) -> Any:
+        if not isinstance(other, _Numeric | Complex):
             return NotImplemented
-        a = self._c if type(self) is Value and self._recording is recording else to_c(self)
-        assert recording  # or `to_c` has refused `self`
+        return primitive(function, other, self) if reflected else primitive(function, self, other)
+
+    def method(self: _Numeric, other: Any) -> Any:
+        """Most of a tape is a value with a value or a float, which this records in fewer calls."""
+        recording, kind = current.get(), type(other)
+        if not recording or self._recording is not recording or type(self) is not Value:
+            return general(self, other)
+        if kind is Value and other._recording is recording:
+            operand = other._c
+        elif kind is float or kind is int:
+            operand = recording.number
+            operand.number = other
+        else:
+            return general(self, other)
         recording.locate(1)
-        made = function(b, a) if reflected else function(a, b)
-        if made.node == FAILED:
+        made = _new(Value)
+        made._c = function(operand, self._c) if reflected else function(self._c, operand)
+        made._recording = recording
+        if made._c.node == FAILED:
             recording.check()
-        return adopt(made, recording)
+        return made
 
     return method
 
@@ -254,7 +258,8 @@ class _Numeric(Recorded):
 class Value(_Numeric):
     """A number that depends on an input or a draw. Arithmetic on it goes on the tape."""
 
-    __slots__ = ()
+    __slots__ = ("_owner",)
+    _owner: Pointer
 
     def __init__(self, c_value: Pointer) -> None:
         super().__init__("aj_value", c_value)
