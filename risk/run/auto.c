@@ -32,8 +32,7 @@ static double fp64_rate_of_cpu(void) {
     return 3e9 * aj_usable_cores() * (isa ? (double)isa->lanes : 1);
 }
 
-/* Code that neither rolls nor fits is run an instruction at a time, through a GPU's slowest memory.
- */
+/* A long kernel with no loops would run an instruction at a time, in a GPU's slowest memory. */
 static bool rolls(const aj_program *program, aj_error *why) {
     enum { FEW_RUNS = 1000, SHORTEST_RUN = 8 /* nodes, on average */ };
     aj_rolled rolled = {0};

@@ -1,8 +1,7 @@
-/* Threads take chunks in order, as in a run, so the failure reported is the same at any count. */
 #include "risk/run/rows.h"
 
 #include "base/finite.h"
-#include "risk/run/session.h"
+#include "risk/run/pool.h"
 #include "risk/run/threads.h"
 
 /* A piece is whole blocks of samples, and stays in the cache if the outputs are few enough. */
@@ -12,20 +11,16 @@ enum { PADDING = 8 };
 /* A GPU takes many pieces at once. */
 enum { MOST_VALUES_AT_ONCE = 1 << 24 };
 
-typedef struct pool {
+typedef struct crew {
     const aj_session *session;
     aj_row_reader reader;
     void *context;
-    uint64_t end; /* of the chunks */
     atomic_size_t threads;
-    pthread_mutex_t lock; /* guards the rest */
-    uint64_t next;
-    uint64_t failed_chunk; /* the earliest, or UINT64_MAX */
-    aj_error error;        /* AJ_NOT_FINITE is still to be explained */
-} pool;
+    aj_pool pool;
+} crew;
 
 typedef struct worker {
-    pool *pool;
+    crew *crew;
     size_t thread;
     void *backend; /* its worker, or NULL if everything was hoisted */
     size_t piece;  /* in samples */
@@ -40,17 +35,6 @@ typedef struct worker {
     aj_arena arena;
 } worker;
 
-static bool report_failure(worker *w, uint64_t chunk) {
-    pool *c = w->pool;
-    pthread_mutex_lock(&c->lock);
-    if (chunk < c->failed_chunk) {
-        c->failed_chunk = chunk;
-        c->error = w->error;
-    }
-    pthread_mutex_unlock(&c->lock);
-    return false;
-}
-
 static const double *constant_column(worker *w, double value) {
     double *column = aj_arena_array(&w->arena, w->stride, double);
     for (size_t path = 0; column && path < w->stride; path++)
@@ -59,17 +43,17 @@ static const double *constant_column(worker *w, double value) {
 }
 
 static size_t most_pieces(const worker *w) {
-    const aj_session *s = w->pool->session;
+    const aj_session *s = w->crew->session;
     const aj_backend *backend = s->kernel->backend;
     if (!w->backend || !backend->take)
         return 1;
-    size_t in_all = w->pool->end * (s->schedule.size / w->piece + 2);
+    size_t in_all = w->crew->pool.end * (s->schedule.size / w->piece + 2);
     size_t that_fit = MOST_VALUES_AT_ONCE / (s->kernel->plan.values * w->stride + 1) + 1;
     return aj_smaller(in_all, that_fit);
 }
 
 static bool lay_out_columns(worker *w) {
-    const aj_session *s = w->pool->session;
+    const aj_session *s = w->crew->session;
     const aj_plan *plan = &s->kernel->plan;
     size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
     size_t blocks = VALUES_PER_PIECE / (plan->outputs * per_sample) / WHOLE_BLOCKS;
@@ -86,9 +70,9 @@ static bool lay_out_columns(worker *w) {
     return !w->arena.failed;
 }
 
-static bool open_worker(worker *w, pool *c) {
+static bool open_worker(worker *w, crew *c) {
     const aj_kernel *kernel = c->session->kernel;
-    *w = (worker){.pool = c, .thread = atomic_fetch_add(&c->threads, 1)};
+    *w = (worker){.crew = c, .thread = atomic_fetch_add(&c->threads, 1)};
     if (kernel->code)
         w->backend = kernel->backend->open(kernel->code, &c->session->paths.task, &w->error);
     return (w->backend || !kernel->code) && (lay_out_columns(w) || aj_fail_memory(&w->error));
@@ -96,12 +80,12 @@ static bool open_worker(worker *w, pool *c) {
 
 static void close_worker(worker *w) {
     if (w->backend)
-        w->pool->session->kernel->backend->close(w->backend);
+        w->crew->session->kernel->backend->close(w->backend);
     aj_arena_free(&w->arena);
 }
 
 static bool read_piece(worker *w, size_t index) {
-    const aj_session *s = w->pool->session;
+    const aj_session *s = w->crew->session;
     const aj_plan *plan = &s->kernel->plan;
     aj_chunk piece = w->pieces[index];
     size_t per_sample = aj_paths_per_sample(s->paths.stream.sampler);
@@ -113,31 +97,32 @@ static bool read_piece(worker *w, size_t index) {
         if (column != AJ_NONE)
             w->columns[o] = w->values + (index * plan->values + column) * w->stride;
         if (!aj_all_finite(w->columns[o], rows.count))
-            return aj_fail(&w->error, AJ_NOT_FINITE, "an output is not finite");
+            return aj_pool_refuse(&w->crew->pool, w->numbers[index], 0);
     }
-    return w->pool->reader(w->pool->context, w->thread, &rows) || aj_fail_memory(&w->error);
+    return w->crew->reader(w->crew->context, w->thread, &rows) || aj_fail_memory(&w->error) ||
+           aj_pool_fail(&w->crew->pool, w->numbers[index], &w->error);
 }
 
 static bool run_pieces(worker *w) {
-    const aj_backend *backend = w->pool->session->kernel->backend;
+    const aj_backend *backend = w->crew->session->kernel->backend;
     size_t count = w->count;
     w->count = 0;
     if (count && w->backend &&
         !backend->rows(w->backend, w->pieces, count, w->values, w->stride, &w->error))
-        return report_failure(w, w->numbers[0]);
+        return aj_pool_fail(&w->crew->pool, w->numbers[0], &w->error);
     for (size_t i = 0; i < count; i++)
         if (!read_piece(w, i))
-            return report_failure(w, w->numbers[i]);
+            return false;
     return true;
 }
 
 static bool has_enough_pieces(const worker *w) {
     return w->count == w->most_pieces ||
-           w->count >= w->pool->session->kernel->backend->take(w->backend, w->pieces[0].count);
+           w->count >= w->crew->session->kernel->backend->take(w->backend, w->pieces[0].count);
 }
 
 static bool read_chunk(worker *w, uint64_t number) {
-    aj_chunk chunk = aj_schedule_chunk(&w->pool->session->schedule, number);
+    aj_chunk chunk = aj_schedule_chunk(&w->crew->session->schedule, number);
     for (size_t done = 0; done < chunk.count; done += w->piece) {
         uint32_t count = (uint32_t)aj_smaller(w->piece, chunk.count - done);
         w->numbers[w->count] = number;
@@ -145,17 +130,7 @@ static bool read_chunk(worker *w, uint64_t number) {
         if (has_enough_pieces(w) && !run_pieces(w))
             return false;
     }
-    return number + 1 < w->pool->end || run_pieces(w);
-}
-
-/* False once there is nothing more to do. */
-static bool claim_chunk(pool *c, uint64_t *number) {
-    pthread_mutex_lock(&c->lock);
-    bool claimed = c->failed_chunk == UINT64_MAX && c->next < c->end;
-    *number = c->next;
-    c->next += claimed;
-    pthread_mutex_unlock(&c->lock);
-    return claimed;
+    return number + 1 < w->crew->pool.end || run_pieces(w);
 }
 
 /* A helper that cannot start leaves its share to the others. */
@@ -163,24 +138,25 @@ static void *help(void *shared) {
     worker w;
     uint64_t number;
     for (bool going = open_worker(&w, shared); going;)
-        going = claim_chunk(shared, &number) && read_chunk(&w, number);
+        going = aj_pool_claim(&w.crew->pool, 1, &number) && read_chunk(&w, number);
     close_worker(&w);
     return NULL;
 }
 
 static bool report_progress(worker *w, uint64_t done) {
-    const pool *c = w->pool;
-    return aj_report_progress(&c->session->job->options, (double)done / (double)c->end,
+    crew *c = w->crew;
+    return aj_report_progress(&c->session->job->options, (double)done / (double)c->pool.end,
                               &w->error) ||
-           report_failure(w, 0);
+           aj_pool_fail(&c->pool, 0, &w->error);
 }
 
 static void lead(worker *w) {
-    pool *c = w->pool;
+    crew *c = w->crew;
     aj_helpers helpers;
-    aj_helpers_start(&helpers, aj_session_threads(c->session, c->end) - 1, help, c);
+    aj_helpers_start(&helpers, aj_session_threads(c->session, c->pool.end) - 1, help, c);
     uint64_t number;
-    while (claim_chunk(c, &number) && read_chunk(w, number) && report_progress(w, number + 1))
+    while (aj_pool_claim(&c->pool, 1, &number) && read_chunk(w, number) &&
+           report_progress(w, number + 1))
         continue;
     aj_helpers_join(&helpers);
 }
@@ -194,18 +170,15 @@ static uint64_t chunks_for(const aj_session *s, uint64_t paths) {
     return chunks;
 }
 
-static bool read_rows(pool *c, aj_error *error) {
+static bool read_rows(crew *c, uint64_t chunks, aj_error *error) {
+    aj_pool_open(&c->pool, c->session, 0, chunks);
     worker w;
     if (open_worker(&w, c))
         lead(&w);
     else
-        report_failure(&w, 0);
+        aj_pool_fail(&c->pool, 0, &w.error);
     close_worker(&w);
-    if (c->failed_chunk == UINT64_MAX)
-        return true;
-    return c->error.status == AJ_NOT_FINITE
-               ? aj_session_refuse_chunk(c->session, c->failed_chunk, 0, error)
-               : aj_fail_as(error, &c->error);
+    return aj_pool_close(&c->pool, error);
 }
 
 size_t aj_rows_threads(const aj_run_options *options) {
@@ -222,12 +195,9 @@ bool aj_job_rows(const aj_kernel *kernel, const aj_job *job, uint64_t paths, aj_
                     .is_pathwise = true,
                     .schedule = job->schedule};
     aj_session session;
-    pool c = {&session, reader, context, .lock = PTHREAD_MUTEX_INITIALIZER,
-              .failed_chunk = UINT64_MAX};
-    bool ok = aj_session_open(&session, kernel, &first, error);
-    c.end = ok ? chunks_for(&session, paths) : 0;
-    ok = ok && read_rows(&c, error);
-    pthread_mutex_destroy(&c.lock);
+    crew c = {&session, reader, .context = context};
+    bool ok = aj_session_open(&session, kernel, &first, error) &&
+              read_rows(&c, chunks_for(&session, paths), error);
     aj_session_close(&session);
     return ok;
 }

@@ -19,9 +19,9 @@ typedef bool (*aj_row_reader)(void *context, size_t thread, const aj_rows *rows)
 size_t aj_rows_threads(const aj_run_options *options);
 
 /* Runs the first `paths` paths of the job's first scenario, or as many more as finish a chunk, and
- * gives the reader their outputs. An output that is not
- * finite fails, as in a run. The job's team is ignored, and its progress callback is polled. A tape
- * without draws has one sample, however many paths are asked for. */
+ * gives the reader their outputs. An output that is not finite fails, as in a run. The job's team
+ * is ignored, and its progress callback is polled. A tape without draws has one sample, however
+ * many paths are asked for. */
 bool aj_job_rows(const aj_kernel *kernel, const aj_job *job, uint64_t paths, aj_row_reader reader,
                  void *context, aj_error *error);
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "risk/run/cancelled.h"
-#include "risk/run/diagnose.h"
 #include "risk/run/options.h"
 #include "risk/run/reliability.h"
 #include "risk/run/threads.h"
@@ -98,31 +97,6 @@ size_t aj_session_threads(const aj_session *s, uint64_t chunks) {
     int asked = s->job->options.threads;
     int threads = asked ? asked : work < WORTH_THREADS ? 1 : aj_usable_cores();
     return aj_smaller((size_t)threads, chunks);
-}
-
-/* For a chunk in which the oracle finds every path finite. */
-static void blame_backend(const aj_kernel *kernel, aj_error *cause) {
-    const aj_backend *backend = kernel->backend;
-    const char *hint = backend->nan_hint ? backend->nan_hint(&kernel->build) : NULL;
-    const char *why =
-        kernel->build.precision == AJ_FP32
-            ? "by an overflow or rounding in fp32 that fp64 does not reproduce"
-            : "though the oracle finds every path finite: a sum overflowed, or a value "
-              "is within rounding of a singularity";
-    aj_error_set(cause, AJ_NOT_FINITE, "an output is not finite on the %s backend, %s%s%s",
-                 backend->name, why, hint ? "; or " : "", hint ? hint : "");
-}
-
-bool aj_session_refuse_chunk(const aj_session *s, uint64_t number, size_t scenario,
-                             aj_error *error) {
-    aj_chunk chunk = aj_schedule_chunk(&s->schedule, number);
-    const double *inputs = s->job->inputs + scenario * s->kernel->plan.inputs;
-    aj_error cause;
-    if (aj_diagnose(s->kernel->tape, &s->paths.stream, inputs, chunk, &cause))
-        blame_backend(s->kernel, &cause);
-    if (s->job->scenarios == 1)
-        return aj_fail_as(error, &cause);
-    return aj_fail(error, cause.status, "%s (in scenario %zu)", cause.message, scenario);
 }
 
 /* An output's spread is taken over samples. Sobol's are not independent, so there it is not. */

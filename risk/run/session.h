@@ -42,8 +42,5 @@ size_t aj_session_figures(const aj_session *session, aj_chunk_sums paths, aj_chu
 
 /* How many threads should share so many chunks. */
 size_t aj_session_threads(const aj_session *session, uint64_t chunks);
-/* Fails with the cause of an output that is not finite in that chunk. */
-bool aj_session_refuse_chunk(const aj_session *session, uint64_t number, size_t scenario,
-                             aj_error *error);
 
 #endif

@@ -1,44 +1,26 @@
-/* Running a session's chunks on threads. Chunks are handed out in order, so when one fails all the
- * earlier ones still finish, and the failure reported is the same at any thread count. */
-#include "risk/run/session.h"
+/* Running a session's chunks on threads, into its tally. */
+#include "risk/run/pool.h"
 #include "risk/run/threads.h"
 
 enum { LARGEST_TAKE = 4096, SUMS_PER_TAKE = 1 << 22 };
 
-typedef struct pool {
+typedef struct crew {
     aj_session *session;
-    uint64_t first, end;
-    pthread_mutex_t lock; /* guards the rest, and the session's tally */
-    uint64_t next, done;
-    uint64_t failed_chunk;  /* the earliest, or UINT64_MAX */
-    size_t failed_scenario; /* whose output is not finite there, or AJ_NOT_FOUND: see `error` */
-    aj_error error;
-} pool;
+    aj_pool pool; /* whose lock also guards the session's tally, and `done` */
+    uint64_t done;
+} crew;
 
 typedef struct worker {
-    pool *pool;
+    crew *crew;
     aj_runner paths, arcs; /* the second stays zeroed unless the payoff jumps */
     size_t largest_take;
     aj_error error;
     aj_arena arena;
 } worker;
 
-static bool report_failure(worker *w, uint64_t chunk, size_t scenario) {
-    pool *c = w->pool;
-    pthread_mutex_lock(&c->lock);
-    if (chunk < c->failed_chunk) {
-        c->failed_chunk = chunk;
-        c->failed_scenario = scenario;
-        if (scenario == AJ_NOT_FOUND)
-            c->error = w->error;
-    }
-    pthread_mutex_unlock(&c->lock);
-    return false;
-}
-
 /* A GPU takes as many chunks as fill its launches. Their sums do not depend on how many. */
 static size_t next_take(const worker *w) {
-    const aj_session *s = w->pool->session;
+    const aj_session *s = w->crew->session;
     void *busier = w->paths.fast ? w->paths.fast : w->arcs.fast;
     if (w->largest_take == 1 || !busier)
         return w->largest_take;
@@ -47,13 +29,8 @@ static size_t next_take(const worker *w) {
 }
 
 static size_t claim_chunks(worker *w, uint64_t *first) {
-    pool *c = w->pool;
-    size_t take = next_take(w);
-    pthread_mutex_lock(&c->lock);
-    size_t count = c->failed_chunk == UINT64_MAX ? aj_smaller(take, c->end - c->next) : 0;
-    *first = c->next;
-    c->next += count;
-    pthread_mutex_unlock(&c->lock);
+    crew *c = w->crew;
+    size_t count = aj_pool_claim(&c->pool, next_take(w), first);
     for (size_t i = 0; i < count; i++) {
         w->paths.chunks[i] = aj_schedule_chunk(&c->session->schedule, *first + i);
         if (w->arcs.chunks)
@@ -68,22 +45,22 @@ static aj_chunk_sums sums_at(const aj_runner *runner, size_t position) {
 }
 
 static bool tally_chunk(worker *w, uint64_t number, size_t position) {
-    pool *c = w->pool;
+    crew *c = w->crew;
     aj_subtree leaf = {.index = number, .samples = w->paths.chunks[position].count, .batches = 1};
     leaf.moments = malloc(c->session->tally.figures * sizeof *leaf.moments);
     if (!leaf.moments)
-        return aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
+        return aj_fail_memory(&w->error) || aj_pool_fail(&c->pool, number, &w->error);
     size_t bad_scenario = aj_session_figures(c->session, sums_at(&w->paths, position),
                                              sums_at(&w->arcs, position), leaf.moments);
     if (bad_scenario != AJ_NOT_FOUND) {
         free(leaf.moments);
-        return report_failure(w, number, bad_scenario);
+        return aj_pool_refuse(&c->pool, number, bad_scenario);
     }
-    pthread_mutex_lock(&c->lock);
+    pthread_mutex_lock(&c->pool.lock);
     bool added = aj_tally_add(&c->session->tally, leaf);
     c->done++;
-    pthread_mutex_unlock(&c->lock);
-    return added || aj_fail_memory(&w->error) || report_failure(w, number, AJ_NOT_FOUND);
+    pthread_mutex_unlock(&c->pool.lock);
+    return added || aj_fail_memory(&w->error) || aj_pool_fail(&c->pool, number, &w->error);
 }
 
 static bool sum_chunks(worker *w, size_t count) {
@@ -95,27 +72,27 @@ static bool step(worker *w) {
     uint64_t first;
     size_t count = claim_chunks(w, &first);
     if (count && !sum_chunks(w, count))
-        return report_failure(w, first, AJ_NOT_FOUND);
+        return aj_pool_fail(&w->crew->pool, first, &w->error);
     for (size_t i = 0; i < count; i++)
         if (!tally_chunk(w, first + i, i))
             return false;
     return count > 0;
 }
 
-static size_t largest_take(const pool *c) {
+static size_t largest_take(const crew *c) {
     const aj_kernel *kernel = c->session->kernel;
     if (!kernel->backend->take)
         return 1;
     size_t size =
         aj_sums_size(&kernel->build) + (kernel->arcs ? aj_sums_size(&kernel->arcs->build) : 0);
     size_t that_fit = SUMS_PER_TAKE / (c->session->paths.task.scenarios * size + 1) + 1;
-    return aj_smaller(aj_smaller(that_fit, LARGEST_TAKE), c->end);
+    return aj_smaller(aj_smaller(that_fit, LARGEST_TAKE), c->pool.end);
 }
 
 /* The error is left as it is, since clearing it would show in the time of a short run. */
-static bool open_worker(worker *w, pool *c) {
+static bool open_worker(worker *w, crew *c) {
     const aj_session *s = c->session;
-    w->pool = c;
+    w->crew = c;
     w->paths = w->arcs = (aj_runner){0};
     w->largest_take = largest_take(c);
     w->arena = (aj_arena){0};
@@ -140,45 +117,35 @@ static void *help(void *shared) {
 }
 
 static bool report_progress(worker *w) {
-    pool *c = w->pool;
+    crew *c = w->crew;
     const aj_run_options *options = &c->session->job->options;
     if (!options->progress)
         return true;
-    pthread_mutex_lock(&c->lock);
-    double fraction = (double)c->done / (double)(c->end - c->first);
-    pthread_mutex_unlock(&c->lock);
-    return aj_report_progress(options, fraction, &w->error) || report_failure(w, 0, AJ_NOT_FOUND);
+    pthread_mutex_lock(&c->pool.lock);
+    double fraction = (double)c->done / (double)(c->pool.end - c->pool.first);
+    pthread_mutex_unlock(&c->pool.lock);
+    return aj_report_progress(options, fraction, &w->error) || aj_pool_fail(&c->pool, 0, &w->error);
 }
 
 static void lead(worker *w) {
-    pool *c = w->pool;
+    crew *c = w->crew;
     aj_helpers helpers;
-    aj_helpers_start(&helpers, aj_session_threads(c->session, c->end - c->first) - 1, help, c);
+    size_t threads = aj_session_threads(c->session, c->pool.end - c->pool.first);
+    aj_helpers_start(&helpers, threads - 1, help, c);
     c->session->threads = (int)helpers.count + 1;
     while (step(w) && report_progress(w))
         continue;
     aj_helpers_join(&helpers);
 }
 
-static bool explain_failure(const pool *c, aj_error *error) {
-    return c->failed_scenario == AJ_NOT_FOUND
-               ? aj_fail_as(error, &c->error)
-               : aj_session_refuse_chunk(c->session, c->failed_chunk, c->failed_scenario, error);
-}
-
 bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error *error) {
-    pool c = {.session = session,
-              .first = first,
-              .end = end,
-              .lock = PTHREAD_MUTEX_INITIALIZER,
-              .next = first,
-              .failed_chunk = UINT64_MAX};
+    crew c = {.session = session};
+    aj_pool_open(&c.pool, session, first, end);
     worker w;
     if (open_worker(&w, &c))
         lead(&w);
     else
-        report_failure(&w, first, AJ_NOT_FOUND);
+        aj_pool_fail(&c.pool, first, &w.error);
     close_worker(&w);
-    pthread_mutex_destroy(&c.lock);
-    return c.failed_chunk == UINT64_MAX || explain_failure(&c, error);
+    return aj_pool_close(&c.pool, error);
 }
