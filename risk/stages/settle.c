@@ -1,4 +1,5 @@
 /* Finding each value across paths, stage by stage. */
+#include "risk/bumping.h"
 #include "risk/stages/plan.h"
 
 uint64_t aj_training_paths(const aj_run_options *options) {
@@ -146,13 +147,54 @@ static bool find_quantiles(aj_trial *t, const aj_reduction *r, aj_error *error) 
     return ok;
 }
 
+static bool reduce_stage(aj_trial *t, const aj_stage *stage, aj_error *error) {
+    return (!stage->means.kernel || find_means(t, &stage->means, error)) &&
+           (!stage->quantiles.kernel || find_quantiles(t, &stage->quantiles, error));
+}
+
+/* ---- A stage that fails ---- */
+
+static void make_inputs(const aj_stages *s, const aj_ids *values, aj_tape *tape) {
+    for (size_t i = 0; i < values->count; i++) {
+        aj_id node = s->nodes.items[values->items[i]];
+        tape->program.nodes.items[node] = s->plain->program.nodes.items[node];
+    }
+}
+
+/* Checks those that need only the means and quantiles of the first `count` stages. */
+static bool requirements_hold_after(const aj_trial *t, size_t count, aj_error *error) {
+    const aj_stages *s = t->stages;
+    aj_tape *tape = aj_tape_copy(s->tape);
+    for (size_t i = 0; tape && i < count; i++) {
+        make_inputs(s, &s->stages.items[i].means.values, tape);
+        make_inputs(s, &s->stages.items[i].quantiles.values, tape);
+    }
+    aj_requirements so_far = {0};
+    bool ok = ((tape && aj_requirements_make(tape, &so_far)) || aj_fail_memory(error)) &&
+              aj_requirements_hold(&so_far, t->inputs, error);
+    aj_requirements_free(&so_far);
+    aj_tape_free(tape);
+    return ok;
+}
+
+/* Only the plain kernel checks a requirement on a mean, and it runs last. A broken one, such as a
+ * solve with no solution, is told in place of the NaN that it leads to. */
+static bool fail_after(const aj_trial *t, size_t count, const aj_error *cause, aj_error *error) {
+    if (aj_is_outside_domain(cause) && !requirements_hold_after(t, count, error))
+        return false;
+    return aj_fail_as(error, cause);
+}
+
+/* ---- The whole ---- */
+
 bool aj_settle(aj_trial *t, aj_error *error) {
+    aj_error cause;
     for (size_t i = 0; i < t->stages->stages.count; i++) {
         const aj_stage *stage = &t->stages->stages.items[i];
-        if ((stage->means.kernel && !find_means(t, &stage->means, error)) ||
-            (stage->quantiles.kernel && !find_quantiles(t, &stage->quantiles, error)) ||
-            !aj_train(t, &stage->training, error))
-            return false;
+        if (!reduce_stage(t, stage, &cause))
+            return fail_after(t, i, &cause, error);
+        if (!aj_train(t, &stage->training, &cause))
+            return fail_after(t, i + 1, &cause, error);
     }
     return true;
 }

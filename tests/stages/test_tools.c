@@ -149,6 +149,38 @@ TEST(a_requirement_on_a_mean_names_the_scenario_that_breaks_it) {
     aj_kernel_free(kernel);
 }
 
+static void assert_refused_with(const char *script, const char *message) {
+    aj_kernel *kernel = compiled(script, on_backend("bytecode"));
+    aj_run_options run = on_paths(1000, 1000);
+    aj_error error;
+    assert_null(aj_run(kernel, &run, &error));
+    assert_int_equal(error.status, AJ_INVALID);
+    assert_mentions(error.message, message);
+    aj_kernel_free(kernel);
+}
+
+#define NEGATIVE_MEAN "input a = -2\nz = normal()\nm = expected(a + z)\n"
+#define ITS_ROOT "require m > 0, \"too low\"\nx = sqrt(m)\n"
+
+TEST(a_requirement_on_a_mean_is_told_in_place_of_a_later_stages_nan) {
+    assert_refused_with(NEGATIVE_MEAN ITS_ROOT "output y = expected(x * z)", "t.adj:4: too low");
+    assert_refused_with(NEGATIVE_MEAN ITS_ROOT "output y = regress(x * z, z)", "t.adj:4: too low");
+    assert_refused_with(NEGATIVE_MEAN "solve x = 1 { match x^2 == m }\n"
+                                      "output y = quantile(x * z, 0.9)",
+                        "t.adj:4: no solution was found for 'x'");
+}
+
+TEST(a_requirement_on_a_mean_that_was_never_found_is_not_blamed) {
+    aj_kernel *kernel = compiled(NEGATIVE_MEAN "y = expected(sqrt(m) * z)\nrequire y > 1\n"
+                                               "output w = y",
+                                 on_backend("bytecode"));
+    aj_run_options run = on_paths(1000, 0);
+    aj_error error;
+    assert_null(aj_run(kernel, &run, &error));
+    assert_int_equal(error.status, AJ_NOT_FINITE);
+    aj_kernel_free(kernel);
+}
+
 /* The quantile is linear in the spot, so the spot's part is its move times the mean slope. */
 TEST(an_explain_adds_up) {
     aj_tape *tape = tape_of(EVERY_KIND);
@@ -304,6 +336,8 @@ int main(void) {
         cmocka_unit_test(a_bermudan_has_the_gamma_of_a_lattice),
         cmocka_unit_test(a_scenario_is_a_plain_run_on_its_inputs),
         cmocka_unit_test(a_requirement_on_a_mean_names_the_scenario_that_breaks_it),
+        cmocka_unit_test(a_requirement_on_a_mean_is_told_in_place_of_a_later_stages_nan),
+        cmocka_unit_test(a_requirement_on_a_mean_that_was_never_found_is_not_blamed),
         cmocka_unit_test(an_explain_adds_up),
         cmocka_unit_test(threads_change_no_bit_under_any_sampler),
         cmocka_unit_test(backends_modes_and_hoisting_agree_with_the_oracle),
