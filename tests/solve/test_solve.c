@@ -137,6 +137,24 @@ TEST(what_cannot_be_a_solve_is_refused) {
            {"solve x = 1 { match where(x == 1, 1, x) == 1 }", ":1:", "has a slope"});
 }
 
+static aj_market *market_with_quotes(const char *table) {
+    aj_error error;
+    aj_market *market = aj_market_new();
+    assert_succeeds(
+        aj_market_read_table_text(market, "q", "q.csv", table, strlen(table), NULL, &error), error);
+    return market;
+}
+
+TEST(a_fit_leaves_out_an_empty_cell_and_refuses_a_bad_one) {
+    const char *mean = "input q\nsolve x = 0 { match x == q }\noutput y = x";
+    aj_market *gappy = market_with_quotes("name,1Y,2Y\nA,1,\nB,3,5\n");
+    aj_market *spoilt = market_with_quotes("name,1Y,2Y\nA,1,#REF!\nB,3,5\n");
+    assert_close(figure_of(record_script(mean, gappy), NULL), 3, 1e-12, 0);
+    assert_script_refused(mean, spoilt, ":2:", "'q[A][2Y]' has no value: its cell holds '#REF!'");
+    aj_market_free(gappy);
+    aj_market_free(spoilt);
+}
+
 static void assert_unsolved(const char *block, const char *cause) {
     char script[256];
     aj_format(script, sizeof script, "input a = -1\n%s\noutput y = x", block);
@@ -322,6 +340,7 @@ int main(void) {
         cmocka_unit_test(a_solve_is_needed_only_on_its_branch),
         cmocka_unit_test(the_block_has_its_effects_once),
         cmocka_unit_test(what_cannot_be_a_solve_is_refused),
+        cmocka_unit_test(a_fit_leaves_out_an_empty_cell_and_refuses_a_bad_one),
         cmocka_unit_test(no_solution_is_an_error_that_says_why),
         cmocka_unit_test(a_saddle_with_no_negative_pivot_is_no_minimum),
         cmocka_unit_test(a_singular_solve_has_no_greeks_and_an_ill_conditioned_one_warns),

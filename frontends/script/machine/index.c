@@ -139,8 +139,8 @@ bool aj_machine_has(machine *m) {
     const array *a = peek(m, 1)->array;
     size_t index = aj_array_find(a, &label);
     value cell = index == AJ_NOT_FOUND ? (value){UNSET} : aj_array_get(m, a, index);
-    if (cell.kind == MISSING && aj_tells_of_bad_cell(cell.text))
-        return aj_machine_need_cell(m, &cell);
+    if (!aj_machine_need_no_bad_cell(m, &cell))
+        return false;
     bool is_found = index != AJ_NOT_FOUND && cell.kind != MISSING;
     if (is_found)
         aj_machine_doubt_labels(m, a, "has");

@@ -57,6 +57,11 @@ bool aj_machine_need_cell(machine *m, const value *cell) {
     return cell->kind != MISSING || aj_machine_refuse(m, "%s", cell->text);
 }
 
+bool aj_machine_need_no_bad_cell(machine *m, const value *cell) {
+    bool is_bad = cell->kind == MISSING && aj_tells_of_bad_cell(cell->text);
+    return !is_bad || aj_machine_need_cell(m, cell);
+}
+
 bool aj_machine_need_kind(machine *m, const value *given, value_kind kind, const char *what) {
     static const char *const wanted[] = {
         [NUMBER] = "a number", [DATE] = "a date",    [TENOR] = "a tenor",

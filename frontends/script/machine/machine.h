@@ -99,6 +99,8 @@ bool aj_machine_pass_on(machine *m, const aj_error *error);
 bool aj_machine_need_kind(machine *m, const value *given, value_kind kind, const char *what);
 /* Refuses a MISSING cell. */
 bool aj_machine_need_cell(machine *m, const value *cell);
+/* For where an empty cell is passed over: refuses only a bad one, such as #REF!. */
+bool aj_machine_need_no_bad_cell(machine *m, const value *cell);
 
 /* These keep to the limits. The second is for an array that is to be made, and spends its length.
  * The third counts elements as in use, until the caller takes them off `m->elements`. */

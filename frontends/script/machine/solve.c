@@ -52,13 +52,20 @@ static bool match_pair(machine *m) {
     return aj_machine_recorded(m);
 }
 
+/* A pair with an empty cell makes no match. */
+static bool review_pair(machine *m, const value *cell, void *context) {
+    (void)context;
+    return aj_machine_need_no_bad_cell(m, cell);
+}
+
 bool aj_machine_match(machine *m) {
     const instruction *opening = &m->frame->function->code.items[m->frame->at->n];
     if (aj_machine_trial(m) != opening) {
         aj_machine_drop(m, 2);
         return true;
     }
-    if (!aj_machine_need_whole_trial(m) || !aj_machine_map(m, 2, match_pair))
+    if (!aj_machine_need_whole_trial(m) || !aj_machine_map(m, 2, match_pair) ||
+        !aj_cells_visit(m, peek(m, 0), NULL, review_pair, NULL))
         return false;
     aj_machine_drop(m, 1);
     return true;
