@@ -2,9 +2,13 @@
 
 #include "risk/run/diagnose.h"
 
+/* The error is left as it is, since clearing it would show in the time of a short run. */
 void aj_pool_open(aj_pool *pool, const aj_session *session, uint64_t first, uint64_t end) {
-    *pool = (aj_pool){
-        session, first, end, PTHREAD_MUTEX_INITIALIZER, .next = first, .failed_chunk = UINT64_MAX};
+    pool->session = session;
+    pool->first = pool->next = first;
+    pool->end = end;
+    pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pool->failed_chunk = UINT64_MAX;
 }
 
 size_t aj_pool_claim(aj_pool *pool, size_t most, uint64_t *first) {

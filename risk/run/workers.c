@@ -139,7 +139,9 @@ static void lead(worker *w) {
 }
 
 bool aj_session_run(aj_session *session, uint64_t first, uint64_t end, aj_error *error) {
-    crew c = {.session = session};
+    crew c;
+    c.session = session;
+    c.done = 0;
     aj_pool_open(&c.pool, session, first, end);
     worker w;
     if (open_worker(&w, &c))
