@@ -15,8 +15,19 @@ static aj_scaled term_of(const reducer *r, aj_id id) {
     return (aj_scaled){r->factors[id], r->slots[id]};
 }
 
-static aj_scaled times(aj_scaled term, double factor) {
-    return (aj_scaled){chain(term.factor, factor), term.slot};
+static aj_scaled new_sum(reducer *r, aj_scaled a, aj_scaled b) {
+    aj_linear_sum sum = {{a.factor, b.factor}, {(aj_id)a.slot, (aj_id)b.slot}};
+    r->failed |= !aj_push(&r->sums, sum);
+    return (aj_scaled){1, r->plan->columns + r->sums.count};
+}
+
+/* Two factors may overflow or underflow together where the mean, taken first, keeps them in range.
+ * The term so far then gets a slot of its own. */
+static aj_scaled times(reducer *r, aj_scaled term, double factor) {
+    double product = chain(term.factor, factor);
+    if (isnormal(product) || !isnormal(term.factor) || !isnormal(factor))
+        return (aj_scaled){product, term.slot};
+    return (aj_scaled){factor, new_sum(r, term, (aj_scaled){0}).slot};
 }
 
 static aj_scaled plus(reducer *r, aj_scaled a, aj_scaled b) {
@@ -24,9 +35,7 @@ static aj_scaled plus(reducer *r, aj_scaled a, aj_scaled b) {
         return (aj_scaled){a.factor + b.factor, a.slot};
     if (a.factor == 0 || b.factor == 0)
         return a.factor == 0 ? b : a;
-    aj_linear_sum sum = {{a.factor, b.factor}, {(aj_id)a.slot, (aj_id)b.slot}};
-    r->failed |= !aj_push(&r->sums, sum);
-    return (aj_scaled){1, r->plan->columns + r->sums.count};
+    return new_sum(r, a, b);
 }
 
 /* One entry of a row's adjoint. */
@@ -48,12 +57,13 @@ static aj_scaled reduce(reducer *r, const aj_node *node) {
     switch (node->op) {
     case AJ_OP_INPUT: return (aj_scaled){1, 1 + node->immediate - r->plan->inputs};
     case AJ_OP_ADD: return plus(r, term_of(r, x[0]), term_of(r, x[1]));
-    case AJ_OP_SUB: return plus(r, term_of(r, x[0]), times(term_of(r, x[1]), -1));
-    case AJ_OP_NEG: return times(term_of(r, x[0]), -1);
+    case AJ_OP_SUB: return plus(r, term_of(r, x[0]), times(r, term_of(r, x[1]), -1));
+    case AJ_OP_NEG: return times(r, term_of(r, x[0]), -1);
     case AJ_OP_MUL:
-    case AJ_OP_CHAIN:
-        return (aj_scaled){chain(r->factors[x[0]], r->factors[x[1]]),
-                           r->slots[x[0]] + r->slots[x[1]]};
+    case AJ_OP_CHAIN: {
+        size_t with_mean = r->slots[x[0]] ? 0 : 1;
+        return times(r, term_of(r, x[with_mean]), r->factors[x[1 - with_mean]]);
+    }
     case AJ_OP_PICK: return term_of(r, x[r->factors[x[0]] > 0 ? 1 : 2]);
     case AJ_OP_READ: return read_scatters(r, x[0], r->factors[x[1]]);
     default: return (aj_scaled){NAN, 0}; /* a scatter, which only a read looks into */

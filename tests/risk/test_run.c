@@ -68,6 +68,24 @@ TEST(an_overflow_that_is_capped_leaves_the_greeks) {
     aj_tape_free(tape);
 }
 
+/* The slope of 1 / x is out of range, but that of c z^2 / x is -y / x. */
+TEST(hoisted_factors_that_are_out_of_range_together_leave_the_greek) {
+    static const double sizes[] = {1e200, 1e-200};
+    for (size_t i = 0; i < AJ_COUNT(sizes); i++) {
+        aj_tape *tape = aj_tape_new(NULL);
+        aj_value x = aj_input(tape, "x", sizes[i]), z = aj_normal(tape);
+        aj_output(tape, "y", aj_mul(aj_mul(aj_mul(z, z), sizes[i]), aj_div(1, x)));
+        aj_compile_options options = aj_compile_defaults();
+        options.mode = AJ_REVERSE;
+        aj_result *result = run_tape(tape, &options, 100);
+        double y = aj_result_value(result, "y").value;
+        assert_close(y, 1, 0.5, 0);
+        assert_close(aj_result_greek(result, "y", "x").value, -y / sizes[i], 1e-13, 0);
+        aj_result_free(result);
+        aj_tape_free(tape);
+    }
+}
+
 TEST(a_nan_is_traced_past_a_branch_not_taken) {
     aj_tape *tape = aj_tape_new(NULL);
     aj_value z = aj_normal(tape);
@@ -267,6 +285,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_error_is_the_exact_sample_figure),
         cmocka_unit_test(an_overflow_that_is_capped_leaves_the_greeks),
+        cmocka_unit_test(hoisted_factors_that_are_out_of_range_together_leave_the_greek),
         cmocka_unit_test(a_nan_is_traced_past_a_branch_not_taken),
         cmocka_unit_test(a_jump_names_its_inputs_and_outputs),
         cmocka_unit_test(dividing_by_a_magnitude_is_a_jump),
