@@ -234,6 +234,11 @@ def rerun(_: argparse.Namespace) -> None:
     print("\n" + run.output_of([run.BUILD / "bench_rerun"]), end="")
 
 
+def python_overhead(_: argparse.Namespace) -> None:
+    command = [run.ROOT / ".venv/bin/python", run.ROOT / "bench/python_overhead.py"]
+    print("\n" + run.output_of(command, PYTHONPATH=str(run.BUILD / "python")), end="")
+
+
 def scale(_: argparse.Namespace) -> None:
     jobs = [("book", f"--set trades={n}", 100000) for n in (100, 1000)]
     jobs += [("curve", f"--set steps={n}", 2048) for n in (10000, 100000)]
@@ -397,6 +402,7 @@ def main() -> None:
         "across": across,
         "calibration": calibration,
         "sample_book": sample_book,
+        "python": python_overhead,
     }
     sections |= {"ladder": ladder, "rerun": rerun, "scale": scale, "books": books, "memory": memory}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

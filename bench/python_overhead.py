@@ -1,6 +1,6 @@
 """What Python adds to a small rerun, and to recording a wide tape. Times are of the CPU.
 
-PYTHONPATH=build/python .venv/bin/python bench/python_overhead.py
+`scripts/bench python` runs it.
 """
 
 from __future__ import annotations

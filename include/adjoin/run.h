@@ -160,8 +160,8 @@ AJ_API aj_result *aj_run(const aj_kernel *kernel, const aj_run_options *options,
 AJ_API void aj_result_free(aj_result *result);
 
 /* Fills samples[output][path] with each output on each path of such a run, which must have no
- * target error. Paths count as in aj_print_path, so an antithetic pair is two. A GPU's kernel is
- * run on the CPU for this, and a team is ignored. */
+ * target error. Paths count as in aj_print_path, so an antithetic pair is two. A team is
+ * ignored. */
 AJ_API bool aj_run_samples(const aj_kernel *kernel, const aj_run_options *options, double *samples,
                            aj_error *error);
 /* How many paths a run with these options has, or at most has. It is 0 on failure. */
