@@ -13,7 +13,7 @@ static const double NUDGE = 1e-6;
 typedef struct study {
     const aj_result *result;
     const aj_program *program;
-    aj_program held; /* a copy, in which each tied select keeps to its branch */
+    aj_program loose, held; /* copies; in the second, each tied select keeps to its branch */
     aj_circle circle;
     double *inputs, *values, *held_values;
     double *gaps; /* by output */
@@ -76,19 +76,51 @@ static bool list_ties(const study *s, aj_ids *ties, aj_arena *arena) {
 
 /* ---- Which outputs they decide ---- */
 
-static bool hold_ties(study *s, const aj_ids *ties) {
-    if (!aj_program_copy(s->program, &s->held))
+/* A solve searches by its own copy of the equations, in which no select is held. So the Newton
+ * steps that follow it, which otherwise only carry derivatives, are made to move the solution. */
+static void take_newton_steps(aj_program *program) {
+    for (size_t i = 0; i < program->nodes.count; i++) {
+        aj_node *node = &program->nodes.items[i];
+        aj_id *operands = program->operands.items + node->first;
+        if (node->op != AJ_OP_ATTACH || program->nodes.items[operands[2]].op != AJ_OP_SOLUTION)
+            continue;
+        aj_id start = operands[0];
+        operands[0] = operands[2];
+        operands[2] = start;
+        node->op = AJ_OP_FMA;
+    }
+}
+
+static void hold(aj_program *program, aj_id select) {
+    aj_id *operands = program->operands.items + program->nodes.items[select].first;
+    operands[1] = operands[2];
+}
+
+/* A select in a solve stands again in each Newton step, as part of a rule, on the same condition.
+ */
+static bool hold_ties(study *s, const aj_ids *ties, aj_arena *arena) {
+    bool *is_tied = aj_arena_array(arena, s->program->nodes.count, bool);
+    if (!is_tied || !aj_program_copy(s->program, &s->loose))
+        return false;
+    take_newton_steps(&s->loose);
+    if (!aj_program_copy(&s->loose, &s->held))
         return false;
     for (size_t t = 0; t < ties->count; t++) {
-        aj_id *operands = s->held.operands.items + s->held.nodes.items[ties->items[t]].first;
-        operands[1] = operands[2];
+        hold(&s->held, ties->items[t]);
+        is_tied[condition_of(s->program, ties->items[t])] = true;
+    }
+    for (aj_id i = 0; i < s->held.nodes.count; i++) {
+        const aj_node *node = &s->held.nodes.items[i];
+        if (node->op == AJ_OP_SELECT && node->flags & AJ_IN_RULE &&
+            is_tied[condition_of(&s->held, i)])
+            hold(&s->held, i);
     }
     return true;
 }
 
 static void evaluate_both(const study *s, nudge by, const double *draws) {
     aj_leaves leaves = nudged(s, by, draws);
-    aj_program_evaluate(s->program, leaves, s->values);
+    aj_program_evaluate(&s->loose, leaves, s->values);
     aj_program_evaluate(&s->held, leaves, s->held_values);
 }
 
@@ -137,10 +169,11 @@ static bool find_ties(const aj_result *result, aj_concern *concern, aj_arena *ar
                .held_values = aj_arena_array(arena, tape->program.nodes.count, double),
                .gaps = aj_arena_array(arena, tape->outputs.count, double)};
     aj_ids ties = {0};
-    bool ok =
-        !arena->failed && list_ties(&s, &ties, arena) && (!ties.count || hold_ties(&s, &ties));
+    bool ok = !arena->failed && list_ties(&s, &ties, arena) &&
+              (!ties.count || hold_ties(&s, &ties, arena));
     if (ok && ties.count)
         describe(&s, &ties, concern);
+    aj_program_free(&s.loose);
     aj_program_free(&s.held);
     free(ties.items);
     return ok;

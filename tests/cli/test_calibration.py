@@ -103,6 +103,17 @@ class Samples(ProgramTest):
             self.assertLess(abs(miss["value"]), 1.5e-3, name)
 
 
+class Ties(ProgramTest):
+    def warnings(self, side):
+        self.write("t.adj", f"input q = 4\nsolve x = 1 {{ match x * {side} == q }}\noutput y = x")
+        return [warning["kind"] for warning in self.report("price t.adj")["warnings"]]
+
+    def test_a_condition_on_its_boundary_in_a_solve_warns_if_its_branches_differ(self):
+        self.assertEqual(self.warnings("where(q > 4, 1, x)"), ["jump"])
+        self.assertEqual(self.warnings("where(q > 5, 1, x)"), [])
+        self.assertEqual(self.warnings("where(q > 4, x + (q - 4)^3, x)"), [])
+
+
 class Rates(ProgramTest):
     def outputs(self, script, flags=""):
         self.write("t.adj", RATES + script)
