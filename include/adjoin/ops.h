@@ -1,7 +1,7 @@
 /* Custom ops: defining them, and applying them while recording.
  *
  * An op is a macro that records primitives or other ops, a macro with a rule for its partial
- * derivatives, or a native C function with a rule. docs/add-an-op.md says which to choose. */
+ * derivatives, or a native C function with a rule. docs/guides/add-an-op.md compares them. */
 #ifndef ADJOIN_OPS_H
 #define ADJOIN_OPS_H
 

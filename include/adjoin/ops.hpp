@@ -3,7 +3,7 @@
  *     adjoin::op swish("swish", [](real x) { return x * sigmoid(x); });
  *
  * A plain function of reals records just as well. An op adds a name in errors and in scripts, a
- * rule for its derivative, checks, or native code. docs/add-an-op.md says which to choose. */
+ * rule for its derivative, checks, or native code. docs/guides/add-an-op.md compares them. */
 #ifndef ADJOIN_OPS_HPP
 #define ADJOIN_OPS_HPP
 
