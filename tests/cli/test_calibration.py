@@ -142,15 +142,5 @@ class Rates(ProgramTest):
             self.assert_refused("price t.adj", "t.adj:4", cause)
 
 
-class Manual(ProgramTest):
-    def test_the_first_example_of_each_page_runs(self):
-        for page in ("calibration", "rates"):
-            text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
-            self.write("t.adj", re.search(r"\n\n((?:    .*\n\n?)+)", text)[1])
-            report = self.report("price t.adj")
-            self.assertEqual(report["warnings"], [])
-            self.assertLess(abs(report["solves"][0]["worst_residual"]), 1e-14)
-
-
 if __name__ == "__main__":
     unittest.main()

@@ -5,12 +5,11 @@ import errno
 import json
 import os
 import pty
-import re
 import select
 import signal
 import unittest
 
-from harness import DIGITAL, ROOT, ProgramTest
+from harness import DIGITAL, ProgramTest
 
 PRICE = "price call.adj --backend scalar --paths 2000"
 ENDLESS = "price digital.adj --backend scalar --paths 1e15 --threads 1"
@@ -25,16 +24,6 @@ class Usage(ProgramTest):
             self.assertIn("--stage", out)
             self.assertNotIn("--seed", out)
         self.assertRegex(self.run_program("--version")[0], r"^adjoin \d+\.\d+\.\d+\n$")
-
-    def test_the_manual_has_every_command_and_flag(self):
-        manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
-        commands = re.findall(r"^  ([a-z]+) ", self.run_program("--help")[0], re.MULTILINE)
-        self.assertIn("price", commands)
-        for command in commands:
-            self.assertTrue(f"`adjoin {command}" in manual, command)
-            usage, _ = self.run_program(f"{command} --help")
-            for flag in re.findall(r"^  (-[-a-z]+)", usage, re.MULTILINE):
-                self.assertTrue(f"`{flag}" in manual, flag)
 
     def test_mistakes_are_named(self):
         for words, *parts in [

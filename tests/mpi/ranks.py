@@ -8,18 +8,10 @@ import subprocess
 import unittest
 
 from harness import ADJOIN, DIGITAL, SPOT_AT_EXPIRY, ProgramTest
+from local_only import LOCAL_ONLY
 
 PROGRAM = f"{ADJOIN}-mpi"
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
-LOCAL_ONLY = {
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_osc": "sm",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-}
 STAGED = f"""{SPOT_AT_EXPIRY}\
 later = max(100 - s * exp(vol * normal()), 0)
 print("the mean is", expected(s))

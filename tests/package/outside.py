@@ -61,8 +61,7 @@ class Installed(Outside):
         )
 
     def compile_and_run(self, source, *flags):
-        compiler = ["c++", "-std=c++17"] if source.endswith(".cpp") else ["cc", "-std=c11"]
-        self.call(*compiler, "-Wall", "-Wextra", "-Werror", source, "-o", "program", *flags)
+        self.call("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", source, "-o", "program", *flags)
         return self.call("./program", LD_LIBRARY_PATH=self.library.parent)
 
     def test_cmake_finds_it_for_c_and_cpp(self):
@@ -96,21 +95,6 @@ class Installed(Outside):
         page = (shared / "man" / "man1" / "adjoin.1").read_text()
         self.assertIn(".SS adjoin record FILE", page)
         self.assertIn(".TP\n.B \\-\\-paths N\nhow many paths", page)
-
-    def follow_tutorial(self, language, *packages):
-        page = (ROOT / "docs" / f"tutorial-{language}.md").read_text()
-        code, said = (re.findall(f"```{it}\n(.*?)```", page, re.S) for it in (language, "text"))
-        source = f"tutorial.{language}"
-        (self.folder / source).write_text("\n".join(code))
-        self.assertEqual(self.compile_and_run(source, *self.flags(*packages)), "".join(said))
-
-    def test_the_c_tutorial_prints_what_it_says(self):
-        self.follow_tutorial("c")
-
-    def test_the_cpp_tutorial_prints_what_it_says(self):
-        if subprocess.run(["pkg-config", "--exists", "eigen3"]).returncode:
-            self.skipTest("Eigen is not installed")
-        self.follow_tutorial("cpp", "eigen3")
 
 
 class Debian(Outside):

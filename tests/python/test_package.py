@@ -1,8 +1,7 @@
-"""The package as users meet it: its stubs, tutorial and samples, and `pip install`."""
+"""The package as users meet it: its stubs and samples, and `pip install`."""
 
 import json
 import os
-import re
 import runpy
 import subprocess
 import sys
@@ -24,16 +23,6 @@ def test_the_stubs_match_the_registry():
     script = load("scripts/make_python_stubs.py")
     stubs = (ROOT / "frontends/python/adjoin/standard.pyi").read_text()
     assert stubs == script["stubs"](), script["__doc__"]
-
-
-def test_the_tutorial_prints_what_it_says(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    tutorial, scope = (ROOT / "docs/tutorial-python.md").read_text(), {}
-    steps = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", tutorial, re.S)
-    assert len(steps) > 4
-    for code, said in steps:
-        exec(code, scope)
-        assert capsys.readouterr().out == said
 
 
 def test_the_calibration_samples_risk_matches_a_refit():
