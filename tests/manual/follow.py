@@ -16,6 +16,7 @@ from pathlib import Path
 from pages import ROOT, blocks
 from printed import has_shape, same_text
 
+# A page marks what cannot run, except for scripts/test, which would run this again.
 NOT_RUN = re.compile(r"# (not tested: \S|tested by \S)|^scripts/test$")
 COMPILERS = {"c": "cc -std=c11", "cpp": "c++ -std=c++17"}
 STRICT = "".join(f'{it}() {{ command {it} -Wall -Wextra -Werror "$@"; }}; ' for it in ("cc", "c++"))
@@ -57,7 +58,6 @@ class Reader:
         self.environment = {
             **os.environ,
             "PATH": f"{build}:{os.environ['PATH']}",
-            "ADJOIN": str(build / "adjoin"),
             "PYTHONDONTWRITEBYTECODE": "1",
             "OPENBLAS_NUM_THREADS": "1",
             "OMPI_ALLOW_RUN_AS_ROOT": "1",
