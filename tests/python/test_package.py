@@ -25,6 +25,11 @@ def test_the_stubs_match_the_registry():
     assert stubs == script["stubs"](), script["__doc__"]
 
 
+def test_the_manual_lists_what_numpy_records():
+    script = load("scripts/make_numpy_page.py")
+    assert script["PAGE"].read_text() == script["page"](), script["__doc__"]
+
+
 def test_the_calibration_samples_risk_matches_a_refit():
     sample = load("samples/python/calibration.py")
     quotes = sample["QUOTES"]

@@ -16,12 +16,16 @@ from ._dates import (
     years,
 )
 from ._explain import ExplainedOutput, Explanation, explain
-from ._figures import Estimate, Figures
+from ._figures import Estimate, Figures, Gamma
+from ._frameworks import to_jax, to_torch
 from ._kernel import Backend, Job, Kernel, backends, release_devices
 from ._labelled import Labelled
 from ._library import lib as _lib
 from ._library import text as _text
 from ._mapped import Mapped, MappedOutput
+from ._native import native_op
+from ._numpy import ufuncs as _ufuncs  # noqa: F401 (it gives values their methods)
+from ._numpy.statistics import logsumexp
 from ._ops import Op, op
 from ._primitives import (
     abs,
@@ -53,6 +57,7 @@ from .errors import (
     JumpWarning,
     NotFiniteError,
     NotFiniteWarning,
+    OnePathWarning,
     RequirementWarning,
     UnavailableError,
     UnreliableWarning,
@@ -75,6 +80,7 @@ __all__ = [
     "ExplainedOutput",
     "Explanation",
     "Figures",
+    "Gamma",
     "GammaCheck",
     "GreekCheck",
     "Grid",
@@ -87,6 +93,7 @@ __all__ = [
     "MappedOutput",
     "NotFiniteError",
     "NotFiniteWarning",
+    "OnePathWarning",
     "Op",
     "Output",
     "RequirementWarning",
@@ -115,8 +122,10 @@ __all__ = [
     "load",
     "load_ops",
     "log",
+    "logsumexp",
     "max",
     "min",
+    "native_op",
     "normal",
     "normals",
     "op",
@@ -134,6 +143,8 @@ __all__ = [
     "sort",
     "sqrt",
     "stop",
+    "to_jax",
+    "to_torch",
     "uniform",
     "where",
     "years",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from ._library import Pointer
 
 Numbers = NDArray[np.float64]  # whose last axis is a value and its error
 Places = NDArray[np.int64]
+Methods = dict[tuple[int, int], str]  # by output and column; the rest are "nested"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,21 @@ class Estimate:
     @staticmethod
     def _from_c(estimate: Pointer) -> Estimate:
         return Estimate(estimate.value, estimate.error)
+
+
+@dataclass(frozen=True, eq=False)
+class Gamma(Estimate):
+    """It equals an `Estimate` of the same figures."""
+
+    method: Any
+    """Either "nested" or "bump", or an array of those that is shaped like `value`."""
+
+    def __eq__(self, other: object) -> bool:
+        return Estimate(self.value, self.error) == (
+            Estimate(other.value, other.error) if isinstance(other, Gamma) else other
+        )
+
+    __hash__ = Estimate.__hash__
 
 
 def estimate(numbers: Numbers, labels: Axes) -> Estimate:
@@ -111,14 +128,21 @@ class Figures(Mapping[str, Any]):
     """
 
     _labels: Axes | None = None  # as version 0.1.0 pickled it
+    _methods: Methods | None = None
 
     def __init__(
-        self, stored: SparseArray, indices: tuple[Places, ...], labels: Axes | None, *axes: Axis
+        self,
+        stored: SparseArray,
+        indices: tuple[Places, ...],
+        labels: Axes | None,
+        *axes: Axis,
+        methods: Methods | None = None,
     ) -> None:
         self._stored = stored
         self._indices = indices  # the outputs, and any inputs chosen so far
         self._labels = labels  # of those
         self._axes = axes
+        self._methods = methods  # of gammas
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if (dense := state.pop("_numbers", None)) is not None:  # as version 0.1.0 pickled it
@@ -136,8 +160,20 @@ class Figures(Mapping[str, Any]):
         indices = (*self._indices, columns)
         labels = None if self._labels is None else self._labels + axis.inputs.labels(name)
         if later:
-            return Figures(self._stored, indices, labels, *later)
-        return estimate(self._stored.take(*indices), labels or ())
+            return Figures(self._stored, indices, labels, *later, methods=self._methods)
+        found = estimate(self._stored.take(*indices), labels or ())
+        if self._methods is None:
+            return found
+        return Gamma(found.value, found.error, with_labels(self._method(*indices), labels or ()))
+
+    def _method(self, outputs: Places, by: Places, inputs: Places) -> Any:
+        """Shaped as `take` would be. An element that was not asked for has ""."""
+        methods = self._methods or {}
+        pairs = product(outputs.ravel().tolist(), by.ravel().tolist())
+        found = [methods.get(pair, "nested") if pair[1] >= 0 else "" for pair in pairs]
+        if not outputs.shape + by.shape + inputs.shape:
+            return found[0]
+        return np.repeat(found, inputs.size).reshape(outputs.shape + by.shape + inputs.shape)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._axes[0].groups)

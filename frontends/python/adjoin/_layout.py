@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ._data import date_of, day_of, is_number
 from ._labelled import with_labels
 from ._labels import Axes, Labels, axes_from_c, split
-from ._library import Pointer, call, each, ffi, lib, text
+from ._library import Pointer, call, each, ffi, lib, suggestion, text
 from .errors import InvalidError
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -93,9 +93,19 @@ class Layout:
 
     # ---- Names ----
 
+    @cached_property
+    def _plain(self) -> frozenset[str]:
+        """The names that stand for one number."""
+        return frozenset(name for n, name in enumerate(self.names) if n not in self.dates)
+
+    @cached_property
+    def is_one_number(self) -> bool:
+        return [group.ndim for group in self.groups.values()] == [0]
+
     def labels(self, name: str) -> Axes:
         """One for each axis of what `find` gives."""
-        return _as_axes(self._labels.get(name) or (None,) * self.find(name).ndim)
+        own = self._labels.get(name)
+        return _as_axes(own) if own else (None,) * self.find(name).ndim
 
     def spelt(self, name: str) -> str:
         """The tape's name for an element. One with a label answers to its position too."""
@@ -109,6 +119,11 @@ class Layout:
 
     def knows(self, name: str) -> bool:
         return name in self.groups or self.spelt(name) in self._numbers
+
+    def need(self, name: object) -> None:
+        if not isinstance(name, str) or not self.knows(name):
+            hint = suggestion(str(name), [*self.groups, *self.names])
+            raise InvalidError(f"there is no input {name!r}{hint}")
 
     def find(self, name: str) -> NDArray[Any]:
         """The numbers of an array's elements, or the number of one element."""
@@ -176,10 +191,7 @@ class Layout:
 
     def column(self, name: str, values: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
         """The elements of an input, and their values, which may have a first axis of rows."""
-        if not isinstance(name, str) or not self.knows(name):
-            nearest = get_close_matches(str(name), [*self.groups, *self.names], 1)
-            hint = f"; did you mean '{nearest[0]}'?" if nearest else ""
-            raise InvalidError(f"there is no input {name!r}{hint}")
+        self.need(name)
         array, axes = split(name, values)
         own_axes = slice(1 if array.ndim > self.find(name).ndim else 0, None)
         group = self._chosen(name, axes[own_axes])
@@ -208,6 +220,9 @@ class Layout:
         flat: dict[str, float] = {}
         shifts = []
         for key, value in values.items():
+            if isinstance(value, (float, int)) and key in self._plain:
+                flat[key] = float(value)
+                continue
             name, move = self.move_of(key)
             if move == lib.AJ_MOVE_TO or not (elements := self._under(name)):
                 flat.update(self._levels(name, value))

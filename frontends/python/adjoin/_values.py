@@ -2,39 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from numbers import Real
+from numbers import Complex, Real
+from types import CodeType
 from typing import Any, NoReturn
 
 import numpy as np
 
-from ._library import Pointer, call, encode, ffi, lib, user_frame
+from ._library import Pointer, call, encode, ffi, is_library, lib
 from .errors import InvalidError
 
 _CANNOT_BRANCH = (
     "a recorded value is not known until the run, so Python cannot decide on it; use "
     "adjoin.where(a > b, x, y), and adjoin.max and adjoin.min in place of the built-in ones; "
-    "join comparisons with &, | and ~, each in brackets, as in (a > b) & (b > c)"
+    "join comparisons with &, | and ~, each in brackets, as in (a > b) & (b > c); "
+    "gather a list with np.stack before NumPy gets it"
 )
 _CANNOT_EQUATE = (
     "== and != compare counts and flags, but this value has a slope in an input or a draw; use "
     "adjoin.where(a > b, x, y)"
 )
+_locate, _new = lib.aj_tape_locate, object.__new__
+FAILED = 2**32 - 1  # the node of what a failed tape returns
 
 
-@dataclass(eq=False)
 class Recording:
     """A function or op being recorded. Its values are good only inside it, until it ends."""
 
-    tape: Pointer
-    op_call: Pointer = None
+    def __init__(self, tape: Pointer, op_call: Pointer = None) -> None:
+        self.tape, self.op_call = tape, op_call
+        self.number = ffi.new("aj_value *")[0]
+        """Room to hand the library a plain number."""
+        self.arrays: dict[Hashable, Any] = {}
+        """Those that ops were given, by their contents, as the library takes them."""
+        self.operands: dict[object, Any] = {}
+        """By op, those of its last call."""
+        self._code: CodeType | None = None
+        self._file, self._line = b"", 0
+        self._lines: dict[int, int] = {}  # by instruction, since Python searches for each
 
-    def locate(self) -> None:
-        frame, _ = user_frame()
-        lib.aj_tape_locate(self.tape, encode(frame.f_code.co_filename), frame.f_lineno)
+    def locate(self, ours: int) -> None:
+        """Tell the tape the user's line, which lies beyond at least `ours` callers."""
+        frame = sys._getframe(ours + 1)
+        while frame.f_code is not self._code and is_library(frame) and frame.f_back:
+            frame = frame.f_back
+        if frame.f_code is not self._code:
+            self._code, self._file = frame.f_code, encode(frame.f_code.co_filename)
+            self._line, self._lines = 0, {}
+        if (line := self._lines.get(frame.f_lasti)) is None:
+            line = self._lines[frame.f_lasti] = frame.f_lineno
+        if line != self._line:
+            self._line = line
+            _locate(self.tape, self._file, line)
 
     def check(self) -> None:
         call(lib.aj_tape_ok, self.tape)
@@ -57,6 +79,7 @@ def recording_on(tape: Pointer, op_call: Pointer = None) -> Iterator[Recording]:
         yield recording
     finally:
         current.reset(token)
+        recording.arrays, recording.operands = {}, {}
 
 
 def to_c(x: object) -> Pointer:
@@ -64,38 +87,67 @@ def to_c(x: object) -> Pointer:
         return x._in_c()
     if isinstance(x, Condition):
         return x._indicator()
-    if not isinstance(x, float | int | Real):
-        raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}")
-    return (ffi.NULL, float(x), 0)
+    if not isinstance(x, (float, int, Real)):
+        hint = "; keep the real and imaginary parts apart" if isinstance(x, Complex) else ""
+        raise TypeError(f"expected a number or a recorded value, not {type(x).__name__}{hint}")
+    return (ffi.NULL, float(x))
 
 
-def from_c(value: Pointer) -> Value | float:
-    return Value(value) if value.tape else float(value.number)
+def from_c(value: Pointer, owner: Pointer = None) -> Value | float:
+    """The struct is copied, unless the cffi object that owns its memory is given."""
+    if not value.tape:
+        return float(value.number)
+    if owner is None:
+        return Value(value)
+    made = _new(Value)
+    made._c, made._owner, made._recording = value, owner, current.get()
+    return made
 
 
 def located(function: Pointer, *arguments: object) -> Pointer:
     """Call a recording function as from the user's line, and raise any error there."""
-    recording = current.get()
-    if not recording:
+    if not (recording := current.get()):
         return function(*arguments)
-    recording.locate()
+    recording.locate(ours=2)
     result = function(*arguments)
-    recording.check()
+    if not lib.aj_tape_ok(recording.tape, ffi.NULL):
+        recording.check()
     return result
 
 
 def primitive(function: Pointer, *operands: object) -> Any:
-    return from_c(located(function, *map(to_c, operands)))
+    made = located(function, *map(to_c, operands))
+    return from_c(made, owner=made)
 
 
 def _operator(name: str, reflected: bool = False) -> Any:
     """Between numbers, the primitive. Anything else is left to the other operand, such as NumPy."""
     function = getattr(lib, f"aj_{name}")
 
-    def method(self: _Numeric, other: object) -> Any:
-        if not isinstance(other, _Numeric | float | int | Real):
+    def general(self: _Numeric, other: object) -> Any:
+        if not isinstance(other, _Numeric | Complex):
             return NotImplemented
         return primitive(function, other, self) if reflected else primitive(function, self, other)
+
+    def method(self: _Numeric, other: Any) -> Any:
+        """Most of a tape is a value with a value or a float, which this records in fewer calls."""
+        recording, kind = current.get(), type(other)
+        if not recording or self._recording is not recording or type(self) is not Value:
+            return general(self, other)
+        if kind is Value and other._recording is recording:
+            operand = other._c
+        elif kind is float or kind is int:
+            operand = recording.number
+            operand.number = other
+        else:
+            return general(self, other)
+        recording.locate(1)
+        made = _new(Value)
+        made._c = function(operand, self._c) if reflected else function(self._c, operand)
+        made._recording = recording
+        if made._c.node == FAILED:
+            recording.check()
+        return made
 
     return method
 
@@ -135,12 +187,12 @@ class _Numeric(Recorded):
     __slots__ = ()
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        from ._arrays import record_ufunc
+        from ._numpy.ufuncs import record_ufunc
 
         return record_ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, _types: Any, arguments: Any, options: Any) -> Any:
-        from ._arrays import record_function
+        from ._numpy.functions import record_function
 
         return record_function(function, arguments, options)
 
@@ -184,6 +236,18 @@ class _Numeric(Recorded):
 
     __hash__ = object.__hash__
 
+    def astype(self, dtype: Any) -> Any:
+        """As NumPy's numbers have it. Only a comparison may become anything but a double."""
+        wanted, is_flag = np.dtype(dtype), isinstance(self, Condition)
+        if is_flag and wanted.kind in "iuf":
+            return from_c(to_c(self))
+        if wanted in (np.bool_ if is_flag else np.float64, object):
+            return self
+        raise TypeError(
+            f"a recorded value cannot become {wanted}; for single precision, compile with "
+            'precision="fp32"'
+        )
+
     def __float__(self) -> NoReturn:
         raise TypeError(
             "a recorded value cannot become a float, which would lose its Greeks; use adjoin or "
@@ -194,7 +258,8 @@ class _Numeric(Recorded):
 class Value(_Numeric):
     """A number that depends on an input or a draw. Arithmetic on it goes on the tape."""
 
-    __slots__ = ()
+    __slots__ = ("_owner",)
+    _owner: Pointer
 
     def __init__(self, c_value: Pointer) -> None:
         super().__init__("aj_value", c_value)
@@ -240,6 +305,13 @@ class Condition(_Numeric):
 
     __and__, __rand__ = _join("and"), _join("and", reflected=True)
     __or__, __ror__ = _join("or"), _join("or", reflected=True)
+
+    def __xor__(self, other: Any) -> Any:
+        if np.ndim(other):
+            return NotImplemented
+        return (self | other) & ~(self & other)
+
+    __rxor__ = __xor__
 
     def __invert__(self) -> Condition:
         return _derive(lib.aj_not, self)
