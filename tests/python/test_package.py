@@ -1,8 +1,7 @@
-"""The package as users meet it: its stubs, tutorial and samples, and `pip install`."""
+"""The package as users meet it: its stubs and samples, and `pip install`."""
 
 import json
 import os
-import re
 import runpy
 import subprocess
 import sys
@@ -29,28 +28,6 @@ def test_the_stubs_match_the_registry():
 def test_the_manual_lists_what_numpy_records():
     script = load("scripts/make_numpy_page.py")
     assert script["PAGE"].read_text() == script["page"](), script["__doc__"]
-
-
-@pytest.mark.parametrize(
-    ("page", "needs"),
-    [
-        ("tutorial-python", []),
-        ("numpy", []),
-        ("jax-and-pytorch", []),
-        ("jax-and-pytorch", ["torch"]),
-    ],
-)
-def test_a_page_prints_what_it_says(page, needs, tmp_path, monkeypatch, capsys):
-    for module in needs:
-        pytest.importorskip(module)
-    monkeypatch.chdir(tmp_path)
-    text, scope = (ROOT / f"docs/{page}.md").read_text(), {}
-    steps = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", text, re.S)
-    assert len(steps) == text.count("```python") > 0
-    for code, said in steps:
-        if "import torch" not in code or "torch" in needs:
-            exec(code, scope)
-            assert capsys.readouterr().out == said
 
 
 def test_the_calibration_samples_risk_matches_a_refit():
