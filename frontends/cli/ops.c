@@ -60,6 +60,18 @@ static void add_row(cli_table *table, const aj_op_finding *found) {
     cli_table_end_row(table);
 }
 
+static void print_verdict(const aj_op_report *report) {
+    size_t untested = 0;
+    for (size_t i = 0; aj_op_report_finding(report, i); i++)
+        untested += aj_op_report_finding(report, i)->verdict == AJ_OP_UNTESTED;
+    printf("\n%s on scalar", aj_op_report_passed(report) ? "Passed" : "FAILED");
+    for (size_t i = 0; aj_op_report_backend(report, i); i++)
+        printf(", %s", aj_op_report_backend(report, i));
+    printf(".\n");
+    if (untested)
+        printf("That leaves out %zu untested op%s.\n", untested, untested == 1 ? "" : "s");
+}
+
 static bool print_rows(const aj_op_report *report, bool is_csv, aj_error *error) {
     cli_table table = {.is_csv = is_csv};
     cli_table_titles(&table, "op,kind,nodes,value,adjoint,bump,verdict,at");
@@ -68,12 +80,8 @@ static bool print_rows(const aj_op_report *report, bool is_csv, aj_error *error)
         add_row(&table, aj_op_report_finding(report, i));
     if (!cli_table_finish(&table, error))
         return false;
-    if (!is_csv) {
-        printf("\n%s on scalar", aj_op_report_passed(report) ? "Passed" : "FAILED");
-        for (size_t i = 0; aj_op_report_backend(report, i); i++)
-            printf(", %s", aj_op_report_backend(report, i));
-        printf(".\n");
-    }
+    if (!is_csv)
+        print_verdict(report);
     return true;
 }
 
@@ -89,7 +97,7 @@ static int print_report(const aj_op_report *report, cli_format format) {
             cli_say("op %s: %s: %s", found->op->name, verdicts[found->verdict], found->detail);
     if (aj_op_report_passed(report))
         return CLI_FINE;
-    cli_say("where an op is not meant for every number, a `require` inside it declares its domain");
+    cli_say("if the op is not meant for that point, a `require` inside it declares its domain");
     return CLI_WRONG_FIGURE;
 }
 
