@@ -4,12 +4,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define AJ_COUNT(array) (sizeof(array) / sizeof *(array))
 
-static inline size_t aj_smaller(size_t a, size_t b) { return a < b ? a : b; }
+/* This also caps counts of paths, which a 32-bit size_t would cut short. */
+static inline uint64_t aj_smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline size_t aj_larger(size_t a, size_t b) { return a > b ? a : b; }
 
 /* For qsort, on doubles. */

@@ -98,7 +98,7 @@ static bool list_greeks(const aj_plan_request *request, aj_pairs *greeks, aj_err
         inputs += request->wanted[i];
     for (size_t o = 0; o < request->tape->outputs.count; o++)
         outputs += !is_stopped(tape, o);
-    if (inputs * outputs > AJ_MAX_NODES)
+    if ((uint64_t)inputs * outputs > AJ_MAX_NODES)
         return aj_fail(error, AJ_INVALID, "the scalar backend has a limit of %d Greeks in all",
                        AJ_MAX_NODES);
     aj_marks *marks = calloc(tape->nodes.count, sizeof *marks);

@@ -28,7 +28,7 @@ static uint64_t mix(uint64_t x) {
 
 static uint32_t hash_of(const key *k) {
     uint64_t hash = mix(mix(k->payload) + k->node.op);
-    for (size_t i = 0; i < k->node.count; i++) /* a sum, so that a + b meets b + a */
+    for (uint64_t i = 0; i < k->node.count; i++) /* a sum, so that a + b meets b + a */
         hash += mix(k->operands[i] + ((aj_commutes(k->node.op) ? 1 : i + 1) << 32));
     return (uint32_t)(mix(hash) >> 16);
 }

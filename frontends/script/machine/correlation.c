@@ -137,7 +137,7 @@ bool aj_machine_correlation_matrix(machine *m) {
     }
     value matrix;
     bool ok = count_assets(m, &s) &&
-              (s.count * s.count <= AJ_MAX_SCRIPT_ARRAY || aj_machine_refuse_length(m)) &&
+              ((uint64_t)s.count * s.count <= AJ_MAX_SCRIPT_ARRAY || aj_machine_refuse_length(m)) &&
               aj_array_make(m, s.count, s.names ? s.names->labels : NULL, &matrix) &&
               aj_machine_yield(m, 0, matrix);
     if (ok)
