@@ -1,25 +1,13 @@
 #include "frontends/cli/json.h"
 
-#include "base/unicode.h"
+#include "base/text.h"
 #include "frontends/cli/console.h"
+#include "frontends/cli/escape.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* A file's name may be in any encoding, but JSON must be UTF-8. NULL without memory. */
-static json_t *valid_string(const char *string) {
-    json_t *value = json_string(string);
-    if (value)
-        return value;
-    aj_text repaired = {0};
-    aj_text_add_repaired(&repaired, string);
-    value = repaired.failed ? NULL : json_string(repaired.data);
-    aj_text_free(&repaired);
-    return value;
-}
 
 void cli_json_give_up(void) {
     cli_say("out of memory");
@@ -27,9 +15,7 @@ void cli_json_give_up(void) {
 }
 
 static void print_escaped(const char *string) {
-    json_t *value = valid_string(string);
-    char *escaped = json_dumps(value, JSON_ENCODE_ANY);
-    json_decref(value);
+    char *escaped = cli_json_escape(string);
     if (!escaped)
         cli_json_give_up();
     fputs(escaped, stdout);
