@@ -133,14 +133,14 @@ static bool solve(aj_fit *fit, const products *p, double *coefficients, aj_arena
 }
 
 bool aj_fit_make(aj_fit *fit, const aj_column *columns, size_t count, size_t paths,
-                 double *coefficients, aj_arena *arena) {
+                 double *coefficients, aj_arena *arena, aj_error *error) {
     products p = {columns + AJ_FIT_TARGET, .count = count + 1};
     p.block = calloc(p.count * (BLOCK + p.count), sizeof *p.block);
     if (!p.block)
-        return false;
+        return aj_fail_memory(error);
     p.sums = p.block + p.count * BLOCK;
     *fit = (aj_fit){.included = add_included(&p, columns[AJ_FIT_INCLUDED], paths)};
     bool ok = solve(fit, &p, coefficients, arena);
     free(p.block);
-    return ok;
+    return ok || aj_fail_memory(error);
 }

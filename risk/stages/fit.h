@@ -5,6 +5,7 @@
 #ifndef AJ_RISK_STAGES_FIT_H
 #define AJ_RISK_STAGES_FIT_H
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "risk/stages/columns.h"
 
@@ -20,9 +21,9 @@ typedef struct aj_fit {
 enum { AJ_PATHS_PER_FUNCTION = 20 };
 
 /* `columns` are the operands of a fit node. It fills `count` coefficients, which are NaN if a
- * column is not finite on a path that is included. False without memory. */
+ * column is not finite on a path that is included. */
 bool aj_fit_make(aj_fit *fit, const aj_column *columns, size_t count, size_t paths,
-                 double *coefficients, aj_arena *arena);
+                 double *coefficients, aj_arena *arena, aj_error *error);
 /* Solves (X'X) x = b, where both have `count` entries. */
 void aj_fit_solve(const aj_fit *fit, const double *b, size_t count, double *x);
 

@@ -152,7 +152,7 @@ static double least_of(aj_column x, size_t paths) {
     return least;
 }
 
-static bool fit_value(trainer *t, size_t value, double *found) {
+static bool fit_value(trainer *t, size_t value, double *found, aj_error *error) {
     const aj_stages *s = t->trial->stages;
     const aj_node *node = aj_value_node(s, value);
     aj_column columns[AJ_FIT_BASIS + AJ_MAX_BASIS] = {column_of(t, aj_value_operand(s, value, 0))};
@@ -165,7 +165,7 @@ static bool fit_value(trainer *t, size_t value, double *found) {
     }
     aj_fit *fit = &t->trial->fits[value];
     aj_arena *arena = node->op == AJ_OP_FIT ? &t->trial->arena : &t->arena;
-    bool ok = aj_fit_make(fit, columns, aj_basis_size(node), t->paths, found + 1, arena);
+    bool ok = aj_fit_make(fit, columns, aj_basis_size(node), t->paths, found + 1, arena, error);
     *found = (double)fit->included;
     return ok;
 }
@@ -188,7 +188,7 @@ static bool find_value(trainer *t, aj_id id, aj_error *error) {
                     (t->trial->keeps_frozen && !aj_value_is_live(s, value));
     if (!is_known && !aj_report_progress(options, 0, error))
         return false;
-    return (is_known || fit_value(t, value, found) || aj_fail_memory(error)) &&
+    return (is_known || fit_value(t, value, found, error)) &&
            (isfinite(*found) || refuse_fit(s, value, error));
 }
 
