@@ -9,6 +9,8 @@
 
 enum { PATCH_VALUES = 2048, LOOKUPS = 256 };
 
+typedef uintptr_t addresses __attribute__((vector_size(sizeof(uintptr_t) * LANES), may_alias));
+
 INLINE vec nearer_tail(vec u) { return 0.5 - magnitude(u - 0.5); }
 
 /* Two terms at a time, which halves the chain of products that each load must wait behind. */
@@ -27,14 +29,14 @@ INLINE vec quantile(vec u, const double *const *segments) {
 static void normals(double *values, size_t count) {
     const uint64_t stride = AJ_QUANTILE_TERMS * sizeof(double);
     const uint64_t origin = (uintptr_t)aj_quantile_table() - AJ_QUANTILE_FIRST * stride;
-    _Static_assert(sizeof(double *) == 8, "a lane holds an address");
     _Alignas(64) const double *segments[LOOKUPS];
     for (size_t done = 0; done < count; done += LOOKUPS) {
         vec *u = (vec *)(values + done);
         size_t vectors = aj_smaller(count - done, LOOKUPS) / LANES;
         for (size_t i = 0; i < vectors; i++) {
             bits segment = (bits)nearer_tail(u[i]) >> AJ_QUANTILE_SHIFT;
-            ((bits *)segments)[i] = origin + wide_product(segment, (bits){0} + stride);
+            bits address = origin + wide_product(segment, (bits){0} + stride);
+            ((addresses *)segments)[i] = __builtin_convertvector(address, addresses);
         }
         for (size_t i = 0; i < vectors; i++)
             u[i] = quantile(u[i], segments + i * LANES);

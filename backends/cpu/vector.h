@@ -102,6 +102,28 @@ INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *
     *first = _mm256_unpacklo_pd(even, odd), *second = _mm256_unpackhi_pd(even, odd);
 }
 
+#elif defined __wasm_simd128__
+#include <wasm_simd128.h>
+
+INLINE vec fused(vec a, vec b, vec c) { return a * b + c; }
+
+INLINE v128_t low_words(bits x) { return wasm_i32x4_shuffle((v128_t)x, (v128_t)x, 0, 2, 0, 2); }
+INLINE bits wide_product(bits a, bits b) {
+    bits product; /* clang 14 turns the intrinsic, by a constant, into a full 64-bit product */
+    __asm__("local.get %1\n local.get %2\n i64x2.extmul_low_i32x4_u\n local.set %0"
+            : "=r"(product)
+            : "r"(low_words(a)), "r"(low_words(b)));
+    return product;
+}
+INLINE bits join_words(bits high, bits low) {
+    return (bits)wasm_i32x4_shuffle((v128_t)low, (v128_t)high, 0, 5, 2, 7);
+}
+
+INLINE void gather_pairs(const double *const *from, size_t at, vec *first, vec *second) {
+    v128_t a = wasm_v128_load(from[0] + at), b = wasm_v128_load(from[1] + at);
+    *first = (vec)wasm_i64x2_shuffle(a, b, 0, 2), *second = (vec)wasm_i64x2_shuffle(a, b, 1, 3);
+}
+
 #else
 
 INLINE vec fused(vec a, vec b, vec c) {
