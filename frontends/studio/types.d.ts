@@ -1,4 +1,4 @@
-// What the type checker cannot see: Emscripten's engine.js, and streams newer than its library.
+// What the type checker cannot see: engine.js, a worker's globals, and the newest streams.
 
 declare function startEngine(options: {
   instantiateWasm(
@@ -6,12 +6,14 @@ declare function startEngine(options: {
     receive: (instance: WebAssembly.Instance) => void,
   ): WebAssembly.Exports;
   stdin(): number | null;
-  print(line: string): void;
-  printErr(line: string): void;
+  stdout(byte: number): void;
+  stderr(byte: number): void;
 }): Promise<{
   FS: { writeFile(name: string, text: string): void };
   callMain(words: string[]): number;
 }>;
+
+declare function importScripts(path: string): void;
 
 declare const CompressionStream: new (format: string) => TransformStream;
 declare const DecompressionStream: new (format: string) => TransformStream;

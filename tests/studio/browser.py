@@ -2,16 +2,21 @@
 
 import contextlib
 import functools
+import gzip
 import http.server
 import os
 import shutil
 import threading
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+ROOT = Path(__file__).resolve().parents[2]
+SITE = ROOT / "build-studio/site"
+NATIVE = ROOT / "build/adjoin"
 PATIENCE = 120  # seconds, after which a wait is taken for a hang
 
 # Runs one of the engine's commands through the page's own worker.
@@ -22,6 +27,18 @@ import('./job.js').then(({ Job }) => {
   job.start(async adjoin => done(await adjoin(words, script)));
 });
 """
+
+
+def sample(name):
+    return (SITE / "samples" / f"{name}.adj").read_text()
+
+
+def site_files():
+    return [path for path in SITE.rglob("*") if path.is_file()]
+
+
+def compressed_size():
+    return sum(len(gzip.compress(path.read_bytes())) for path in site_files())
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):
@@ -44,6 +61,7 @@ def chromium():
     options.add_argument("--headless")
     options.add_argument("--disable-dev-shm-usage")
     options.add_argument("--disable-background-networking")
+    options.add_argument("--disable-features=BackForwardCache")  # it keeps old pages' workers
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium has none for root

@@ -13,7 +13,7 @@ const KINDS = {
   comment: '#.*',
   string: '"[^"]*"',
   keyword: `\\b(?:${KEYWORDS.replace(/ /g, '|')})\\b`,
-  literal: '\\b\\d+(?:\\.\\d+)?(?:[eE][-+]?\\d+)?',
+  literal: '\\b\\d{4}-\\d\\d-\\d\\d|\\b\\d+(?:\\.\\d+)?(?:[eE][-+]?\\d+|[DWMY])?',
 };
 const TOKEN = new RegExp(Object.values(KINDS).map(pattern => `(${pattern})`).join('|'), 'g');
 
@@ -50,7 +50,10 @@ export function onEdit(listener) {
   area.addEventListener('input', listener);
 }
 
-/** Adds a first line, as if it were typed. @param {string} text */
+/**
+ * Adds a first line, as if it were typed.
+ * @param {string} text
+ */
 export function prepend(text) {
   area.value = `${text}\n${area.value}`;
   area.dispatchEvent(new Event('input'));

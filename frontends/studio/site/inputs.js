@@ -11,6 +11,7 @@ const reset = find('reset', HTMLButtonElement);
 const typed = new Map();
 /** @type {Map<string, ReturnType<typeof makeRow>>} */
 let rows = new Map();
+let listed = '';
 let notify = () => {};
 
 export const settings = () => [...typed];
@@ -36,14 +37,19 @@ function makeRow(name) {
   };
   const greek = html('td', { class: 'number' });
   const error = html('td', { class: 'error-bar' });
-  const element = html('tr', {}, html('th', { scope: 'row' }, name), html('td', {}, field), greek, error);
+  const heading = html('th', { scope: 'row' }, name);
+  const element = html('tr', {}, heading, html('td', {}, field), greek, error);
   return { element, field, greek, error };
 }
 
-/** Rows are kept while the names are, so that a field being typed in stays put. @param {string[]} names */
+/**
+ * Rows are kept while the names are, so that a field being typed in stays put.
+ * @param {string[]} names
+ */
 function listInputs(names) {
+  if (names.join('\n') === listed) return;
+  listed = names.join('\n');
   const shown = names.slice(0, MOST_ROWS);
-  if (shown.join('\n') === [...rows.keys()].join('\n')) return;
   rows = new Map(shown.map(name => [name, makeRow(name)]));
   body.replaceChildren(...[...rows.values()].map(row => row.element));
   if (names.length === shown.length) return;

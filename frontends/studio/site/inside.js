@@ -20,14 +20,16 @@ const STAGES = {
   jumps: 'A second tape, whose arcs find what each jump adds to the Greeks.',
 };
 
-const LANGUAGES = [
-  { title: 'bytecode', flag: '--backend=bytecode', about: 'The register code that runs in this page.' },
-  { title: 'vector C', flag: '--backend=simd', about: 'What simd compiles, here for 128-bit vectors.' },
+const stages = Object.entries(STAGES).map(([title, about]) =>
+  ({ title, flag: `--stage=${title}`, about }));
+
+const languages = [
+  { title: 'bytecode', flag: '--backend=bytecode', about: 'The register code that runs here.' },
+  { title: 'vector C', flag: '--backend=simd', about: 'What simd compiles, for 128-bit vectors.' },
   { title: 'CUDA-C', flag: '--backend=cuda', about: 'What cuda compiles, through NVRTC.' },
   { title: 'GLSL', flag: '--backend=vulkan', about: 'What vulkan compiles, through glslang.' },
 ];
 
-const stages = Object.entries(STAGES).map(([title, about]) => ({ title, flag: `--stage=${title}`, about }));
 const region = find('listing', HTMLElement);
 const job = new Job(region, message => {
   region.replaceChildren();
@@ -62,10 +64,11 @@ function button(option) {
     chosen = option;
     run();
   };
-  return choice({ group: 'stage', value: option.title, isChosen: option === chosen, onChoose }, option.title);
+  const { title } = option;
+  return choice({ group: 'stage', value: title, isChosen: option === chosen, onChoose }, title);
 }
 
 find('stages', HTMLElement).append(
   html('div', { class: 'bar' }, html('h2', {}, 'Stages'), ...stages.map(button)),
-  html('div', { class: 'bar' }, html('h2', {}, 'Code'), ...LANGUAGES.map(button)),
+  html('div', { class: 'bar' }, html('h2', {}, 'Code'), ...languages.map(button)),
 );

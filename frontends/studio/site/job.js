@@ -33,7 +33,10 @@ async function compile() {
   }
 }
 
-/** The engine's complaint, less the warnings before it. @param {Outcome} outcome */
+/**
+ * The engine's complaint, less the warnings before it.
+ * @param {Outcome} outcome
+ */
 function refusal({ err }) {
   const start = Math.max(err.search(/^adjoin: (?!warning: )/m), 0);
   return new Error(err.slice(start).replace(/^adjoin: /gm, '').trimEnd());

@@ -5,10 +5,13 @@ import { Job } from './job.js';
 import { valueAndSlope } from './plot.js';
 import { refine, warningItem } from './pricing.js';
 
+/** @typedef {import('./pricing.js').Inputs} Inputs */
 /** @typedef {import('./pricing.js').Report} Report */
+/** @typedef {import('./pricing.js').Request} Request */
 
 const RUNGS = 25;
 const SHARE_OF_PATHS = 1 / 10; // at each rung
+const NO_FIGURE = { value: null, error: null };
 
 const region = find('ladder', HTMLElement);
 const input = find('ladder-input', HTMLSelectElement);
@@ -16,28 +19,33 @@ const from = find('ladder-from', HTMLInputElement);
 const to = find('ladder-to', HTMLInputElement);
 const job = new Job(region, message => region.replaceChildren(failure(message)));
 
-/** @type {{request: import('./pricing.js').Request, inputs: import('./pricing.js').Inputs, output: string} | undefined} */
+/** @type {{request: Request, inputs: Inputs, output: string} | undefined} */
 let subject;
 let centredOn = '';
 
 /** @param {Report} report @param {string} of @param {string} by */
 function draw(report, of, by) {
-  const rungs = report.scenarios.map(({ inputs, outputs }) => ({ x: Number(inputs[by]), ...outputs[of] }));
-  const slopes = rungs.map(({ x, greeks }) => ({ x, ...greeks[by] }));
+  const { scenarios, run } = report;
+  const values = scenarios.map(rung => ({ x: Number(rung.inputs[by]), ...rung.outputs[of] }));
+  const slopes = values.map(({ x, greeks }) => ({ x, ...(greeks[by] || NO_FIGURE) }));
   const ofRungs = report.warnings.filter(({ message }) => message.startsWith('in scenario'));
   region.replaceChildren(
-    valueAndSlope({ of, by, values: rungs, slopes, home: Number(report.run.inputs[by]) }),
-    note(`${RUNGS} rungs on the same ${whole(report.run.paths)} paths. Bands are two standard errors.`),
+    valueAndSlope({ of, by, values, slopes, home: Number(run.inputs[by]) }),
+    note(`${RUNGS} rungs on the same ${whole(run.paths)} paths. Bands are two standard errors.`),
     html('ul', { class: 'warnings' }, ...ofRungs.map(warningItem)),
   );
 }
 
-/** A range that the user typed lasts until the input, or its value, changes. @param {number} value */
+/**
+ * A range that the user typed lasts until the input, or its value, changes.
+ * @param {number} value
+ */
 function centre(value) {
   const place = `${input.value}=${value}`;
   if (place === centredOn) return;
   centredOn = place;
-  const reach = 0.36 * Math.abs(value) || 0.012;
+  const step = Number((0.03 * Math.abs(value)).toPrecision(1)) || 0.001;
+  const reach = (step * (RUNGS - 1)) / 2;
   from.value = rounded(value - reach, 10);
   to.value = rounded(value + reach, 10);
 }
@@ -50,14 +58,11 @@ function run() {
   const ladder = `--ladder=${by}=${from.value.trim()}:${to.value.trim()}:${RUNGS}`;
   const flags = [...request.flags, ladder, `--greeks=${by}`, `--greeks-of=${output}`];
   const paths = request.paths * SHARE_OF_PATHS;
-  job.start(adjoin => refine(adjoin, { ...request, flags, paths }, report => draw(report, output, by)));
+  job.start(adjoin =>
+    refine(adjoin, { ...request, flags, paths }, report => draw(report, output, by)));
 }
 
-/**
- * @param {import('./pricing.js').Request} request
- * @param {import('./pricing.js').Inputs} inputs
- * @param {string} output
- */
+/** @param {Request} request @param {Inputs} inputs @param {string} output */
 export function showLadder(request, inputs, output) {
   const names = Object.keys(inputs).filter(name => typeof inputs[name] === 'number');
   if (!names.length) return clearLadder();

@@ -22,7 +22,10 @@ function unpack(packed) {
   return piped(bytes, new DecompressionStream('deflate')).text();
 }
 
-/** The script goes last, so that its checksum shows a link that was cut short. @param {State} state */
+/**
+ * The script goes last, so that its checksum shows a link that was cut short.
+ * @param {State} state
+ */
 export async function toHash({ script, view, settings }) {
   const parts = settings.map(([name, value]) => [`set.${name}`, value]);
   return `#${new URLSearchParams([['view', view], ...parts, ['script', await pack(script)]])}`;

@@ -33,7 +33,10 @@ const job = new Job(find('findings', HTMLElement), fail);
 /** The op that the user picked, if any. */
 let picked = '';
 
-/** A script's op may have the name of a standard one. @param {Finding} finding */
+/**
+ * A script's op may have the name of a standard one.
+ * @param {Finding} finding
+ */
 const keyOf = ({ name, standard }) => (standard ? `standard ${name}` : name);
 
 /** @param {string} message */
@@ -47,12 +50,13 @@ function fail(message) {
 /** @param {Finding} finding @param {boolean} isChosen @param {() => void} onChoose */
 function row(finding, isChosen, onChoose) {
   const { name, standard, kind, nodes, value, adjoint, bump, verdict } = finding;
-  const kindTag = html('small', {}, standard ? kind : `your ${kind}`);
-  const figures = [value, adjoint, bump].map(number => (number === null ? '' : rounded(number, 8)));
+  const tag = standard ? '' : html('small', {}, ` your ${kind}`);
+  const label = choice({ group: 'op', value: keyOf(finding), isChosen, onChoose }, name, tag);
+  const figures = [value, adjoint, bump].map(number => (number === null ? '' : rounded(number, 7)));
   return html(
     'tr',
     { title: finding.point && `By ${finding.argument}, at ${finding.point}` },
-    html('th', { scope: 'row' }, choice({ group: 'op', value: keyOf(finding), isChosen, onChoose }, name, kindTag)),
+    html('th', { scope: 'row' }, label),
     html('td', {}, html('span', { class: `verdict ${verdict}` }, verdict)),
     ...[whole(nodes), ...figures].map(text => html('td', { class: 'number' }, text)),
   );
@@ -61,7 +65,9 @@ function row(finding, isChosen, onChoose) {
 /** @param {Finding[]} findings @param {string[]} backends */
 function summarise(findings, backends) {
   const verdicts = findings.map(finding => finding.verdict);
-  const counts = [...new Set(verdicts)].map(kind => `${verdicts.filter(other => other === kind).length} ${kind}`);
+  /** @param {string} verdict */
+  const count = verdict => `${verdicts.filter(other => other === verdict).length} ${verdict}`;
+  const counts = [...new Set(verdicts)].map(count);
   return `${counts.join(', ')}; checked on scalar, ${backends.join(', ')}.`;
 }
 

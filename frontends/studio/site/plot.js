@@ -6,9 +6,12 @@ import { rounded, withError } from './figures.js';
 /** @typedef {{x: number, value: number, error: number | null}} FinitePoint */
 /** @typedef {{ticks: number[], place: (number: number) => number}} Axis */
 
-const WIDTH = 340;
-const HEIGHT = 190;
+const TINY = 1e-300;
+const WIDTH = 320;
+const HEIGHT = 210;
 const AREA = { left: 48, right: WIDTH - 12, top: 8, bottom: HEIGHT - 22 };
+/** @type {Record<string, number>} */
+const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 /** @param {Point} point @returns {point is FinitePoint} */
 const isFinitePoint = point => point.value !== null;
@@ -17,7 +20,11 @@ const lower = point => point.value - 2 * (point.error || 0);
 /** @param {FinitePoint} point */
 const upper = point => point.value + 2 * (point.error || 0);
 
-/** Three to seven round numbers. @param {number} low @param {number} high */
+/**
+ * Three to seven round numbers.
+ * @param {number} low
+ * @param {number} high
+ */
 function ticksBetween(low, high) {
   const least = (high - low) / 7;
   const unit = 10 ** Math.floor(Math.log10(least));
@@ -35,8 +42,8 @@ function ticksBetween(low, high) {
 function axis(numbers, from, to) {
   const least = Math.min(...numbers);
   const most = Math.max(...numbers);
-  const isFlat = most - least <= 1e-9 * Math.abs(most);
-  const margin = isFlat ? Math.abs(most) / 10 || 1 : 0;
+  const isFlat = most - least <= 1e-9 * Math.abs(most) + TINY;
+  const margin = isFlat ? Math.max(Math.abs(most) / 10, 1) : 0;
   const [low, high] = [least - margin, most + margin];
   return {
     ticks: ticksBetween(low, high),
@@ -46,16 +53,20 @@ function axis(numbers, from, to) {
 
 /** @param {Axis} x @param {Axis} y */
 function grid(x, y) {
+  const { left, right } = AREA;
   const across = y.ticks.flatMap(tick => [
-    svg('path', { class: tick ? 'grid' : 'zero', d: `M${AREA.left},${y.place(tick)}H${AREA.right}` }),
-    svg('text', { class: 'y', x: AREA.left - 6, y: y.place(tick) }, rounded(tick, 10)),
+    svg('path', { class: tick ? 'grid' : 'zero', d: `M${left},${y.place(tick)}H${right}` }),
+    svg('text', { class: 'y', x: left - 6, y: y.place(tick) }, rounded(tick, 10)),
   ]);
   const along = x.ticks.map(tick =>
     svg('text', { class: 'x', x: x.place(tick), y: HEIGHT - 5 }, rounded(tick, 10)));
   return [...across, ...along];
 }
 
-/** The stretches between the points that have no value. @param {Point[]} points */
+/**
+ * The stretches between the points that have no value.
+ * @param {Point[]} points
+ */
 function stretches(points) {
   /** @type {FinitePoint[][]} */
   const all = [[]];
@@ -70,8 +81,9 @@ function stretches(points) {
 function curve(points, x, y) {
   /** @param {(point: FinitePoint) => number} height */
   const trace = height => points.map(point => `${x.place(point.x)},${y.place(height(point))}`);
+  const outline = [...trace(lower), ...trace(upper).reverse()];
   return [
-    svg('polygon', { class: 'band', points: [...trace(lower), ...trace(upper).reverse()].join(' ') }),
+    svg('polygon', { class: 'band', points: outline.join(' ') }),
     svg('polyline', { class: 'curve', points: trace(point => point.value).join(' ') }),
   ];
 }
@@ -111,7 +123,7 @@ function addCursor(picture, points, { x, y, home }) {
     moveNear(((event.clientX - box.left) * WIDTH) / box.width);
   };
   picture.onpointerleave = () => moveNear(x.place(home));
-  picture.onkeydown = ({ key }) => moveTo(at + Number(key === 'ArrowRight') - Number(key === 'ArrowLeft'));
+  picture.onkeydown = ({ key }) => moveTo(at + (STEPS[key] || 0));
   moveNear(x.place(home));
   return reading;
 }
@@ -134,5 +146,6 @@ function plot(title, points, home) {
  * @param {{of: string, by: string, values: Point[], slopes: Point[], home: number}} curves
  */
 export function valueAndSlope({ of, by, values, slopes, home }) {
-  return html('div', { class: 'plots' }, plot(of, values, home), plot(`∂ ${of} / ∂ ${by}`, slopes, home));
+  const plots = [plot(of, values, home), plot(`∂ ${of} / ∂ ${by}`, slopes, home)];
+  return html('div', { class: 'plots' }, ...plots);
 }

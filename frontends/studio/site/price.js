@@ -40,8 +40,8 @@ function showOutputs(report, onChoose) {
       html('span', { class: 'error-bar' }, error),
     );
   });
-  const rest = all.length > cards.length ? [note(`And ${whole(all.length - cards.length)} more.`)] : [];
-  replaceChoices(outputs, [...cards, ...rest]);
+  replaceChoices(outputs, cards);
+  if (all.length > MOST_ROWS) outputs.append(note(`And ${whole(all.length - MOST_ROWS)} more.`));
 }
 
 /** @param {Report['run']} run */
@@ -49,7 +49,7 @@ function describeRun(run) {
   const arcs = run.arcs ? ` and ${whole(run.arcs)} arcs for jumps` : '';
   const paths = `${whole(run.paths)} path${run.paths === 1 ? '' : 's'}${arcs}`;
   const how = `${whole(run.nodes)} nodes on ${run.backend}, seed ${run.seed}`;
-  return `${paths} in ${rounded(run.run_seconds, 2)} s; ${how}.`;
+  return `${paths} in ${rounded(run.run_seconds, 2)}\u00a0s; ${how}.`;
 }
 
 /** @param {Report} report */

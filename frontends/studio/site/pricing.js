@@ -19,7 +19,10 @@ import { FILE } from './job.js';
 
 const FIRST_PATHS = 1000;
 
-/** 1,000, 3,000, 10,000 and so on, up to `last`. @param {number} last */
+/**
+ * 1,000, 3,000, 10,000 and so on, up to `last`.
+ * @param {number} last
+ */
 function* pathCounts(last) {
   for (let paths = FIRST_PATHS; paths < last; paths *= 10) yield* [paths, 3 * paths];
   yield last;

@@ -111,8 +111,11 @@ onEdit(() => {
 });
 onSetting(runSoon);
 onSwitch(run);
-activity.addEventListener('change', () => say(isBusy() ? 'Running' : 'Done'));
-sample.onchange = () => openSample(sample.value).catch(report);
+activity.addEventListener('change', () => say(isBusy() ? 'Running' : 'Ready'));
+sample.onchange = () => {
+  history.pushState(null, '', location.href); // so that Back returns to the script it replaces
+  openSample(sample.value).catch(report);
+};
 find('run', HTMLButtonElement).onclick = run;
 find('stop', HTMLButtonElement).onclick = stop;
 shareButton.onclick = share;

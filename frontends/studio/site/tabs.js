@@ -11,7 +11,10 @@ let current = tabs[0];
 
 export const currentView = () => viewOf(current);
 
-/** An unknown name shows the first. @param {string} view */
+/**
+ * An unknown name shows the first.
+ * @param {string} view
+ */
 export function showView(view) {
   current = tabs.find(tab => viewOf(tab) === view) || tabs[0];
   for (const tab of tabs) {
@@ -31,7 +34,7 @@ export function onSwitch(listener) {
   }
 }
 
-list.onkeydown = event => {
+list.addEventListener('keydown', event => {
   const at = tabs.indexOf(current);
   /** @type {Record<string, number>} */
   const places = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 };
@@ -40,4 +43,4 @@ list.onkeydown = event => {
   const next = tabs[(places[event.key] + tabs.length) % tabs.length];
   next.focus();
   next.click();
-};
+});

@@ -14,13 +14,24 @@ function byteReader(text) {
   return () => (next < bytes.length ? bytes[next++] : null);
 }
 
+/** Emscripten's own streams are terminals, on which the engine would draw a progress bar. */
+function byteWriter() {
+  /** @type {number[]} */
+  const bytes = [];
+  return {
+    /** @param {number} byte */
+    add: byte => bytes.push(byte),
+    text: () => new TextDecoder().decode(Uint8Array.from(bytes)),
+  };
+}
+
 /**
  * @param {WebAssembly.Module} module
  * @param {import('./job.js').Command} command
  * @returns {Promise<import('./job.js').Outcome>}
  */
 async function execute(module, { words, files, input = '' }) {
-  const outcome = { status: 0, out: '', err: '' };
+  const [out, err] = [byteWriter(), byteWriter()];
   const engine = await startEngine({
     instantiateWasm(imports, receive) {
       const instance = new WebAssembly.Instance(module, imports);
@@ -28,12 +39,12 @@ async function execute(module, { words, files, input = '' }) {
       return instance.exports;
     },
     stdin: byteReader(input),
-    print: line => (outcome.out += `${line}\n`),
-    printErr: line => (outcome.err += `${line}\n`),
+    stdout: out.add,
+    stderr: err.add,
   });
   for (const [name, text] of Object.entries(files)) engine.FS.writeFile(name, text);
-  outcome.status = engine.callMain(words);
-  return outcome;
+  const status = engine.callMain(words);
+  return { status, out: out.text(), err: err.text() };
 }
 
 onmessage = async ({ data }) => {
