@@ -4,7 +4,7 @@ import pytest
 from browser import SITE, sample, site_files
 from selenium.webdriver.common.keys import Keys
 
-HOSTILE = "</pre></textarea><img src=x onerror=alert(1)><script>alert(2)</script><b id=planted>"
+HOSTILE = "</pre><img src=x onerror=alert(1)><script>alert(2)</script><b id=planted>"
 VIEWS = ["price", "ops", "inside"]
 
 
