@@ -87,6 +87,15 @@ def test_the_ladder_has_the_warnings_of_its_rungs(studio):
     assert "too high" in studio.text("#ladder .warnings")
 
 
+def test_the_ladder_keeps_within_a_requirement_unless_its_range_is_typed(studio):
+    studio.write('input x = 10\nrequire x < 12, "too high"\noutput y = x^2')
+    assert readings(studio, "#ladder") == [100, 20]
+    studio.paste("#ladder-to", "13")
+    studio.press(Keys.ENTER)
+    studio.settle()
+    assert "too high" in studio.text("#ladder .failure")
+
+
 def test_errors_and_warnings_are_marked_at_their_lines(studio):
     studio.write("input x = 1\n\noutput y = x + sopt")
     assert studio.texts("#lines .error") == ["output y = x + sopt"]

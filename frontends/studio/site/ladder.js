@@ -5,12 +5,17 @@ import { Job } from './job.js';
 import { valueAndSlope } from './plot.js';
 import { refine, warningItem } from './pricing.js';
 
+/** @typedef {import('./job.js').Adjoin} Adjoin */
 /** @typedef {import('./pricing.js').Inputs} Inputs */
 /** @typedef {import('./pricing.js').Report} Report */
 /** @typedef {import('./pricing.js').Request} Request */
+/** @typedef {{request: Request, inputs: Inputs, output: string}} Subject */
 
 const RUNGS = 25;
 const SHARE_OF_PATHS = 1 / 10; // at each rung
+const WIDE_STEP = 0.03;
+const NARROW_STEP = 0.005;
+const SCALE_AT_ZERO = 0.03; // an input of 0 is most often a rate
 const NO_FIGURE = { value: null, error: null };
 
 const region = find('ladder', HTMLElement);
@@ -19,9 +24,10 @@ const from = find('ladder-from', HTMLInputElement);
 const to = find('ladder-to', HTMLInputElement);
 const job = new Job(region, message => region.replaceChildren(failure(message)));
 
-/** @type {{request: Request, inputs: Inputs, output: string} | undefined} */
-let subject;
-let centredOn = '';
+/** @type {Subject | undefined} */
+let shown;
+/** The input whose range the user typed, if any. */
+let typedFor = '';
 
 /** @param {Report} report @param {string} of @param {string} by */
 function draw(report, of, by) {
@@ -36,30 +42,41 @@ function draw(report, of, by) {
   );
 }
 
-/**
- * A range that the user typed lasts until the input, or its value, changes.
- * @param {number} value
- */
-function centre(value) {
-  const place = `${input.value}=${value}`;
-  if (place === centredOn) return;
-  centredOn = place;
-  const step = Number((0.03 * Math.abs(value)).toPrecision(1)) || 0.001;
+/** @param {number} value @param {number} share of that value between one rung and the next */
+function centre(value, share) {
+  const step = Number((share * (Math.abs(value) || SCALE_AT_ZERO)).toPrecision(1));
   const reach = (step * (RUNGS - 1)) / 2;
   from.value = rounded(value - reach, 10);
   to.value = rounded(value + reach, 10);
 }
 
-function run() {
-  if (!subject) return;
-  const { request, inputs, output } = subject;
+/** @param {Adjoin} adjoin @param {Subject} subject */
+function climb(adjoin, { request, output }) {
   const by = input.value;
-  centre(Number(inputs[by]));
   const ladder = `--ladder=${by}=${from.value.trim()}:${to.value.trim()}:${RUNGS}`;
   const flags = [...request.flags, ladder, `--greeks=${by}`, `--greeks-of=${output}`];
   const paths = request.paths * SHARE_OF_PATHS;
-  job.start(adjoin =>
-    refine(adjoin, { ...request, flags, paths }, report => draw(report, output, by)));
+  return refine(adjoin, { ...request, flags, paths }, report => draw(report, output, by));
+}
+
+/**
+ * A wide range may break one of the script's requirements, and then a narrow one is tried.
+ * @param {Adjoin} adjoin
+ * @param {Subject} subject
+ */
+function climbNearby(adjoin, subject) {
+  const value = Number(subject.inputs[input.value]);
+  centre(value, WIDE_STEP);
+  return climb(adjoin, subject).catch(() => {
+    centre(value, NARROW_STEP);
+    return climb(adjoin, subject);
+  });
+}
+
+function run() {
+  const subject = shown;
+  const work = typedFor === input.value ? climb : climbNearby;
+  if (subject) job.start(adjoin => work(adjoin, subject));
 }
 
 /** @param {Request} request @param {Inputs} inputs @param {string} output */
@@ -67,13 +84,14 @@ export function showLadder(request, inputs, output) {
   const names = Object.keys(inputs).filter(name => typeof inputs[name] === 'number');
   if (!names.length) return clearLadder();
   const chosen = names.includes(input.value) ? input.value : names[0];
+  if (chosen !== typedFor) typedFor = '';
   input.replaceChildren(...names.map(name => new Option(name, name, false, name === chosen)));
-  subject = { request, inputs, output };
+  shown = { request, inputs, output };
   run();
 }
 
 export function expireLadder() {
-  subject = undefined;
+  shown = undefined;
   job.expire();
 }
 
@@ -82,4 +100,11 @@ export function clearLadder() {
   region.replaceChildren();
 }
 
-input.onchange = from.onchange = to.onchange = run;
+input.onchange = () => {
+  typedFor = '';
+  run();
+};
+from.onchange = to.onchange = () => {
+  typedFor = input.value;
+  run();
+};
