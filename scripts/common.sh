@@ -5,7 +5,7 @@ build_packages=(gcc libc6-dev cmake ninja-build pkg-config libsleef-dev libxxhas
     libjansson-dev libcsv-dev libcminpack-dev libcmocka-dev g++ libvulkan-dev glslang-dev)
 test_packages=(libopenmpi-dev openmpi-bin git dpkg-dev file python3 python3-venv python3-dev
     mesa-vulkan-drivers vulkan-validationlayers locales lld mold libeigen3-dev)
-lint_packages=(clang-format clang-tidy)
+lint_packages=(clang-format clang-tidy eslint)
 fuzz_packages=(clang libclang-rt-dev)
 
 # Installs those of the named Debian packages that are absent. Elsewhere it names them and goes on.

@@ -30,7 +30,7 @@ static void add_output(const aj_sweep *s, aj_tape *tape, aj_pair pair) {
 /* Whether the sweep stayed within the limit. A census spares it the building of one that cannot. */
 static bool sweep_into(aj_sweep *sweep, size_t most_seeds, aj_tape *copy) {
     aj_census census = {.sweep = sweep, .mode = AJ_TANGENT};
-    bool may_be_long = most_seeds * sweep->from->operands.count > AJ_MAX_NODES;
+    bool may_be_long = (uint64_t)most_seeds * sweep->from->operands.count > AJ_MAX_NODES;
     bool fits = !may_be_long || aj_census_count(&census, AJ_MAX_NODES) <= AJ_MAX_NODES;
     aj_census_free(&census);
     if (fits)
