@@ -18,5 +18,7 @@ static const cli_command commands[] = {
 int main(int argc, char **argv) {
     cli_program program = {"adjoin", "Monte Carlo prices with every Greek.", commands,
                            AJ_COUNT(commands)};
-    return cli_main(&program, argc, argv);
+    int status = cli_main(&program, argc, argv);
+    aj_release_devices();
+    return status;
 }

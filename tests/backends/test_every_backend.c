@@ -340,5 +340,6 @@ int main(int argc, char **argv) {
         for (size_t i = 0; !backend->is_gpu && aj_isa_at(i); i++)
             failures += run_suite(backend, aj_isa_at(i));
     }
+    aj_release_devices(); /* or the driver's own memory looks leaked */
     return failures != 0;
 }

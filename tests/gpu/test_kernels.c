@@ -327,5 +327,6 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < AJ_COUNT(subjects); i++)
         if (argc == 1 || strcmp(argv[1], subjects[i].backend) == 0)
             failures += test_subject(subjects[i]);
+    aj_release_devices(); /* or the driver's own memory looks leaked */
     return failures != 0;
 }

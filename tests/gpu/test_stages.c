@@ -45,5 +45,6 @@ int main(int argc, char **argv) {
         if (argc == 1 || strcmp(argv[1], backends[i]) == 0)
             failures += cmocka_run_group_tests(tests, NULL, NULL);
     }
+    aj_release_devices(); /* or the driver's own memory looks leaked */
     return failures != 0;
 }
