@@ -1,18 +1,16 @@
 /* There is no GPU. Both of its backends can still emit their source. */
 #include "backends/gpu/gpu.h"
 
-static const char ABSENCE[] = "the WebAssembly build cannot reach a GPU";
+static const aj_error absence = {AJ_UNAVAILABLE, "the WebAssembly build cannot reach a GPU"};
 
 static aj_probe probe(int device) {
     (void)device;
-    aj_probe result = {0};
-    aj_format(result.detail, sizeof result.detail, "%s", ABSENCE);
-    return result;
+    return aj_probe_refusal(&absence);
 }
 
 static aj_code *compile(const aj_build *build, aj_error *error) {
     (void)build;
-    aj_error_set(error, AJ_UNAVAILABLE, "%s", ABSENCE);
+    aj_fail_as(error, &absence);
     return NULL;
 }
 

@@ -58,14 +58,15 @@ static aj_probe probe(int ordinal) {
     aj_cuda_device d;
     aj_code code;
     aj_error why;
-    aj_probe result = {.has_gpu = find_device(ordinal, &d, &why)};
-    result.available =
-        result.has_gpu && find_nvrtc(&d, &why) && find_fp64_rate(&d, &result.fp64_rate, &why);
-    if (!result.available) {
-        aj_format(result.detail, sizeof result.detail, "%s", why.message);
-        return result;
+    double fp64_rate = 0;
+    bool has_gpu = find_device(ordinal, &d, &why);
+    if (!has_gpu || !find_nvrtc(&d, &why) || !find_fp64_rate(&d, &fp64_rate, &why)) {
+        aj_probe refusal = aj_probe_refusal(&why);
+        refusal.has_gpu = has_gpu;
+        return refusal;
     }
-    result.discrete = !d.is_integrated;
+    aj_probe result = {
+        .available = true, .has_gpu = true, .discrete = !d.is_integrated, .fp64_rate = fp64_rate};
     describe(&d, &code);
     aj_format(result.detail, sizeof result.detail, "%s, with %s", code.device, code.compiler);
     return result;

@@ -6,9 +6,7 @@ static const aj_error absence = {
 
 static aj_probe probe(int device) {
     (void)device;
-    aj_probe result = {0};
-    aj_format(result.detail, sizeof result.detail, "%s", absence.message);
-    return result;
+    return aj_probe_refusal(&absence);
 }
 
 static aj_code *compile(const aj_build *build, aj_error *error) {

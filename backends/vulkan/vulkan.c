@@ -28,12 +28,10 @@ static bool divides_exactly(const aj_vulkan_device *device) {
 static aj_probe probe(int number) {
     aj_error why;
     const aj_vulkan_device *device = aj_vulkan_find(number, &why);
-    aj_probe result = {.available = device};
-    if (!device) {
-        aj_format(result.detail, sizeof result.detail, "%s", why.message);
-        return result;
-    }
+    if (!device)
+        return aj_probe_refusal(&why);
     VkPhysicalDeviceType type = device->properties.deviceType;
+    aj_probe result = {.available = true};
     result.has_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU;
     result.discrete = type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     result.fp64_rate = has_fp64(device) ? device->units * FP64_RATE_OF_UNIT : 0;
