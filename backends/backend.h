@@ -53,7 +53,7 @@ typedef struct aj_backend {
     bool is_oracle; /* runs the tape as recorded: no pass comes first */
     bool is_gpu;    /* has one worker, which takes many chunks at a time */
     bool has_fp32;
-    aj_target target;
+    aj_plan_target target;
 
     aj_probe (*probe)(int device);
     /* The code as text, with no need of a device. */

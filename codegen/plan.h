@@ -6,20 +6,20 @@
 #include "codegen/passes/hoist.h"
 
 /* What the passes need to know of a backend. */
-typedef struct aj_target {
+typedef struct aj_plan_target {
     /* Tangent mode wins if it has fewer than this many times reverse mode's instructions. */
     double storage_penalty;
     size_t most_kept;    /* values for a reverse sweep, past which it gets checkpoints; 0 is any */
     size_t most_columns; /* of derivatives, past which the kernel collects them itself; 0 is any */
     bool fuses;
-} aj_target;
+} aj_plan_target;
 
 typedef struct aj_plan_request {
     const aj_tape *tape; /* any results past its outputs get columns, which the host ignores */
     const bool *wanted;  /* for each input, whether it gets a Greek */
     bool no_hoist;
     aj_mode mode;
-    aj_target target;
+    aj_plan_target target;
     const char *listed_stage; /* NULL, or the stage to print into `listing` */
     aj_text *listing;
 } aj_plan_request;
@@ -27,7 +27,7 @@ typedef struct aj_plan_request {
 typedef struct aj_plan {
     size_t inputs, outputs, table_size;
     size_t columns, values; /* as in aj_build */
-    aj_target target;
+    aj_plan_target target;
     aj_hoisted hoisted;
     aj_derivatives kernel; /* the fast one, whose program is as aj_build describes */
     aj_ids kernel_columns; /* the column of each value, and then of each of the kernel's pairs */

@@ -154,8 +154,10 @@ bool aj_is_looked_up(aj_value x, const aj_operand *xs) {
     return !are_weights_known && aj_can_search(xs);
 }
 
-aj_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs, bool ys_can_enter_rows) {
-    aj_stencil stencil = {.xs = xs, .is_looked_up = ys_can_enter_rows && aj_is_looked_up(x, xs)};
+aj_knot_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs,
+                              bool ys_can_enter_rows) {
+    aj_knot_stencil stencil = {.xs = xs,
+                               .is_looked_up = ys_can_enter_rows && aj_is_looked_up(x, xs)};
     if (stencil.is_looked_up)
         stencil.location = aj_locate(call, x, xs);
     else
@@ -163,7 +165,7 @@ aj_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs, bool y
     return stencil;
 }
 
-aj_value aj_apply_stencil(aj_call *call, const aj_stencil *stencil, const aj_operand *ys) {
+aj_value aj_apply_stencil(aj_call *call, const aj_knot_stencil *stencil, const aj_operand *ys) {
     if (!stencil->is_looked_up)
         return stencil->weights ? aj_dot(stencil->weights, ys->items, ys->count) : aj_number(NAN);
     aj_memo line = aj_call_once(call, record_line, (aj_operand[]){*stencil->xs, *ys}, 2);
@@ -171,7 +173,7 @@ aj_value aj_apply_stencil(aj_call *call, const aj_stencil *stencil, const aj_ope
 }
 
 aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys) {
-    aj_stencil stencil = aj_stencil_at(call, x, xs, aj_all_can_enter_row(ys));
+    aj_knot_stencil stencil = aj_stencil_at(call, x, xs, aj_all_can_enter_row(ys));
     return aj_apply_stencil(call, &stencil, ys);
 }
 

@@ -55,15 +55,16 @@ void aj_line_by_cell(const aj_operand *xs, const aj_value *ys, size_t stride, aj
 aj_value aj_read_line(aj_value levels, aj_value slopes, aj_location at);
 
 /* One x among some knots, in either form, for interpolating several sets of ys there. */
-typedef struct aj_stencil {
+typedef struct aj_knot_stencil {
     const aj_operand *xs;
     bool is_looked_up;
     aj_location location;
     const aj_value *weights;
-} aj_stencil;
+} aj_knot_stencil;
 
-aj_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs, bool ys_can_enter_rows);
-aj_value aj_apply_stencil(aj_call *call, const aj_stencil *stencil, const aj_operand *ys);
+aj_knot_stencil aj_stencil_at(aj_call *call, aj_value x, const aj_operand *xs,
+                              bool ys_can_enter_rows);
+aj_value aj_apply_stencil(aj_call *call, const aj_knot_stencil *stencil, const aj_operand *ys);
 
 /* The op `interp`, for arrays whose lengths and order the caller has checked. */
 aj_value aj_interpolate(aj_call *call, aj_value x, const aj_operand *xs, const aj_operand *ys);

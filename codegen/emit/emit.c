@@ -9,7 +9,7 @@ typedef struct walker {
     unsigned ways;
     const char *indent;
     aj_text *text;
-    const aj_pattern *known; /* of the words from `at` on, or NULL to read them all */
+    const aj_word_pattern *known; /* of the words from `at` on, or NULL to read them all */
 } walker;
 
 /* Prints one way's expression for item `index` of some kind. */
@@ -72,24 +72,24 @@ static void advance(walker *w, size_t words) {
 }
 
 /* A draw whose number goes up evenly from trip to trip is counted, and not read. */
-static const aj_pattern *counted_draw(const walker *w, size_t index) {
+static const aj_word_pattern *counted_draw(const walker *w, size_t index) {
     const aj_fetch *fetch = &w->body->fetches.items[index];
     if (!w->known || !fetch->each_trip || fetch->space < AJ_NORMALS)
         return NULL;
-    const aj_pattern *pattern = &w->known[fetch_offset(w->body, index)];
+    const aj_word_pattern *pattern = &w->known[fetch_offset(w->body, index)];
     return pattern->is_even && pattern->step ? pattern : NULL;
 }
 
 /* The bits of its place in Philox's block of four that never change. Printed apart from the count,
  * they show a compiler which draws of a trip share a block. */
-static uint32_t fixed_bits(const aj_pattern *pattern) {
+static uint32_t fixed_bits(const aj_word_pattern *pattern) {
     uint32_t mask = pattern->step % 4 == 0 ? 3 : pattern->step % 2 == 0 ? 1 : 0;
     return pattern->first == AJ_NONE ? 0 : pattern->first & mask;
 }
 
 static void start_counting_draws(const walker *w) {
     for (size_t f = 0; f < w->body->fetches.count; f++) {
-        const aj_pattern *pattern = counted_draw(w, f);
+        const aj_word_pattern *pattern = counted_draw(w, f);
         if (pattern && pattern->first != AJ_NONE)
             aj_text_printf(w->text, "    word d%zu = %uu;\n", f,
                            pattern->first - fixed_bits(pattern));
@@ -101,7 +101,7 @@ static void start_counting_draws(const walker *w) {
 
 static void count_draws(const walker *w) {
     for (size_t f = 0; f < w->body->fetches.count; f++) {
-        const aj_pattern *pattern = counted_draw(w, f);
+        const aj_word_pattern *pattern = counted_draw(w, f);
         if (pattern)
             aj_text_printf(w->text, "%sd%zu += %uu;\n", w->indent, f, pattern->step);
     }
@@ -116,7 +116,7 @@ static void print_fetch(const walker *w, size_t index, unsigned way) {
         return;
     }
     aj_text_printf(w->text, "%s(", readers[fetch->space]);
-    const aj_pattern *counted = counted_draw(w, index);
+    const aj_word_pattern *counted = counted_draw(w, index);
     if (counted)
         aj_text_printf(w->text, "d%zu | %uu", index, fixed_bits(counted));
     else
@@ -281,7 +281,7 @@ static void emit_sequence(const aj_rolled *rolled, const aj_dialect *dialect, aj
 
 void aj_emit_rolled(const aj_rolled *rolled, const aj_dialect *dialect, aj_text *text) {
     aj_arena arena = {0};
-    aj_pattern **known = dialect->specialises ? aj_word_patterns(rolled, &arena) : NULL;
+    aj_word_pattern **known = dialect->specialises ? aj_word_patterns(rolled, &arena) : NULL;
     text->failed |= arena.failed;
     aj_text_add(text, "\n// In a body, x is fetched, v computed, c carried to the next trip, and k "
                       "kept from the last.\n");

@@ -74,7 +74,7 @@ static bool build_surface(aj_call *call, const aj_quotes *q, const aj_operand *s
 /* A time, placed once for all the series that are read there. */
 typedef struct moment {
     aj_value time, log_forward;
-    aj_stencil stencil;
+    aj_knot_stencil stencil;
 } moment;
 
 static moment moment_at(aj_call *call, const surface *s, aj_value time) {
