@@ -14,6 +14,18 @@
 static inline uint64_t aj_smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline size_t aj_larger(size_t a, size_t b) { return a > b ? a : b; }
 
+static inline uint64_t aj_bits_of(double number) {
+    uint64_t word;
+    memcpy(&word, &number, sizeof word);
+    return word;
+}
+
+static inline double aj_double_of(uint64_t word) {
+    double number;
+    memcpy(&number, &word, sizeof number);
+    return number;
+}
+
 /* For qsort, on doubles. */
 static inline int aj_ascending(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;

@@ -15,11 +15,7 @@ void aj_put_u8(aj_text *bytes, uint8_t number) { put(bytes, number, sizeof numbe
 void aj_put_u32(aj_text *bytes, uint32_t number) { put(bytes, number, sizeof number); }
 void aj_put_u64(aj_text *bytes, uint64_t number) { put(bytes, number, sizeof number); }
 
-void aj_put_f64(aj_text *bytes, double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    aj_put_u64(bytes, bits);
-}
+void aj_put_f64(aj_text *bytes, double number) { aj_put_u64(bytes, aj_bits_of(number)); }
 
 void aj_put_string(aj_text *bytes, const char *string) {
     size_t length = strlen(string);
@@ -60,13 +56,7 @@ static uint64_t get(aj_reader *reader, size_t size) {
 uint8_t aj_get_u8(aj_reader *reader) { return (uint8_t)get(reader, sizeof(uint8_t)); }
 uint32_t aj_get_u32(aj_reader *reader) { return (uint32_t)get(reader, sizeof(uint32_t)); }
 uint64_t aj_get_u64(aj_reader *reader) { return get(reader, sizeof(uint64_t)); }
-
-double aj_get_f64(aj_reader *reader) {
-    uint64_t bits = aj_get_u64(reader);
-    double number;
-    memcpy(&number, &bits, sizeof number);
-    return number;
-}
+double aj_get_f64(aj_reader *reader) { return aj_double_of(aj_get_u64(reader)); }
 
 const char *aj_get_string(aj_reader *reader) {
     uint64_t length = aj_get_u32(reader);

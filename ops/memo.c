@@ -3,11 +3,8 @@
 #include "base/digest.h"
 
 static void add_value(aj_digest *digest, aj_value value) {
-    uint64_t identity = value.node;
-    if (!value.tape)
-        memcpy(&identity, &value.number, sizeof identity);
     aj_digest_word(digest, (uintptr_t)value.tape);
-    aj_digest_word(digest, identity);
+    aj_digest_word(digest, value.tape ? value.node : aj_bits_of(value.number));
 }
 
 /* 128 bits of hash stand for the arrays, which need not outlast the call. */

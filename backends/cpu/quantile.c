@@ -1,5 +1,6 @@
 #include "backends/cpu/quantile.h"
 
+#include "base/memory.h"
 #include "engine/random/stream.h"
 
 #include <pthread.h>
@@ -9,10 +10,7 @@ enum { SEGMENTS = AJ_QUANTILE_OCTAVES << AJ_QUANTILE_BITS, TERMS = AJ_QUANTILE_T
 static _Alignas(64) double table[SEGMENTS][TERMS];
 
 static double segment_start(uint64_t segment) {
-    uint64_t bits = (AJ_QUANTILE_FIRST + segment) << AJ_QUANTILE_SHIFT;
-    double p;
-    memcpy(&p, &bits, sizeof p);
-    return p;
+    return aj_double_of((AJ_QUANTILE_FIRST + segment) << AJ_QUANTILE_SHIFT);
 }
 
 /* The quantile's Taylor series at p. Its nth derivative is P_n(z) / density^n, where P_1 = 1 and

@@ -12,12 +12,6 @@ typedef uint32_t aj_id;
 
 typedef AJ_VECTOR(aj_id) aj_ids;
 
-static inline uint64_t aj_bits_of(double number) {
-    uint64_t word;
-    memcpy(&word, &number, sizeof word);
-    return word;
-}
-
 /* For qsort and bsearch. */
 int aj_id_order(const void *left, const void *right);
 

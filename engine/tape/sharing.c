@@ -69,9 +69,7 @@ static bool make_room(aj_sharing *s) {
 }
 
 static aj_id append(aj_program *program, const key *k) {
-    double number;
-    memcpy(&number, &k->payload, sizeof number);
-    return k->node.op == AJ_OP_CONST ? aj_program_append_constant(program, number)
+    return k->node.op == AJ_OP_CONST ? aj_program_append_constant(program, aj_double_of(k->payload))
                                      : aj_program_append(program, k->node, k->operands);
 }
 
