@@ -1,17 +1,17 @@
-/* The CPU yardstick: `asian`, `heston` and `libor` from samples/, vectorised and differentiated by
- * hand. One thread, fp64, Philox4x32-10 and the normal quantile inside the timed region. No
- * special-value handling and no standard errors, so it is a ceiling rather than a product.
+/* The CPU yardstick: `asian`, `heston` and `libor` from samples/, vectorised and differentiated by hand.
+ * One thread, fp64, Philox4x32-10 and the normal quantile inside the timed region.
+ * No special-value handling and no standard errors, so it is a ceiling rather than a product.
  *
  *   cc -O3 -march=native -mprefer-vector-width=512 -fno-math-errno handwritten.c -lm
  *   ./a.out asian|heston|libor|draws PATHS
  */
-#include "coefficients.h"
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include "coefficients.h"
 #if defined __AVX2__
 #include <immintrin.h>
 #endif
@@ -37,17 +37,8 @@ static const double LN2_HI = 0.6931471803691238, LN2_LO = 1.9082149292705877e-10
 
 INLINE vec splat(double x) { return x - (vec){0}; }
 INLINE vec if_positive(vec c, vec x) { return (vec)((bits)(c > 0) & (bits)x); }
-INLINE double sum(vec x) {
-    double s = 0;
-    for (int i = 0; i < LANES; i++)
-        s += x[i];
-    return s;
-}
-INLINE vec root(vec x) {
-    for (int i = 0; i < LANES; i++)
-        x[i] = sqrt(x[i]);
-    return x;
-}
+INLINE double sum(vec x) { double s = 0; for (int i = 0; i < LANES; i++) s += x[i]; return s; }
+INLINE vec root(vec x) { for (int i = 0; i < LANES; i++) x[i] = sqrt(x[i]); return x; }
 
 INLINE bits wide_product(bits a, uint64_t m) {
 #if defined __AVX512F__
@@ -72,8 +63,7 @@ INLINE int any_above(vec x, double limit) {
 INLINE void horner(vec *p, const vec *x, const double *c, int n) {
     EACH_WAY p[k] = splat(c[0]);
 #pragma GCC unroll 32
-    for (int i = 1; i < n; i++)
-        EACH_WAY p[k] = p[k] * x[k] + c[i];
+    for (int i = 1; i < n; i++) EACH_WAY p[k] = p[k] * x[k] + c[i];
 }
 
 INLINE void exp_ways(vec *x) {
@@ -91,8 +81,7 @@ INLINE void exp_ways(vec *x) {
 INLINE void quantile_ways(vec *z, const bits *word) {
     vec x[WAYS], s[WAYS], q[WAYS], e[WAYS], w[WAYS], p[WAYS];
     EACH_WAY {
-        x[k] = ((vec)((word[k] & 0xffffffff) | 0x4330000000000000) - (0x1p52 + 0x1p31)) * 0x1p-31 +
-               0x1p-32;
+        x[k] = ((vec)((word[k] & 0xffffffff) | 0x4330000000000000) - (0x1p52 + 0x1p31)) * 0x1p-31 + 0x1p-32;
         bits y = (bits)((1 - x[k]) * (1 + x[k])) + (0x3ff0000000000000 - 0x3fe6a09e667f3bcd);
         vec m = (vec)((y & 0xfffffffffffff) + 0x3fe6a09e667f3bcd);
         e[k] = (vec)(y >> 52 | 0x4330000000000000) - (0x1p52 + 1023);
@@ -103,23 +92,20 @@ INLINE void quantile_ways(vec *z, const bits *word) {
     EACH_WAY w[k] = (-3.125 - e[k] * M_LN2) - s[k] * p[k];
     horner(p, w, BODY, COUNT(BODY));
     EACH_WAY z[k] = x[k] * p[k];
-    EACH_WAY if (__builtin_expect(any_above(w[k], 3.125), 0)) for (int i = 0; i < LANES;
-                                                                   i++) if (w[k][i] >= 3.125) {
-        double t = sqrt(w[k][i] + 3.125) - 3.575, tail = 0;
-        for (int j = 0; j < COUNT(TAIL); j++)
-            tail = tail * t + TAIL[j];
-        z[k][i] = x[k][i] * tail;
-    }
+    EACH_WAY if (__builtin_expect(any_above(w[k], 3.125), 0))
+        for (int i = 0; i < LANES; i++) if (w[k][i] >= 3.125) {
+            double t = sqrt(w[k][i] + 3.125) - 3.575, tail = 0;
+            for (int j = 0; j < COUNT(TAIL); j++) tail = tail * t + TAIL[j];
+            z[k][i] = x[k][i] * tail;
+        }
 }
 
-/* Draw d of a path is word d % 4 of Philox(counter = {d / 4, 0, path low, path high}, key = seed).
- */
+/* Draw d of a path is word d % 4 of Philox(counter = {d / 4, 0, path low, path high}, key = seed). */
 static void draw_normals(vec (*z)[WAYS], int draws, uint64_t first_path, uint64_t seed) {
     for (int d = 0; d < draws; d += 4) {
         bits c[4][WAYS];
         EACH_WAY {
-            for (int i = 0; i < LANES; i++)
-                c[2][k][i] = i;
+            for (int i = 0; i < LANES; i++) c[2][k][i] = i;
             c[2][k] += first_path + k * LANES;
             c[3][k] = c[2][k] >> 32;
             c[1][k] = (bits){0};
@@ -127,30 +113,26 @@ static void draw_normals(vec (*z)[WAYS], int draws, uint64_t first_path, uint64_
         }
         uint32_t key0 = seed, key1 = seed >> 32;
 #pragma GCC unroll 10
-        for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85)
-            EACH_WAY {
-                bits p0 = wide_product(c[0][k], 0xD2511F53), p1 = wide_product(c[2][k], 0xCD9E8D57);
-                c[0][k] = p1 >> 32 ^ c[1][k] ^ key0;
-                c[2][k] = p0 >> 32 ^ c[3][k] ^ key1;
-                c[1][k] = p1;
-                c[3][k] = p0;
-            }
-        for (int j = 0; j < 4; j++)
-            quantile_ways(z[d + j], c[j]);
+        for (int round = 0; round < 10; round++, key0 += 0x9E3779B9, key1 += 0xBB67AE85) EACH_WAY {
+            bits p0 = wide_product(c[0][k], 0xD2511F53), p1 = wide_product(c[2][k], 0xCD9E8D57);
+            c[0][k] = p1 >> 32 ^ c[1][k] ^ key0;
+            c[2][k] = p0 >> 32 ^ c[3][k] ^ key1;
+            c[1][k] = p1;
+            c[3][k] = p0;
+        }
+        for (int j = 0; j < 4; j++) quantile_ways(z[d + j], c[j]);
     }
 }
 
 static void asian(uint64_t paths, uint64_t seed, double *out) {
     enum { STEPS = 252 };
-    const double spot = 100, strike = 100, vol = 0.2, rate = 0.03, maturity = 1,
-                 dt = maturity / STEPS;
+    const double spot = 100, strike = 100, vol = 0.2, rate = 0.03, maturity = 1, dt = maturity / STEPS;
     const double drift = (rate - vol * vol / 2) * dt, shock = vol * sqrt(dt);
     static vec z[STEPS][WAYS];
     vec payoff = {0}, in_money = {0}, d_spot = {0}, d_drift = {0}, d_shock = {0};
     for (uint64_t path = 0; path < paths; path += BLOCK) {
         draw_normals(z, STEPS, path, seed);
-        vec s[WAYS], total[WAYS] = {{0}}, walk[WAYS] = {{0}}, by_drift[WAYS] = {{0}},
-                     by_shock[WAYS] = {{0}};
+        vec s[WAYS], total[WAYS] = {{0}}, walk[WAYS] = {{0}}, by_drift[WAYS] = {{0}}, by_shock[WAYS] = {{0}};
         EACH_WAY s[k] = splat(spot);
         for (int i = 0; i < STEPS; i++) {
             vec growth[WAYS];
@@ -175,11 +157,8 @@ static void asian(uint64_t paths, uint64_t seed, double *out) {
     }
     double scale = exp(-rate * maturity) / paths, price = scale * sum(payoff);
     double a = scale * sum(d_drift) / STEPS, b = scale * sum(d_shock) / STEPS;
-    double result[] = {price,
-                       scale * sum(d_spot) / STEPS / spot,
-                       -scale * sum(in_money),
-                       b * sqrt(dt) - a * vol * dt,
-                       a * dt - maturity * price,
+    double result[] = {price, scale * sum(d_spot) / STEPS / spot, -scale * sum(in_money),
+                       b * sqrt(dt) - a * vol * dt, a * dt - maturity * price,
                        (a * drift + b * shock / 2) / maturity - rate * price};
     memcpy(out, result, sizeof result);
 }
@@ -187,23 +166,19 @@ static void asian(uint64_t paths, uint64_t seed, double *out) {
 static void heston(uint64_t paths, uint64_t seed, double *out) {
     enum { STEPS = 100 };
     const double spot = 100, strike = 100, rate = 0.03, maturity = 1, v0 = 0.04, kappa = 2;
-    const double theta = 0.04, xi = 0.3, rho = -0.7, dt = maturity / STEPS,
-                 rest = sqrt(1 - rho * rho);
+    const double theta = 0.04, xi = 0.3, rho = -0.7, dt = maturity / STEPS, rest = sqrt(1 - rho * rho);
     static vec z[2 * STEPS][WAYS], saved_root[STEPS][WAYS];
-    vec payoff = {0}, in_money = {0}, d_x = {0}, d_v0 = {0}, sum_bar = {0}, sum_bar_v = {0},
-        sum_x_v = {0};
+    vec payoff = {0}, in_money = {0}, d_x = {0}, d_v0 = {0}, sum_bar = {0}, sum_bar_v = {0}, sum_x_v = {0};
     vec sum_bar_z1 = {0}, sum_bar_z2 = {0}, sum_x_z1 = {0};
     for (uint64_t path = 0; path < paths; path += BLOCK) {
         draw_normals(z, 2 * STEPS, path, seed);
         vec x[WAYS], v[WAYS], x_bar[WAYS], v_bar[WAYS] = {{0}};
         EACH_WAY x[k] = splat(log(spot)), v[k] = splat(v0);
-        for (int i = 0; i < STEPS; i++)
-            EACH_WAY {
-                vec vp = if_positive(v[k], v[k]), s = saved_root[i][k] = root(vp * dt);
-                x[k] += rate * dt - vp * (dt / 2) + s * z[2 * i][k];
-                v[k] += kappa * dt * (theta - vp) +
-                        s * (xi * rho * z[2 * i][k] + xi * rest * z[2 * i + 1][k]);
-            }
+        for (int i = 0; i < STEPS; i++) EACH_WAY {
+            vec vp = if_positive(v[k], v[k]), s = saved_root[i][k] = root(vp * dt);
+            x[k] += rate * dt - vp * (dt / 2) + s * z[2 * i][k];
+            v[k] += kappa * dt * (theta - vp) + s * (xi * rho * z[2 * i][k] + xi * rest * z[2 * i + 1][k]);
+        }
         exp_ways(x);
         EACH_WAY {
             vec gain = x[k] - strike;
@@ -211,38 +186,26 @@ static void heston(uint64_t paths, uint64_t seed, double *out) {
             in_money += if_positive(gain, splat(1));
             d_x += x_bar[k] = if_positive(gain, x[k]);
         }
-        for (int i = STEPS; i--;)
-            EACH_WAY {
-                vec s = saved_root[i][k], z1 = z[2 * i][k], z2 = z[2 * i + 1][k], vp_dt = s * s,
-                    bar_s = v_bar[k] * s;
-                sum_bar += v_bar[k];
-                sum_bar_v += v_bar[k] * vp_dt;
-                sum_x_v += x_bar[k] * vp_dt;
-                sum_bar_z1 += bar_s * z1;
-                sum_bar_z2 += bar_s * z2;
-                sum_x_z1 += x_bar[k] * s * z1;
-                vec s_bar = x_bar[k] * z1 + v_bar[k] * (xi * rho * z1 + xi * rest * z2);
-                v_bar[k] += if_positive(s, s_bar * (dt / 2) / s - x_bar[k] * (dt / 2) -
-                                               v_bar[k] * (kappa * dt));
-            }
+        for (int i = STEPS; i--;) EACH_WAY {
+            vec s = saved_root[i][k], z1 = z[2 * i][k], z2 = z[2 * i + 1][k], vp_dt = s * s, bar_s = v_bar[k] * s;
+            sum_bar += v_bar[k];
+            sum_bar_v += v_bar[k] * vp_dt;
+            sum_x_v += x_bar[k] * vp_dt;
+            sum_bar_z1 += bar_s * z1;
+            sum_bar_z2 += bar_s * z2;
+            sum_x_z1 += x_bar[k] * s * z1;
+            vec s_bar = x_bar[k] * z1 + v_bar[k] * (xi * rho * z1 + xi * rest * z2);
+            v_bar[k] += if_positive(s, s_bar * (dt / 2) / s - x_bar[k] * (dt / 2) - v_bar[k] * (kappa * dt));
+        }
         EACH_WAY d_v0 += v_bar[k];
     }
-    double scale = exp(-rate * maturity) / paths, price = scale * sum(payoff),
-           dx = scale * sum(d_x);
+    double scale = exp(-rate * maturity) / paths, price = scale * sum(payoff), dx = scale * sum(d_x);
     double pull = scale * (theta * dt * sum(sum_bar) - sum(sum_bar_v));
     double d_xi = scale * (rho * sum(sum_bar_z1) + rest * sum(sum_bar_z2));
-    double by_time = rate * maturity * dx + kappa * pull +
-                     (scale * (sum(sum_x_z1) - sum(sum_x_v)) + xi * d_xi) / 2;
-    double result[] = {price,
-                       dx / spot,
-                       -scale * sum(in_money),
-                       maturity * (dx - price),
-                       by_time / maturity - rate * price,
-                       scale * sum(d_v0),
-                       pull,
-                       scale * kappa * dt * sum(sum_bar),
-                       d_xi,
-                       scale * xi * (sum(sum_bar_z1) - rho / rest * sum(sum_bar_z2))};
+    double by_time = rate * maturity * dx + kappa * pull + (scale * (sum(sum_x_z1) - sum(sum_x_v)) + xi * d_xi) / 2;
+    double result[] = {price, dx / spot, -scale * sum(in_money), maturity * (dx - price),
+                       by_time / maturity - rate * price, scale * sum(d_v0), pull, scale * kappa * dt * sum(sum_bar),
+                       d_xi, scale * xi * (sum(sum_bar_z1) - rho / rest * sum(sum_bar_z2))};
     memcpy(out, result, sizeof result);
 }
 
@@ -365,15 +328,10 @@ static double now(void) {
 }
 
 int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*run)(uint64_t, uint64_t, double *);
-        int results;
-    } table[] = {
+    static const struct { const char *name; void (*run)(uint64_t, uint64_t, double *); int results; } table[] = {
         {"asian", asian, 6}, {"heston", heston, 10}, {"libor", libor, 162}, {"draws", draws, 0}};
     for (int w = 0; argc == 3 && w < COUNT(table); w++) {
-        if (strcmp(argv[1], table[w].name))
-            continue;
+        if (strcmp(argv[1], table[w].name)) continue;
         uint64_t paths = ((uint64_t)atof(argv[2]) + BLOCK - 1) / BLOCK * BLOCK;
         double out[162] = {0}, best = INFINITY;
         for (int repeat = 0; repeat < 3; repeat++) {
@@ -382,8 +340,7 @@ int main(int argc, char **argv) {
             best = fmin(best, now() - start);
         }
         printf("%s %.4g paths/s", argv[1], paths / best);
-        for (int i = 0; i < table[w].results; i++)
-            printf(" %.12g", out[i]);
+        for (int i = 0; i < table[w].results; i++) printf(" %.12g", out[i]);
         return puts("") < 0;
     }
     return fputs("usage: handwritten asian|heston|libor|draws PATHS\n", stderr), 2;
