@@ -105,13 +105,7 @@ def explain(
     base = last._values_with(options.get("inputs"))
     request.to_inputs, request.to_input_count = bindings(arena, last._inputs.flatten(moved, base))
     with watched(running, progress):
-        made = call(
-            lib.aj_explain,
-            start._c,
-            last._c,
-            request,
-            free=lib.aj_explanation_free,
-        )
+        made = call(lib.aj_explain, start._c, last._c, request, free=lib.aj_explanation_free)
     explanation = Explanation(made)
     warn(*explanation.warnings)
     return explanation

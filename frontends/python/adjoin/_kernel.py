@@ -276,13 +276,7 @@ class Job:
         arena = Arena()
         run = self._to_c(arena)
         with watched(run, progress):
-            return call_for_bytes(
-                lib.aj_run_part,
-                self.kernel._c,
-                run,
-                chunks.start,
-                chunks.stop,
-            )
+            return call_for_bytes(lib.aj_run_part, self.kernel._c, run, chunks.start, chunks.stop)
 
     def merge(self, parts: Iterable[bytes]) -> Result:
         """The bits of one whole run. Overlapping, missing or foreign parts are refused."""

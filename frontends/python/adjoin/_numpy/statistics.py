@@ -45,9 +45,12 @@ def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 # ---- Moments ----
 
 
+def _ones_like(a: Array) -> Any:
+    return with_labels(np.ones(a.shape, object).view(Array), a.labels)
+
+
 def _count(a: Array, axis: Any, keepdims: bool, where: Any) -> Any:
-    ones = with_labels(np.ones(a.shape, object).view(Array), a.labels)
-    return ones.sum(axis, keepdims=keepdims, where=where)
+    return _ones_like(a).sum(axis, keepdims=keepdims, where=where)
 
 
 def mean(
@@ -93,8 +96,7 @@ def average(
             raise ValueError("the weights must have the array's shape, or lie along `axis`")
         spread = np.reshape(weights, (-1,) + (1,) * (a.ndim - 1 - axis % a.ndim))
         weights = with_labels(spread, weights.labels)
-    ones = with_labels(np.ones(a.shape, object).view(Array), a.labels)
-    total = _array(ones * weights).sum(axis, keepdims=keepdims)
+    total = _array(_ones_like(a) * weights).sum(axis, keepdims=keepdims)
     found = _array(a * weights).sum(axis, keepdims=keepdims) / total
     return (found, total) if returned else found
 
