@@ -4,20 +4,13 @@
 #define BOND "hull_white_bond(x, 1, 2.5, a, 0.01, [1, 5], rates)"
 #define HEAD "input a = 0.05\ninput rates = [0.03, 0.04]\nx = normal()\n"
 
-static size_t nodes_of(const char *script) {
-    aj_tape *tape = record_script(script, NULL);
-    size_t nodes = aj_tape_nodes(tape);
-    aj_tape_free(tape);
-    return nodes;
-}
-
 TEST(a_standard_op_records_its_host_work_once) {
-    size_t once = nodes_of(HEAD "output y = " BOND);
-    assert_in_range(nodes_of(HEAD "output y = " BOND " + " BOND), once + 1, once + 5);
+    size_t once = nodes_of_script(HEAD "output y = " BOND);
+    assert_in_range(nodes_of_script(HEAD "output y = " BOND " + " BOND), once + 1, once + 5);
 }
 
 TEST(a_users_own_nodes_are_all_kept) {
-    assert_int_equal(nodes_of("input a = 1\noutput y = 2 * a + 2 * a"), 6);
+    assert_int_equal(nodes_of_script("input a = 1\noutput y = 2 * a + 2 * a"), 6);
 }
 
 TEST(a_shared_requirement_still_holds_outside_its_first_guard) {

@@ -203,23 +203,28 @@ static double stages(const char *backend, aj_sampler sampler, aj_error *error) {
 static const char SOLVED[] = "input a = 2\nsolve x = 0.8 { solve u = 1 { match log(u) == log(x) }\n"
                              "match [u, u^2] == [a, 0.5] }\noutput y = x\n";
 
+static aj_tape *saved_and_loaded(const char *script, const char *name, aj_error *error) {
+    size_t length = 0;
+    aj_tape *tape = aj_script_record_text("t.adj", script, strlen(script), NULL, NULL, error);
+    char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;
+    aj_tape *loaded = bytes ? aj_tape_load_bytes(name, bytes, length, NULL, error) : NULL;
+    aj_string_free(bytes);
+    aj_tape_free(tape);
+    return loaded;
+}
+
 /* A root in a fit, through a saved tape. */
 static double solve(const char *backend, aj_sampler sampler, aj_error *error) {
     (void)sampler;
     aj_compile_options compile = aj_compile_defaults();
     compile.backend = backend;
-    size_t length = 0;
-    aj_tape *tape = aj_script_record_text("t.adj", SOLVED, sizeof SOLVED - 1, NULL, NULL, error);
-    char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;
-    aj_tape *loaded = bytes ? aj_tape_load_bytes(NULL, bytes, length, NULL, error) : NULL;
+    aj_tape *loaded = saved_and_loaded(SOLVED, NULL, error);
     aj_kernel *kernel = loaded ? aj_compile(loaded, &compile, error) : NULL;
     aj_result *result = kernel ? aj_run(kernel, NULL, error) : NULL;
     double greek = aj_result_greek(result, "y", "a").value;
     aj_result_free(result);
     aj_kernel_free(kernel);
     aj_tape_free(loaded);
-    aj_string_free(bytes);
-    aj_tape_free(tape);
     return greek;
 }
 
@@ -238,18 +243,13 @@ static double ship(const char *backend, aj_sampler sampler, aj_error *error) {
     run.paths = 3;
     run.sampler = sampler;
     run.team = &(aj_team){sizeof(aj_team), .members = 1, .exchange = exchange_with_self};
-    size_t length = 0;
-    aj_tape *tape = aj_script_record_text("t.adj", SCRIPT, sizeof SCRIPT - 1, NULL, NULL, error);
-    char *bytes = tape ? aj_tape_save_bytes(tape, &length, error) : NULL;
-    aj_tape *loaded = bytes ? aj_tape_load_bytes("t.tape", bytes, length, NULL, error) : NULL;
+    aj_tape *loaded = saved_and_loaded(SCRIPT, "t.tape", error);
     aj_kernel *kernel = loaded ? aj_compile(loaded, &compile, error) : NULL;
     aj_result *result = kernel ? aj_run(kernel, &run, error) : NULL;
     double greek = result ? aj_result_greek(result, "y[0]", "vol[1]").value : NAN;
     aj_result_free(result);
     aj_kernel_free(kernel);
     aj_tape_free(loaded);
-    aj_string_free(bytes);
-    aj_tape_free(tape);
     return greek;
 }
 

@@ -126,12 +126,9 @@ static aj_tape *long_path(bool rolls) {
 
 /* A NULL reason is for a GPU that is taken. */
 static void check_auto(bool rolls, aj_precision precision, const char *reason) {
-    aj_tape *tape = long_path(rolls);
     aj_compile_options options = aj_compile_defaults();
     options.paths = 10000000000, options.precision = precision;
-    aj_error error = {0};
-    aj_kernel *kernel = aj_compile(tape, &options, &error);
-    assert_succeeds(kernel, error);
+    aj_kernel *kernel = compile_tape(long_path(rolls), options);
     const aj_kernel_info *about = aj_kernel_about(kernel);
     assert_int_equal(strcmp(about->backend, "cuda") == 0, !reason);
     if (reason)
@@ -139,7 +136,6 @@ static void check_auto(bool rolls, aj_precision precision, const char *reason) {
     else
         assert_string_equal(about->passed_over, "");
     aj_kernel_free(kernel);
-    aj_tape_free(tape);
 }
 
 TEST(auto_says_why_it_passes_over_a_gpu) {

@@ -51,10 +51,7 @@ static size_t nodes_of_smile(int strikes) {
         "input v = 0.04\ny = 0\nfor i in 0..%d { y += heston_call(1 + v, 1 + i / 10, 1, v, 1, "
         "v, 1, 0) }\noutput y = y",
         strikes);
-    aj_tape *tape = record_script(script, NULL);
-    size_t nodes = aj_tape_nodes(tape);
-    aj_tape_free(tape);
-    return nodes;
+    return nodes_of_script(script);
 }
 
 TEST(the_strikes_of_an_expiry_share_its_characteristic_function) {

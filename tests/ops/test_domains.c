@@ -93,12 +93,7 @@ static aj_kernel *compile_for(const point *p, setting where) {
         where < IN_BRANCH_TAKEN ? aj_truth(true) : aj_less(z, where == IN_BRANCH_TAKEN ? 99 : -99);
     aj_tape_set_guard(tape, taken);
     aj_output(tape, "y", aj_where(taken, apply_to(tape, p->op, values), 7));
-    aj_compile_options compiling = on_backend("bytecode");
-    aj_error error;
-    aj_kernel *kernel = aj_compile(tape, &compiling, &error);
-    assert_succeeds(kernel, error);
-    aj_tape_free(tape);
-    return kernel;
+    return compile_tape(tape, on_backend("bytecode"));
 }
 
 /* Compiling is the cost, so each setting keeps its latest kernel. */

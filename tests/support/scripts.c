@@ -13,6 +13,13 @@ aj_tape *record_script(const char *text, const aj_market *market) {
     return tape;
 }
 
+size_t nodes_of_script(const char *text) {
+    aj_tape *tape = record_script(text, NULL);
+    size_t nodes = aj_tape_nodes(tape);
+    aj_tape_free(tape);
+    return nodes;
+}
+
 void assert_script_refused(const char *text, const aj_market *market, const char *place,
                            const char *cause) {
     aj_error error;

@@ -8,6 +8,7 @@
 aj_tape *try_script(const char *text, const aj_market *market, aj_error *error);
 /* Fails the test for a script that is refused. */
 aj_tape *record_script(const char *text, const aj_market *market);
+size_t nodes_of_script(const char *text);
 /* Fails the test unless the script is refused as bad input, with a message that holds both. */
 void assert_script_refused(const char *text, const aj_market *market, const char *place,
                            const char *cause);
