@@ -124,11 +124,22 @@ static aj_result *run_at(const point *p, setting where, aj_error *error) {
     return aj_run(kernel, &running, error);
 }
 
+/* These prices are differences of terms of about 1, and so state an absolute accuracy. Far out of
+ * the money, their last digits depend on the instruction set and on what is hoisted. */
+static double absolute_accuracy(const aj_op *op) {
+    static const char *const cancelling[] = {"heston_call", "hull_white_swaption",
+                                             "hull_white_bond_put"};
+    for (size_t i = 0; i < AJ_COUNT(cancelling); i++)
+        if (strcmp(op->name, cancelling[i]) == 0)
+            return 1e-15;
+    return 0;
+}
+
 static void assert_value(const point *p, setting where, double value) {
     aj_error error;
     aj_result *result = run_at(p, where, &error);
     assert_succeeds(result, error);
-    assert_close(aj_result_value_at(result, 0).value, value, 1e-12, 0);
+    assert_close(aj_result_value_at(result, 0).value, value, 1e-12, absolute_accuracy(p->op));
     for (size_t i = 0; where == IN_BRANCH_NOT_TAKEN && i < p->count; i++)
         assert_exactly(aj_result_greek_at(result, 0, i).value, 0);
     aj_result_free(result);
