@@ -34,7 +34,7 @@ struct aj_calendar {
     unsigned joined; /* a bit for each named calendar that closes this one too */
 };
 
-enum { AJ_NAMED_CALENDARS = 5 };
+enum { AJ_NAMED_CALENDARS = 6 };
 extern const aj_calendar aj_named_calendars[AJ_NAMED_CALENDARS];
 
 bool aj_calendar_is_open(const aj_calendar *calendar, int32_t day);

@@ -1,4 +1,5 @@
-/* The named calendars. They hold from 1990, or for TARGET from its start in 1999. */
+/* The named calendars. They hold from 1990, or from the start of TARGET in 1999 and SOFR in 2018.
+ */
 #include "base/memory.h"
 #include "engine/dates/calendar.h"
 
@@ -75,6 +76,28 @@ static const int32_t NYSE_CLOSED[] = {
     20250109,                               /* President Carter's */
 };
 
+/* The days without a SOFR fixing: those on which SIFMA closes the bond market, and every Good
+ * Friday, even one on which that market opens for the morning. */
+static const aj_holiday SOFR[] = {
+    {AJ_ON_DATE, .month = 1, .day = 1, .from_sunday = 1},
+    {AJ_ON_WEEKDAY, 1, 15, .weekday = AJ_MONDAY},
+    {AJ_ON_WEEKDAY, 2, 15, .weekday = AJ_MONDAY},
+    {AJ_FROM_EASTER, .day = -2},
+    {AJ_ON_WEEKDAY, 5, 25, .weekday = AJ_MONDAY},
+    {AJ_ON_DATE, .month = 6, .day = 19, NEAREST_WEEKDAY, .since = 2022},
+    {AJ_ON_DATE, .month = 7, .day = 4, NEAREST_WEEKDAY},
+    {AJ_ON_WEEKDAY, 9, 1, .weekday = AJ_MONDAY},
+    {AJ_ON_WEEKDAY, 10, 8, .weekday = AJ_MONDAY},
+    {AJ_ON_DATE, .month = 11, .day = 11, .from_sunday = 1},
+    {AJ_ON_WEEKDAY, 11, 22, .weekday = AJ_THURSDAY},
+    {AJ_ON_DATE, .month = 12, .day = 25, NEAREST_WEEKDAY},
+};
+static const int32_t SOFR_CLOSED[] = {
+    20040611, /* President Reagan's funeral */
+    20121030, /* Hurricane Sandy */
+    20181205, /* President Bush's funeral */
+};
+
 #define ALL(array) array, AJ_COUNT(array)
 
 const aj_calendar aj_named_calendars[AJ_NAMED_CALENDARS] = {
@@ -82,5 +105,6 @@ const aj_calendar aj_named_calendars[AJ_NAMED_CALENDARS] = {
     {"UK", ALL(UK), .closed = {ALL(UK_CLOSED)}, .open = {ALL(UK_OPEN)}},
     {"US", .holidays = ALL(US)},
     {"NYSE", ALL(NYSE), .closed = {ALL(NYSE_CLOSED)}},
+    {"SOFR", ALL(SOFR), .closed = {ALL(SOFR_CLOSED)}},
     {.name = "weekends"},
 };

@@ -78,7 +78,8 @@ AJ_API double aj_tenor_years(aj_tenor tenor);
 
 typedef struct aj_calendar aj_calendar;
 
-/* "TARGET", "UK", "US", "NYSE" or "weekends". It lasts for good, and freeing it does nothing. */
+/* "TARGET", "UK", "US", "NYSE", "SOFR" or "weekends". It lasts for good, and freeing it does
+ * nothing. */
 AJ_API const aj_calendar *aj_calendar_named(const char *name, aj_error *error);
 /* Weekends, and these holidays in any order. */
 AJ_API const aj_calendar *aj_calendar_new(const aj_date *holidays, size_t count, aj_error *error);

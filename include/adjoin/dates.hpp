@@ -38,7 +38,7 @@ class tenor {
 
 class calendar {
   public:
-    /* "TARGET", "UK", "US", "NYSE" or "weekends", and any more holidays of your own. */
+    /* "TARGET", "UK", "US", "NYSE", "SOFR" or "weekends", and any more holidays of your own. */
     explicit calendar(const std::string &name, const std::vector<date> &holidays = {}) {
         const aj_calendar *named = checked(aj_calendar_named, name.c_str());
         std::vector<aj_date> days;

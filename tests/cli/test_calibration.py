@@ -128,6 +128,18 @@ class Rates(ProgramTest):
                 self.assertAlmostEqual(y["greeks"]["q[5Y]"]["value"], 1, delta=1e-13)
                 self.assertAlmostEqual(y["greeks"]["q[1Y]"]["value"], 0, delta=1e-13)
 
+    def test_thursdays_sofr_accrues_over_good_friday(self):
+        script = """fixings = {2026-04-01: 0.04, 2026-04-02: 0.05}
+            curve = with_fixings(discount_curve(today, "SOFR", q), fixings)
+            output y = par_rate(swap(curve, 2026-04-01, 2026-04-06))"""
+        y = self.outputs(script, "--set today=2026-04-07")["y"]
+        growth = (1 + 0.04 / 360) * (1 + 0.05 * 4 / 360)
+        self.assertAlmostEqual(y["value"], (growth - 1) * 360 / 5, delta=1e-13)
+
+    def test_sofr_is_fixed_on_the_friday_before_a_saturday_new_year(self):
+        script = 'output y = spot_date(discount_curve(today, "SOFR", q)) - today'
+        self.assertEqual(self.outputs(script, "--set today=2027-12-29")["y"]["value"], 2)
+
     def test_theta_is_the_change_to_the_next_day(self):
         script = (
             'output y = swap_value(swap(discount_curve(today, "SONIA", q), 2028-03-15, 2Y), 0.01)'

@@ -17,6 +17,7 @@ CALENDARS = {
     "UK": ql.UnitedKingdom(ql.UnitedKingdom.Settlement),
     "US": ql.UnitedStates(ql.UnitedStates.Settlement),
     "NYSE": ql.UnitedStates(ql.UnitedStates.NYSE),
+    "SOFR": ql.UnitedStates(ql.UnitedStates.SOFR),
     "weekends": ql.WeekendsOnly(),
 }
 RULES = {

@@ -76,7 +76,7 @@ static bool is_open_by_reference(const char *calendar, int32_t day) {
 }
 
 TEST(the_calendars_are_open_on_the_same_days) {
-    static const char *const names[] = {"TARGET", "UK", "US", "NYSE", "weekends"};
+    static const char *const names[] = {"TARGET", "UK", "US", "NYSE", "SOFR", "weekends"};
     for (size_t c = 0; c < AJ_COUNT(names); c++) {
         const aj_calendar *calendar = calendar_of(names[c]);
         aj_dates days;

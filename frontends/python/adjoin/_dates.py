@@ -176,7 +176,7 @@ def years(start: Any, end: Any = None, day_count: str = "ACT/365F") -> Any:
 
 
 def is_business_day(day: Any, calendar: Calendar) -> Any:
-    """A calendar is "TARGET", "UK", "US", "NYSE", "weekends", or a list of your own holidays."""
+    """A calendar is "TARGET", "UK", "US", "NYSE", "SOFR", "weekends", or a list of holidays."""
     held = _calendar(calendar)
     return _over(lambda one: lib.aj_is_business_day(_to_c(one), held), day)
 
