@@ -2,8 +2,8 @@
 #include "ops/family.h"
 
 static const aj_family *const families[] = {
-    &aj_elementary_ops, &aj_trigonometric_ops, &aj_normal_ops, &aj_smoother_ops,
-    &aj_black_ops,      &aj_array_ops,         &aj_model_ops};
+    &aj_elementary_ops, &aj_trigonometric_ops, &aj_inverse_ops, &aj_normal_ops,
+    &aj_smoother_ops,   &aj_black_ops,         &aj_array_ops,   &aj_model_ops};
 
 const aj_family *aj_family_at(size_t index) {
     return index < AJ_COUNT(families) ? families[index] : NULL;

@@ -15,8 +15,8 @@ typedef struct aj_family {
     size_t count;
 } aj_family;
 
-extern const aj_family aj_elementary_ops, aj_trigonometric_ops, aj_normal_ops, aj_smoother_ops,
-    aj_black_ops, aj_array_ops, aj_model_ops;
+extern const aj_family aj_elementary_ops, aj_trigonometric_ops, aj_inverse_ops, aj_normal_ops,
+    aj_smoother_ops, aj_black_ops, aj_array_ops, aj_model_ops;
 
 /* Both give NULL past the last. */
 const aj_family *aj_family_at(size_t index);

@@ -23,6 +23,18 @@ static const aj_op cos_op = {AJ_OP("cos", AJ_ANY("x")),
                              .domain = ANGLE_DOMAIN,
                              .accuracy = AJ_FULL_ACCURACY};
 
+static aj_value tangent(aj_value x) {
+    aj_value rise = sine(x), run = cosine(x);
+    return aj_div(rise, run);
+}
+
+static const aj_op tan_op = {AJ_OP("tan", AJ_ANY("x")),
+                             .unary = tangent,
+                             .smooth = true,
+                             .description = "the tangent of x radians",
+                             .domain = ANGLE_DOMAIN,
+                             .accuracy = AJ_FULL_ACCURACY};
+
 static aj_value arctangent(aj_value x) { return aj_record_unary(AJ_OP_ATAN, x); }
 
 static const aj_op atan_op = {AJ_OP("atan", AJ_ANY("x")), .unary = arctangent, .smooth = true,
@@ -127,6 +139,7 @@ static const aj_op sign_op = {
 
 aj_value(aj_sin)(aj_value x) { return aj_apply_to_numbers(&sin_op, &x); }
 aj_value(aj_cos)(aj_value x) { return aj_apply_to_numbers(&cos_op, &x); }
+aj_value(aj_tan)(aj_value x) { return aj_apply_to_numbers(&tan_op, &x); }
 aj_value(aj_atan)(aj_value x) { return aj_apply_to_numbers(&atan_op, &x); }
 aj_value(aj_sinh)(aj_value x) { return aj_apply_to_numbers(&sinh_op, &x); }
 aj_value(aj_cosh)(aj_value x) { return aj_apply_to_numbers(&cosh_op, &x); }
@@ -137,6 +150,6 @@ aj_value(aj_atan2)(aj_value y, aj_value x) {
     return aj_apply_to_numbers(&atan2_op, (aj_value[]){y, x});
 }
 
-static const aj_op *const ops[] = {&sin_op,  &cos_op,  &atan_op,  &atan2_op,
+static const aj_op *const ops[] = {&sin_op,  &cos_op,  &tan_op,   &atan_op, &atan2_op,
                                    &sinh_op, &cosh_op, &log10_op, &sign_op};
 const aj_family aj_trigonometric_ops = {"Trigonometry, log10 and sign", ops, AJ_COUNT(ops)};

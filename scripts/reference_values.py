@@ -321,6 +321,7 @@ def line(seam: float, far: float, *more: float) -> list[Point]:
 
 PAIRS = [(0.3, 1.7), (-2.5, 0.125), (4, 4), (1e10, -3e-7)]
 ANGLES = line(0.7853981633974483, 20, 1.5, 3.125, 4.75, 710, 99999.5)
+SINES = line(0.5, 0.99, 1e-200, 1 - 2**-30, 1 - 2**-53)
 # Each octant, diagonal and half-axis but the cut, then either side of the cut, and extreme sizes.
 BEARINGS: list[Point] = [(y, x) for y in (1, 3, 0, -1, -3) for x in (2, 1, 0, -1, -2) if y or x > 0]
 BEARINGS += [(1e-9, -1), (-1e-9, -1), (1e-9, 1), (1, 1e-9), (3e200, -4e200), (3e-100, 4e-100)]
@@ -382,12 +383,20 @@ CASES: list[tuple[str, Callable[..., Real], float, Sequence[Point]]] = [
     ("pow", mp.power, TAIL, [(1e-100, 2.9), (7.3, 340)]),
     ("sin", mp.sin, FULL, ANGLES),
     ("cos", mp.cos, FULL, ANGLES),
+    ("tan", mp.tan, FULL, ANGLES),
     ("atan", mp.atan, FULL, line(0.6, 1e9, 1, 2, 2.5, 1e100)),
     ("atan2", mp.atan2, FULL, BEARINGS),
     ("sinh", mp.sinh, FULL, line(1, 710.4, 1e-200, 30)),
     ("cosh", mp.cosh, FULL, line(1, 710.4, 30)),
     ("log10", mp.log10, FULL, alone(0.3, 1, 1 + 2**-30, 1000, 1e-100, 1e100)),
     ("sign", mp.sign, FULL, alone(0.3, 0, -2, 1e-300, -1e300)),
+    ("asin", mp.asin, FULL, SINES),
+    ("acos", mp.acos, FULL, SINES),
+    ("asinh", mp.asinh, FULL, line(1e9, 30, 1e-200, 1e160, 1.7e308)),
+    ("acosh", mp.acosh, FULL, alone(1.3, 1 + 2**-52, 1 + 2**-30, 7, 2e18, 3e18, 1e160, 1.7e308)),
+    ("atanh", mp.atanh, FULL, SINES),
+    ("cbrt", lambda x: mp.sign(x) * mp.cbrt(abs(x)), FULL, alone(0.3, -27, 1, 1e-100, -1e300)),
+    ("hypot", mp.hypot, FULL, [*PAIRS, (0, -2), (3e200, -4e200), (-3e-200, 4e-200)]),
     ("norm_pdf", mp.npdf, FULL, line(1, 37.1)),
     ("norm_cdf", mp.ncdf, FULL, line(1, 37.1, 4, 9)),
     ("log_norm_cdf", lambda x: mp.log(mp.ncdf(x)), FULL, [*line(1, 37.1, 6), (-1e4,), (-1e18,)]),

@@ -11,8 +11,7 @@
 namespace adjoin {
 
 using std::abs, std::fabs, std::fmax, std::fmin, std::fdim, std::fma, std::copysign;
-using std::exp, std::exp2, std::log, std::log2, std::sqrt, std::cbrt, std::hypot;
-using std::tan, std::asin, std::acos, std::asinh, std::acosh, std::atanh;
+using std::exp, std::exp2, std::log, std::log2, std::sqrt;
 
 inline real exp(real x) noexcept { return aj_exp(x); }
 inline real log(real x) noexcept { return aj_log(x); }
@@ -36,39 +35,6 @@ inline real copysign(real size, real y) noexcept { return where(y < 0, -abs(size
 
 inline real exp2(real x) { return pow(2, x); }
 inline real log2(real x) noexcept { return log(x) / std::log(2.0); }
-
-/* Any scale gives the same function, and this one keeps the squares in range. */
-inline real hypot(real x, real y) noexcept {
-    real scale = stop(max(max(abs(x), abs(y)), std::numeric_limits<double>::min()));
-    real u = x / scale, v = y / scale;
-    return scale * sqrt(u * u + v * v);
-}
-
-inline real tan(real x) { return sin(x) / cos(x); }
-/* Half angles, since atan2 would bring a jump that these do not have. */
-inline real asin(real x) { return 2 * atan(x / (1 + sqrt((1 - x) * (1 + x)))); }
-inline real acos(real x) { return 2 * atan(sqrt((1 - x) / (1 + x))); }
-inline real acosh(real x) { return log1p((x - 1) + sqrt(x - 1) * sqrt(x + 1)); }
-inline real atanh(real x) { return (log1p(x) - log1p(-x)) / 2; }
-
-namespace detail {
-
-/* An odd function from its right half. Going through abs would lose the slope at 0. */
-template <class Half> real odd(real x, Half half) {
-    condition is_left = continuous(x < 0);
-    real y = half(where(is_left, -x, x));
-    return where(is_left, -y, y);
-}
-
-} // namespace detail
-
-inline real cbrt(real x) {
-    return detail::odd(x, [](real a) { return pow(a, 1.0 / 3); });
-}
-
-inline real asinh(real x) {
-    return detail::odd(x, [](real a) { return log1p(a + a * (a / (1 + hypot(1, a)))); });
-}
 
 } // namespace adjoin
 

@@ -20,12 +20,21 @@ AJ_API aj_value aj_pow(aj_value x, aj_value y);
 
 AJ_API aj_value aj_sin(aj_value x);
 AJ_API aj_value aj_cos(aj_value x);
+AJ_API aj_value aj_tan(aj_value x);
 AJ_API aj_value aj_atan(aj_value x);
 AJ_API aj_value aj_atan2(aj_value y, aj_value x);
 AJ_API aj_value aj_sinh(aj_value x);
 AJ_API aj_value aj_cosh(aj_value x);
 AJ_API aj_value aj_log10(aj_value x);
 AJ_API aj_value aj_sign(aj_value x);
+
+AJ_API aj_value aj_asin(aj_value x);
+AJ_API aj_value aj_acos(aj_value x);
+AJ_API aj_value aj_asinh(aj_value x);
+AJ_API aj_value aj_acosh(aj_value x);
+AJ_API aj_value aj_atanh(aj_value x);
+AJ_API aj_value aj_cbrt(aj_value x);
+AJ_API aj_value aj_hypot(aj_value x, aj_value y);
 
 AJ_API aj_value aj_norm_pdf(aj_value x);
 AJ_API aj_value aj_norm_cdf(aj_value x);
@@ -61,12 +70,20 @@ AJ_API void aj_correlate(const aj_value *corr, const aj_value *z, size_t count,
 #define aj_pow(x, y) aj_pow(AJ_VALUE(x), AJ_VALUE(y))
 #define aj_sin(x) aj_sin(AJ_VALUE(x))
 #define aj_cos(x) aj_cos(AJ_VALUE(x))
+#define aj_tan(x) aj_tan(AJ_VALUE(x))
 #define aj_atan(x) aj_atan(AJ_VALUE(x))
 #define aj_atan2(y, x) aj_atan2(AJ_VALUE(y), AJ_VALUE(x))
 #define aj_sinh(x) aj_sinh(AJ_VALUE(x))
 #define aj_cosh(x) aj_cosh(AJ_VALUE(x))
 #define aj_log10(x) aj_log10(AJ_VALUE(x))
 #define aj_sign(x) aj_sign(AJ_VALUE(x))
+#define aj_asin(x) aj_asin(AJ_VALUE(x))
+#define aj_acos(x) aj_acos(AJ_VALUE(x))
+#define aj_asinh(x) aj_asinh(AJ_VALUE(x))
+#define aj_acosh(x) aj_acosh(AJ_VALUE(x))
+#define aj_atanh(x) aj_atanh(AJ_VALUE(x))
+#define aj_cbrt(x) aj_cbrt(AJ_VALUE(x))
+#define aj_hypot(x, y) aj_hypot(AJ_VALUE(x), AJ_VALUE(y))
 #define aj_norm_pdf(x) aj_norm_pdf(AJ_VALUE(x))
 #define aj_norm_cdf(x) aj_norm_cdf(AJ_VALUE(x))
 #define aj_log_norm_cdf(x) aj_log_norm_cdf(AJ_VALUE(x))

@@ -99,6 +99,13 @@ inline real cos(real x) {
 
 using std::cos;
 
+inline real tan(real x) {
+    static const detail::standard_op standard("tan");
+    return standard.number(x);
+}
+
+using std::tan;
+
 inline real atan(real x) {
     static const detail::standard_op standard("atan");
     return standard.number(x);
@@ -140,6 +147,55 @@ inline real sign(real x) {
 }
 
 inline double sign(double x) { return detail::to_plain(sign(real(x))); }
+
+inline real asin(real x) {
+    static const detail::standard_op standard("asin");
+    return standard.number(x);
+}
+
+using std::asin;
+
+inline real acos(real x) {
+    static const detail::standard_op standard("acos");
+    return standard.number(x);
+}
+
+using std::acos;
+
+inline real asinh(real x) {
+    static const detail::standard_op standard("asinh");
+    return standard.number(x);
+}
+
+using std::asinh;
+
+inline real acosh(real x) {
+    static const detail::standard_op standard("acosh");
+    return standard.number(x);
+}
+
+using std::acosh;
+
+inline real atanh(real x) {
+    static const detail::standard_op standard("atanh");
+    return standard.number(x);
+}
+
+using std::atanh;
+
+inline real cbrt(real x) {
+    static const detail::standard_op standard("cbrt");
+    return standard.number(x);
+}
+
+using std::cbrt;
+
+inline real hypot(real x, real y) {
+    static const detail::standard_op standard("hypot");
+    return standard.number(x, y);
+}
+
+using std::hypot;
 
 inline real norm_pdf(real x) {
     static const detail::standard_op standard("norm_pdf");

@@ -194,6 +194,26 @@ TEST(edges_of_sinh_cosh_log10_and_sign) {
     }
 }
 
+TEST(inverses_follow_c_at_the_ends_of_their_domains) {
+    const double ends[] = {0, 1, -1, INFINITY, -INFINITY, NAN};
+    const struct {
+        aj_value (*ours)(aj_value);
+        double (*libm)(double);
+    } pairs[] = {{aj_asin, asin},   {aj_acos, acos},   {aj_asinh, asinh},
+                 {aj_acosh, acosh}, {aj_atanh, atanh}, {aj_cbrt, cbrt}};
+    for (size_t p = 0; p < AJ_COUNT(pairs); p++)
+        for (size_t e = 0; e < AJ_COUNT(ends); e++) {
+            double got = pairs[p].ours(aj_number(ends[e])).number, want = pairs[p].libm(ends[e]);
+            if (isfinite(want))
+                assert_close(got, want, 1e-15, 0);
+            else
+                assert_exactly(got, want);
+        }
+    assert_exactly(aj_hypot(-INFINITY, 1).number, INFINITY);
+    assert_exactly(aj_hypot(0, NAN).number, NAN);
+    assert_jet(NULL, 0, aj_hypot(x, 0), 0, 0, 0);
+}
+
 /* Those of pathwise Greeks. Frees the tape. */
 static size_t warnings_of(aj_tape *tape, aj_value y) {
     aj_output(tape, "y", y);
@@ -224,6 +244,9 @@ TEST(only_real_jumps_warn) {
     assert_jumps(aj_atan2(1, x), 0);
     assert_jumps(aj_sinh(x), 0);
     assert_jumps(aj_cosh(x), 0);
+    assert_jumps(aj_asinh(x), 0);
+    assert_jumps(aj_cbrt(x), 0);
+    assert_jumps(aj_hypot(x, 0), 0);
 }
 
 TEST(implied_vol_inverts_black_everywhere) {
@@ -292,6 +315,7 @@ int main(void) {
         cmocka_unit_test(atan2_is_smooth_across_the_axes_and_diagonals),
         cmocka_unit_test(atan2_follows_c_on_zeros_infinities_and_nan),
         cmocka_unit_test(edges_of_sinh_cosh_log10_and_sign),
+        cmocka_unit_test(inverses_follow_c_at_the_ends_of_their_domains),
         cmocka_unit_test(only_real_jumps_warn),
         cmocka_unit_test(implied_vol_inverts_black_everywhere),
         cmocka_unit_test(a_singular_correlation_prices_but_has_no_greek),

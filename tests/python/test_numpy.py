@@ -331,7 +331,8 @@ def test_the_ends_of_domains_keep_their_digits():
     for expression, points in {
         "np.arccos(x)": [1 - 1e-12, -1 + 1e-12],
         "np.arccosh(x)": [1 + 1e-12, 1e200],
-        "np.arcsinh(x)": [-1e9],
+        "np.arcsinh(x)": [-1e9, 1e200],
+        "np.hypot(x, 2 * x)": [1e-200, 1e200],
         "special.logit(x)": [1e-300, 0.5 + 1e-12, 1 - 1e-12],
     }.items():
         want = evaluate(expression, x=np.array(points))

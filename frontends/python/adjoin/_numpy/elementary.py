@@ -1,7 +1,6 @@
 """Functions of numbers that no standard op has, written with those that do.
 
-Each keeps its relative accuracy near its zeros. None builds a smooth curve from `abs`, whose slope
-of 0 at 0 would be wrong there.
+Each keeps its relative accuracy near its zeros.
 """
 
 import math
@@ -12,7 +11,7 @@ from typing import Any
 from .. import _primitives as aj
 from .. import standard as op
 from .._library import lib
-from .._values import Condition, power, primitive
+from .._values import Condition, primitive
 
 LOG_2, LOG_10 = math.log(2), math.log(10)
 
@@ -31,36 +30,6 @@ def invert(x: Any) -> Any:
 
 def logical(join: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return lambda a, b: join(truth(a), truth(b))
-
-
-def _odd(positive_half: Callable[[Any], Any], x: Any) -> Any:
-    is_positive = x > 0
-    size = positive_half(aj.piecewise(is_positive, x, -x))
-    return aj.piecewise(is_positive, size, -size)
-
-
-def arcsin(x: Any) -> Any:
-    return 2 * op.atan(x / (1 + aj.sqrt((1 - x) * (1 + x))))
-
-
-def arccos(x: Any) -> Any:
-    return 2 * op.atan(aj.sqrt(divide(1 - x, 1 + x)))
-
-
-def arcsinh(x: Any) -> Any:
-    return _odd(lambda a: op.log1p(a + a * a / (1 + aj.sqrt(1 + a * a))), x)
-
-
-def arccosh(x: Any) -> Any:
-    return op.log1p(x - 1 + aj.sqrt(x - 1) * aj.sqrt(x + 1))
-
-
-def arctanh(x: Any) -> Any:
-    return (op.log1p(x) - op.log1p(-x)) / 2
-
-
-def cbrt(x: Any) -> Any:
-    return _odd(lambda a: power(a, 1 / 3), x)
 
 
 def copysign(size: Any, sign: Any) -> Any:
