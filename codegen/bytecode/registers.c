@@ -3,7 +3,7 @@
 enum {
     CACHED_ROWS = 2048, /* a frame with no more than this needs no prefetching */
     WARM_WRITES = 4096, /* how long a row of a larger one stays in cache */
-    ROWS_AHEAD = 3
+    ROWS_AHEAD = 12     /* enough work to cover a fetch from memory */
 };
 
 static aj_place leaf_place(const aj_layout *layout, const aj_node *node) {

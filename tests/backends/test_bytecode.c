@@ -101,7 +101,7 @@ TEST(a_long_reverse_sweep_prefetches_what_it_reads_next) {
     aj_text text = {0};
     assert_that(aj_bytecode_generate(&p, 1, &bytecode));
     aj_bytecode_print(&bytecode, &text);
-    assert_mentions(text.data, "max(r100, r5999)\nprefetch r97\n");
+    assert_mentions(text.data, "max(r100, r5999)\nprefetch r88\n");
     assert_mentions(text.data, "max(r5900, r5999)\nr5999 = "); /* which is still in cache */
     aj_text_free(&text);
     free(bytecode.words.items);
