@@ -48,6 +48,12 @@ typedef struct aj_probe {
     char detail[500];
 } aj_probe;
 
+static inline aj_probe aj_probe_refusal(const aj_error *why) {
+    aj_probe probe = {0};
+    aj_format(probe.detail, sizeof probe.detail, "%s", why->message);
+    return probe;
+}
+
 typedef struct aj_backend {
     const char *name;
     bool is_oracle; /* runs the tape as recorded: no pass comes first */

@@ -48,10 +48,9 @@ aj_probe aj_frame_probe(int device) {
     (void)device;
     aj_error error;
     const aj_isa *isa = aj_isa_choose(&error);
-    aj_probe probe = {.available = isa};
-    if (isa)
-        aj_isa_describe(isa, probe.detail, sizeof probe.detail);
-    else
-        aj_format(probe.detail, sizeof probe.detail, "%s", error.message);
+    if (!isa)
+        return aj_probe_refusal(&error);
+    aj_probe probe = {.available = true};
+    aj_isa_describe(isa, probe.detail, sizeof probe.detail);
     return probe;
 }

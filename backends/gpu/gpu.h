@@ -70,12 +70,6 @@ bool aj_gpu_warm_up(const aj_gpu_code *code, aj_error *error);
 /* Fails, saying that the device cuts a path's loops short. */
 bool aj_gpu_refuse_loops(const aj_gpu_code *code, aj_error *error);
 
-static inline aj_probe aj_probe_refusal(const aj_error *why) {
-    aj_probe probe = {0};
-    aj_format(probe.detail, sizeof probe.detail, "%s", why->message);
-    return probe;
-}
-
 void *aj_gpu_open(const aj_code *code, const aj_task *task, aj_error *error);
 bool aj_gpu_sum(void *worker, const aj_chunk *chunks, size_t count, double *sums, aj_error *error);
 bool aj_gpu_rows(void *worker, const aj_chunk *chunks, size_t count, double *values, size_t stride,

@@ -20,17 +20,13 @@ typedef struct simd_code {
 
 static aj_probe probe(int device) {
     (void)device;
-    aj_probe result = {0};
     aj_compiler compiler;
     aj_block_code code;
     aj_error why;
-    result.available =
-        aj_block_code_init(&code, &(aj_build){0}, &why) && aj_compiler_find(&compiler, &why);
-    if (result.available)
-        aj_format(result.detail, sizeof result.detail, "%s, with %s", code.code.device,
-                  compiler.path);
-    else
-        aj_format(result.detail, sizeof result.detail, "%s", why.message);
+    if (!aj_block_code_init(&code, &(aj_build){0}, &why) || !aj_compiler_find(&compiler, &why))
+        return aj_probe_refusal(&why);
+    aj_probe result = {.available = true};
+    aj_format(result.detail, sizeof result.detail, "%s, with %s", code.code.device, compiler.path);
     return result;
 }
 
