@@ -193,5 +193,13 @@ class Rates(ProgramTest):
             self.assert_refused("price t.adj", "t.adj:4", cause)
 
 
+class Manual(ProgramTest):
+    def test_the_curves_of_the_manual_are_solved_to_rounding(self):
+        for page in ("guides/calibrate", "rates"):
+            text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+            self.write("t.adj", re.search(r"```adj\n(.*?)```", text, re.DOTALL)[1])
+            self.assertLess(abs(self.report("price t.adj")["solves"][0]["worst_residual"]), 1e-14)
+
+
 if __name__ == "__main__":
     unittest.main()
